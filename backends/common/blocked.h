@@ -1,0 +1,32 @@
+/* The blocked algorithms. They recurse down to the order that an engine takes whole, so most of
+ * the arithmetic lands in a few large updates. */
+#ifndef TB_BLOCKED_H
+#define TB_BLOCKED_H
+
+#include "tb_module.h"
+
+typedef struct tb_engine tb_engine;
+struct tb_engine {
+    /* Whether run takes this problem whole. It must take any triangle of up to two granules. */
+    bool (*is_leaf)(const tb_engine *engine, const tb_problem *p);
+    /* Runs a leaf, or a TB_UPDATE of any size. */
+    void (*run)(tb_engine *engine, const tb_problem *p);
+    /* Triangles are split at multiples of this, or of the prepared block size. */
+    int64_t granule;
+};
+
+/* For TB_SOLVE, TB_MULTIPLY, TB_INVERT and the two factored solves, less LU's row swaps. */
+void tb_run_blocked(tb_engine *engine, const tb_problem *p);
+
+/* The two triangular solves that a TB_CHOLESKY_SOLVE or TB_LU_SOLVE is made of. */
+void tb_split_factored(const tb_problem *p, tb_problem solves[2]);
+
+/* The same operation on some of the columns of b. For TB_INVERT and the rank-2 updates, whose b is
+ * lower, the rows above the first of those columns are left out too. */
+tb_problem tb_some_columns(const tb_problem *p, int64_t first, int64_t count);
+
+/* The largest multiple of 16, up to limit, that divides a caller's block size. The inverse of a
+ * triangle holds the inverses of its diagonal blocks, so a backend may use those alone. */
+int64_t tb_inner_block_size(int64_t outer, int64_t limit);
+
+#endif

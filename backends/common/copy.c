@@ -1,0 +1,82 @@
+#include "copy.h"
+
+#include <string.h>
+
+tb_matrix tb_packed_like(const tb_matrix *m, const void *base, int64_t offset, int64_t alignment) {
+    bool by_columns = tb_lines_are_columns(m);
+    int64_t length = by_columns ? m->rows : m->cols;
+    int64_t ld = length > alignment ? tb_round_up(length, alignment) : length;
+    tb_matrix packed = tb_dense(base, offset, ld, tb_line_count(m));
+    packed.rows = length;
+    if (!by_columns)
+        packed = tb_transposed(packed);
+    if (m->row_stride < 0)
+        packed = tb_rows_reversed(packed);
+    return m->col_stride < 0 ? tb_cols_reversed(packed) : packed;
+}
+
+/* The strides count elements. */
+static void copy_run(char *to, int64_t to_stride, const char *from, int64_t from_stride,
+                     int64_t count, int64_t size) {
+    if (to_stride == from_stride && tb_abs(to_stride) == 1) {
+        int64_t lowest = to_stride < 0 ? (1 - count) * size : 0;
+        memcpy(to + lowest, from + lowest, (size_t)(count * size));
+        return;
+    }
+    for (int64_t i = 0; i < count; i++)
+        memcpy(to + i * to_stride * size, from + i * from_stride * size, (size_t)size);
+}
+
+void tb_copy_lines(const tb_matrix *to, const tb_matrix *from, int64_t element_size,
+                   tb_region region, int64_t first_line, int64_t lines) {
+    bool by_columns = tb_lines_are_columns(from);
+    int64_t gap = region == TB_STRICTLY_LOWER;
+    for (int64_t line = first_line; line < first_line + lines; line++) {
+        int64_t row = line;
+        int64_t col = 0;
+        int64_t count = region == TB_WHOLE ? from->cols : tb_min(line + 1 - gap, from->cols);
+        if (by_columns) {
+            row = region == TB_WHOLE ? 0 : line + gap;
+            col = line;
+            count = from->rows - row;
+        }
+        if (count > 0)
+            copy_run(tb_address(to, element_size, row, col),
+                     by_columns ? to->row_stride : to->col_stride,
+                     tb_address(from, element_size, row, col),
+                     by_columns ? from->row_stride : from->col_stride, count, element_size);
+    }
+}
+
+void tb_clear(const tb_matrix *m, int64_t element_size) {
+    tb_matrix lines = tb_abs(m->row_stride) == 1 ? *m : tb_transposed(*m);
+    int64_t lowest = lines.row_stride < 0 ? lines.rows - 1 : 0;
+    for (int64_t j = 0; j < lines.cols; j++)
+        memset(tb_address(&lines, element_size, lowest, j), 0, (size_t)(lines.rows * element_size));
+}
+
+TB_INLINE void swap_rows(const tb_matrix *m, size_t size, tb_pivots pivots, bool forward) {
+    int64_t rows = m->rows;
+    for (int64_t j = 0; j < m->cols; j++) {
+        char *column = tb_address(m, (int64_t)size, 0, j);
+        for (int64_t step = 0; step < rows; step++) {
+            int64_t i = forward ? step : rows - 1 - step;
+            char *mine = column + (size_t)i * size;
+            char *other = column + (size_t)(tb_pivot(pivots, i) - 1) * size;
+            char held[16];
+            memcpy(held, mine, size);
+            memmove(mine, other, size);
+            memcpy(other, held, size);
+        }
+    }
+}
+
+/* Constant sizes turn the copies into single moves. */
+void tb_swap_rows(const tb_matrix *m, int64_t element_size, tb_pivots pivots, bool forward) {
+    if (element_size == 4)
+        swap_rows(m, 4, pivots, forward);
+    else if (element_size == 8)
+        swap_rows(m, 8, pivots, forward);
+    else
+        swap_rows(m, 16, pivots, forward);
+}

@@ -1,0 +1,163 @@
+#include "pool.h"
+
+#include <fenv.h>
+#include <pthread.h>
+#include <sched.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <time.h>
+
+/* Long enough to bridge back-to-back calls, short enough to leave the cores to the host BLAS. */
+enum { SPIN_NANOSECONDS = 200000, WORKER_STACK = 4 << 20 };
+
+/* The state word: how many more workers may join the job, and how many are inside it. */
+enum { SEAT = 1 << 16, INSIDE = 1 };
+
+typedef struct {
+    _Alignas(64) _Atomic int state;
+    _Alignas(64) _Atomic int64_t next;
+    _Alignas(64) atomic_bool is_taken;
+    tb_task *task;
+    void *context;
+    int64_t count;
+    int rounding;
+    int workers;
+    _Atomic int sleepers;
+    pthread_mutex_t lock;
+    pthread_cond_t wake;
+} thread_pool;
+
+#define EMPTY_POOL                                                                                 \
+    { .lock = PTHREAD_MUTEX_INITIALIZER, .wake = PTHREAD_COND_INITIALIZER }
+
+static thread_pool pool = EMPTY_POOL;
+
+static int64_t nanoseconds(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return now.tv_sec * INT64_C(1000000000) + now.tv_nsec;
+}
+
+/* Yields now and then, in case the thread that we wait for needs this core. */
+static void relax(unsigned spins) {
+    if (spins % 64 == 0)
+        sched_yield();
+#ifdef __x86_64__
+    __builtin_ia32_pause();
+#endif
+}
+
+static void run_tasks(void) {
+    for (int64_t index = pool.next++; index < pool.count; index = pool.next++)
+        pool.task(pool.context, index);
+}
+
+static void sleep_until_called(void) {
+    pthread_mutex_lock(&pool.lock);
+    pool.sleepers++;
+    if (pool.state < SEAT)
+        pthread_cond_wait(&pool.wake, &pool.lock);
+    pool.sleepers--;
+    pthread_mutex_unlock(&pool.lock);
+}
+
+static void take_a_seat(void) {
+    int64_t idle_since = nanoseconds();
+    for (unsigned spins = 1;; spins++) {
+        int state = pool.state;
+        if (state >= SEAT && atomic_compare_exchange_weak(&pool.state, &state, state - SEAT + INSIDE))
+            return;
+        relax(spins);
+        if (spins % 64 == 0 && nanoseconds() - idle_since > SPIN_NANOSECONDS) {
+            sleep_until_called();
+            idle_since = nanoseconds();
+        }
+    }
+}
+
+static void *work(void *unused) {
+    (void)unused;
+    fedisableexcept(FE_ALL_EXCEPT);
+    for (;;) {
+        take_a_seat();
+        if (fegetround() != pool.rounding)
+            fesetround(pool.rounding);
+        run_tasks();
+        pool.state -= INSIDE;
+    }
+    return NULL;
+}
+
+/* Threads do not survive a fork. */
+static void forget_workers(void) {
+    pool = (thread_pool)EMPTY_POOL;
+}
+
+static void watch_for_forks(void) {
+    pthread_atfork(NULL, NULL, forget_workers);
+}
+
+int tb_start_quiet_thread(pthread_t *thread, size_t stack_bytes, void *(*body)(void *),
+                          void *argument) {
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, stack_bytes);
+    sigset_t all;
+    sigset_t callers;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &callers);
+    int error = pthread_create(thread, &attributes, body, argument);
+    pthread_sigmask(SIG_SETMASK, &callers, NULL);
+    pthread_attr_destroy(&attributes);
+    return error;
+}
+
+static void add_workers(int wanted) {
+    pthread_t thread;
+    while (pool.workers < wanted && tb_start_quiet_thread(&thread, WORKER_STACK, work, NULL) == 0) {
+        pthread_setname_np(thread, "triblas");
+        pthread_detach(thread);
+        pool.workers++;
+    }
+}
+
+static void wake_workers(int wanted) {
+    int missing = wanted - (pool.workers - pool.sleepers);
+    if (missing <= 0)
+        return;
+    pthread_mutex_lock(&pool.lock);
+    if (missing >= pool.sleepers)
+        pthread_cond_broadcast(&pool.wake);
+    else
+        while (missing-- > 0)
+            pthread_cond_signal(&pool.wake);
+    pthread_mutex_unlock(&pool.lock);
+}
+
+void tb_parallel_for(int threads, int64_t count, tb_task *task, void *context) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    int helpers = (int)(count < threads ? count : threads) - 1;
+    if (helpers > 0)
+        pthread_once(&once, watch_for_forks);
+    if (helpers <= 0 || atomic_exchange(&pool.is_taken, true)) {
+        for (int64_t index = 0; index < count; index++)
+            task(context, index);
+        return;
+    }
+    if (pool.workers < helpers)
+        add_workers(helpers);
+    pool.task = task;
+    pool.context = context;
+    pool.count = count;
+    pool.rounding = fegetround();
+    pool.next = 0;
+    pool.state = helpers * SEAT;
+    wake_workers(helpers);
+    run_tasks();
+    /* Nothing is left to start, so a worker that is slow to wake is not waited for. */
+    pool.state &= SEAT - 1;
+    for (unsigned spins = 1; pool.state; spins++)
+        relax(spins);
+    pool.is_taken = false;
+}

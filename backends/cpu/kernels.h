@@ -1,0 +1,46 @@
+/* What kernels/all.c provides, once for each precision and instruction set. A kernel takes one
+ * item of a problem in host memory, and runs on the calling thread. */
+#ifndef CPU_KERNELS_H
+#define CPU_KERNELS_H
+
+#include "tb_module.h"
+
+enum {
+    CPU_LEAF = 256,          /* the largest order of a triangular kernel */
+    CPU_ROW_BYTES = 256,     /* scratch that such a kernel needs for each row */
+    CPU_BLOCK = 64,          /* the largest inverted block */
+    CPU_NARROW_COLUMNS = 8,  /* what a narrow kernel takes in one pass over A */
+    CPU_STACK_BYTES = 1 << 15,
+    CPU_HEAP_BYTES = 3 << 20
+};
+
+/* Aligned to 64 bytes, and at least CPU_STACK_BYTES. */
+typedef struct {
+    char *memory;
+    int64_t bytes;
+} cpu_scratch;
+
+/* Block i, counted from first, is a size × size matrix in inverses. */
+typedef struct {
+    tb_blocks header;
+    int64_t first;
+    char *inverses;
+    char *verdicts;
+} cpu_blocks;
+
+typedef void cpu_kernel(const tb_problem *p, cpu_scratch scratch);
+
+typedef struct {
+    /* Vectors run across the columns of b. */
+    cpu_kernel *substitute, *apply_inverses, *multiply, *invert, *update;
+    /* Vectors run along the lines of a: for a few columns. */
+    cpu_kernel *substitute_narrow, *update_narrow;
+    cpu_kernel *rank2;
+    /* The guard's verdict on x as the inverse of t, or −1 if x is a caller's and not good enough. */
+    int (*judge)(const tb_matrix *t, const tb_matrix *x, bool unit, bool is_callers);
+    bool (*is_finite)(const tb_matrix *m, tb_region region);
+    int lanes;         /* columns of b in one vector */
+    int panel_columns; /* columns of b in one register tile */
+} cpu_kernels;
+
+#endif

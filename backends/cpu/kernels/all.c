@@ -1,0 +1,21 @@
+/* The build compiles this file for each precision and instruction set, and names the table. */
+#include "inspect.h"
+#include "narrow.h"
+#include "rank2.h"
+#include "triangle.h"
+#include "update.h"
+
+const cpu_kernels TABLE = {
+    .substitute = substitute,
+    .apply_inverses = apply_inverses,
+    .multiply = multiply,
+    .invert = invert,
+    .update = update,
+    .substitute_narrow = substitute_narrow,
+    .update_narrow = update_narrow,
+    .rank2 = rank2,
+    .judge = judge,
+    .is_finite = is_finite,
+    .lanes = LANES,
+    .panel_columns = PANEL_COLUMNS,
+};

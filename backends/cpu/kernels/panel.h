@@ -1,0 +1,151 @@
+/* A panel holds a few columns of b, a row at a time: width vectors of real parts, then width
+ * vectors of imaginary parts. Lanes past the last column are zero. This file moves data in and
+ * out; it is the only place where b's layout matters. */
+#ifndef CPU_PANEL_H
+#define CPU_PANEL_H
+
+#include "scalar.h"
+
+/* A register tile is TILE_ROWS rows of a full-width panel. */
+enum {
+    TILE_ROWS = IS_COMPLEX ? (REGISTERS == 32 ? 6 : 5) : REGISTERS / 4,
+    MAX_WIDTH = IS_COMPLEX ? REGISTERS / 16 : 3,
+    PANEL_COLUMNS = MAX_WIDTH * LANES
+};
+
+/* Of the next panel, with this many columns left. Two of width 2 beat one of 3 and one of 1. */
+TB_INLINE int next_width(int64_t columns) {
+    int64_t vectors = tb_ceil_div(columns, LANES);
+    return MAX_WIDTH == 3 && vectors == 4 ? 2 : (int)tb_min(vectors, MAX_WIDTH);
+}
+
+/* Up to LANES columns, each contiguous. A transpose splits real and imaginary parts for free. */
+TB_INLINE void pack_square(vector *to, int width, view b, int64_t rows, int64_t cols) {
+    bool reversed = b.down < 0;
+    const real *lowest = at(b, reversed ? rows - 1 : 0, 0);
+    vector m[LANES];
+    UNROLL
+    for (int j = 0; j < LANES; j++)
+        m[j] = j < cols ? load_up_to(lowest + j * b.across, rows * PARTS) : broadcast(0);
+    transpose(m);
+    int64_t step = reversed ? -PARTS * width : PARTS * width;
+    to += reversed ? (rows - 1) * PARTS * width : 0;
+    UNROLL
+    for (int e = 0; e < LANES; e++)
+        if (e / PARTS < rows)
+            to[e / PARTS * step + e % PARTS * width] = m[e];
+}
+
+TB_INLINE void write_up_to(real *to, vector v, int64_t count, bool add) {
+    store_up_to(to, add ? v + load_up_to(to, count) : v, count);
+}
+
+TB_INLINE void unpack_square(view b, const vector *panel, int width, int64_t rows, int64_t cols,
+                             bool add) {
+    bool reversed = b.down < 0;
+    int64_t step = reversed ? -PARTS * width : PARTS * width;
+    panel += reversed ? (rows - 1) * PARTS * width : 0;
+    vector m[LANES];
+    UNROLL
+    for (int e = 0; e < LANES; e++)
+        m[e] = e / PARTS < rows ? panel[e / PARTS * step + e % PARTS * width] : broadcast(0);
+    transpose(m);
+    real *lowest = at(b, reversed ? rows - 1 : 0, 0);
+    UNROLL
+    for (int j = 0; j < LANES; j++)
+        if (j < cols)
+            write_up_to(lowest + j * b.across, m[j], rows * PARTS, add);
+}
+
+/* Up to LANES contiguous elements of one row. */
+TB_INLINE void pack_row(vector *to, int width, const real *row, int64_t cols) {
+    vector first = load_up_to(row, cols * PARTS);
+    if (!IS_COMPLEX) {
+        *to = first;
+        return;
+    }
+    vector second = load_up_to(row + LANES, cols * PARTS - LANES);
+    to[0] = SHUFFLE(first, second, EVERY_OTHER, 0);
+    to[width] = SHUFFLE(first, second, EVERY_OTHER, 1);
+}
+
+TB_INLINE void unpack_row(real *row, const vector *panel, int width, int64_t cols, bool add) {
+    if (!IS_COMPLEX) {
+        write_up_to(row, *panel, cols, add);
+        return;
+    }
+    write_up_to(row, SHUFFLE(panel[0], panel[width], ZIPPED, 0), cols * PARTS, add);
+    write_up_to(row + LANES, SHUFFLE(panel[0], panel[width], ZIPPED, 1), cols * PARTS - LANES, add);
+}
+
+static void pack(vector *panel, int width, view b, int64_t rows, int64_t cols) {
+    int64_t pitch = PARTS * width;
+    if (b.across == PARTS) {
+        for (int64_t i = 0; i < rows; i++)
+            for (int64_t v = 0; v < width; v++)
+                pack_row(panel + i * pitch + v, width, at(b, i, v * LANES), cols - v * LANES);
+        return;
+    }
+    for (int64_t v = 0; v < width; v++, cols -= LANES) {
+        int64_t i = 0;
+        for (; cols >= LANES && i + ELEMENTS <= rows; i += ELEMENTS)
+            pack_square(panel + i * pitch + v, width, from(b, i, v * LANES), ELEMENTS, LANES);
+        for (; i < rows; i += ELEMENTS)
+            pack_square(panel + i * pitch + v, width, from(b, i, v * LANES),
+                        tb_min(ELEMENTS, rows - i), cols);
+    }
+}
+
+TB_INLINE void write_back(view b, const vector *panel, int width, int64_t rows, int64_t cols,
+                          bool add) {
+    int64_t pitch = PARTS * width;
+    if (b.across == PARTS) {
+        for (int64_t i = 0; i < rows; i++)
+            for (int64_t v = 0; v < width; v++)
+                unpack_row(at(b, i, v * LANES), panel + i * pitch + v, width, cols - v * LANES, add);
+        return;
+    }
+    for (int64_t v = 0; v < width; v++, cols -= LANES) {
+        int64_t i = 0;
+        for (; cols >= LANES && i + ELEMENTS <= rows; i += ELEMENTS)
+            unpack_square(from(b, i, v * LANES), panel + i * pitch + v, width, ELEMENTS, LANES, add);
+        for (; i < rows; i += ELEMENTS)
+            unpack_square(from(b, i, v * LANES), panel + i * pitch + v, width,
+                          tb_min(ELEMENTS, rows - i), cols, add);
+    }
+}
+
+static void unpack(view b, const vector *panel, int width, int64_t rows, int64_t cols) {
+    write_back(b, panel, width, rows, cols, false);
+}
+
+static void add_panel(view b, const vector *panel, int width, int64_t rows, int64_t cols) {
+    write_back(b, panel, width, rows, cols, true);
+}
+
+TB_INLINE void scale_row(vector *row, int width, scalar factor) {
+    UNROLL
+    for (int v = 0; v < MAX_WIDTH; v++)
+        if (v < width) {
+            vector re = row[v];
+            row[v] = re * factor.re;
+            if (IS_COMPLEX) {
+                row[v] -= row[width + v] * factor.im;
+                row[width + v] = row[width + v] * factor.re + re * factor.im;
+            }
+        }
+}
+
+TB_INLINE void scale_panel(vector *panel, int width, int64_t rows, scalar factor) {
+    for (int64_t i = 0; !is_one(factor) && i < rows; i++)
+        scale_row(panel + i * PARTS * width, width, factor);
+}
+
+/* conj(A)·X = conj(A·conj(X)), so no kernel has to conjugate A. */
+TB_INLINE void conjugate_panel_if(bool condition, vector *panel, int width, int64_t rows) {
+    for (int64_t i = 0; IS_COMPLEX && condition && i < rows; i++)
+        for (int v = width; v < 2 * width; v++)
+            panel[i * 2 * width + v] = -panel[i * 2 * width + v];
+}
+
+#endif

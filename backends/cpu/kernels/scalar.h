@@ -1,0 +1,109 @@
+/* Single elements, real or complex, and typed views of matrices. */
+#ifndef CPU_SCALAR_H
+#define CPU_SCALAR_H
+
+#include "vector.h"
+
+typedef struct {
+    real re, im;
+} scalar;
+
+TB_INLINE scalar get(const real *from) {
+    return (scalar){from[0], IS_COMPLEX ? from[PARTS - 1] : 0};
+}
+
+TB_INLINE void put(real *to, scalar x) {
+    to[0] = x.re;
+    if (IS_COMPLEX)
+        to[PARTS - 1] = x.im;
+}
+
+TB_INLINE scalar alpha_of(const tb_problem *p) {
+    return (scalar){(real)p->alpha.re, IS_COMPLEX ? (real)p->alpha.im : 0};
+}
+
+TB_INLINE bool is_one(scalar x) {
+    return x.re == 1 && x.im == 0;
+}
+
+TB_INLINE scalar conjugate_if(bool condition, scalar x) {
+    return (scalar){x.re, IS_COMPLEX && condition ? -x.im : x.im};
+}
+
+TB_INLINE scalar product(scalar a, scalar b) {
+    if (!IS_COMPLEX)
+        return (scalar){a.re * b.re, 0};
+    return (scalar){a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re};
+}
+
+/* y − a·x */
+TB_INLINE scalar minus_product(scalar y, scalar a, scalar x) {
+    if (!IS_COMPLEX)
+        return (scalar){y.re - a.re * x.re, 0};
+    return (scalar){y.re - a.re * x.re + a.im * x.im, y.im - a.re * x.im - a.im * x.re};
+}
+
+TB_INLINE double magnitude(scalar x) {
+    return fabs((double)x.re) + fabs((double)x.im);
+}
+
+/* Dividing by a pivot is multiplying by factor, after dividing by divisor unless that is 1. So the
+ * usual pivot costs no division, and one whose reciprocal would leave the range gets a true one. */
+typedef struct {
+    scalar factor;
+    real divisor;
+} pivot;
+
+TB_INLINE pivot pivot_of(scalar d) {
+    const double limit = REAL_BYTES == 4 ? 0x1p120 : 0x1p500;
+    double size = magnitude(d);
+    pivot p = {{1, 0}, 1};
+    if (__builtin_expect(!(isgreater(size, 1 / limit) && isless(size, limit)), 0)) {
+        p.divisor = IS_COMPLEX ? (real)fmax(fabs((double)d.re), fabs((double)d.im)) : d.re;
+        if (!IS_COMPLEX || size == 0 || isinf(p.divisor))
+            return p;
+        d = (scalar){d.re / p.divisor, d.im / p.divisor};
+    }
+    if (IS_COMPLEX) {
+        double scale = 1 / ((double)d.re * d.re + (double)d.im * d.im);
+        p.factor = (scalar){(real)(d.re * scale), (real)(-d.im * scale)};
+    } else {
+        p.factor.re = 1 / d.re;
+    }
+    return p;
+}
+
+TB_INLINE bool needs_division(pivot p) {
+    return __builtin_expect(p.divisor != 1, 0);
+}
+
+TB_INLINE scalar quotient(scalar x, pivot p) {
+    if (needs_division(p))
+        x = (scalar){x.re / p.divisor, IS_COMPLEX ? x.im / p.divisor : 0};
+    return product(x, p.factor);
+}
+
+/* A matrix by its first element, with strides in reals. */
+typedef struct {
+    real *data;
+    int64_t down, across;
+} view;
+
+TB_INLINE view view_of(const tb_matrix *m) {
+    return (view){(real *)m->base + m->offset * PARTS, m->row_stride * PARTS, m->col_stride * PARTS};
+}
+
+TB_INLINE real *at(view v, int64_t row, int64_t col) {
+    return v.data + row * v.down + col * v.across;
+}
+
+TB_INLINE view from(view v, int64_t row, int64_t col) {
+    return (view){at(v, row, col), v.down, v.across};
+}
+
+/* Columns are independent in a solve or a product, so they may be taken in memory order. */
+TB_INLINE view columns_flipped_if(bool condition, view v, int64_t cols) {
+    return condition ? (view){at(v, 0, cols - 1), v.down, -v.across} : v;
+}
+
+#endif

@@ -1,0 +1,176 @@
+/* The triangular kernels: pack a panel of b, work on it, unpack it. */
+#ifndef CPU_TRIANGLE_H
+#define CPU_TRIANGLE_H
+
+#include "copy.h"
+#include "guard.h"
+#include "tile.h"
+
+enum { PANEL_ROW_BYTES = PARTS * MAX_WIDTH * VECTOR_BYTES };
+_Static_assert(PANEL_ROW_BYTES <= (int)CPU_ROW_BYTES, "a leaf's panel must fit its scratch");
+
+/* The largest triangle that stays in the cache whatever its leading dimension. */
+enum { CACHED_ORDER = 64 };
+
+TB_INLINE void *take(cpu_scratch *scratch, int64_t bytes) {
+    char *memory = scratch->memory;
+    bytes = tb_round_up(bytes, 64);
+    scratch->memory += bytes;
+    scratch->bytes -= bytes;
+    return memory;
+}
+
+TB_INLINE const pivot *find_pivots(pivot *pivots, view a, int64_t order, bool unit) {
+    if (unit)
+        return NULL;
+    for (int64_t i = 0; i < order; i++)
+        pivots[i] = pivot_of(get(at(a, i, i)));
+    return pivots;
+}
+
+/* A triangle inside a large matrix falls on few cache sets and many pages. One that will be read
+ * for several panels is worth a compact copy. */
+TB_INLINE view compact(const tb_matrix *a, bool unit, int64_t cols, cpu_scratch scratch) {
+    int64_t order = a->rows;
+    if (order <= CACHED_ORDER || cols <= PANEL_COLUMNS)
+        return view_of(a);
+    const int64_t line = 64 / ELEMENT_BYTES;
+    int64_t ld = (tb_ceil_div(order, line) | 1) * line;
+    if (tb_abs(a->row_stride + a->col_stride) < 2 * order || ld * order * ELEMENT_BYTES > scratch.bytes)
+        return view_of(a);
+    tb_matrix padded = *a;
+    padded.rows = padded.cols = ld;
+    tb_matrix copy = tb_packed_like(&padded, scratch.memory, 0, 1);
+    tb_copy(&copy, a, ELEMENT_BYTES, unit ? TB_STRICTLY_LOWER : TB_LOWER);
+    return view_of(&copy);
+}
+
+static bool is_finite_panel(const vector *panel, int64_t vectors) {
+    const index_vector exponent = (index_vector)broadcast(INFINITY);
+    index_vector is_special = {0};
+    for (int64_t v = 0; v < vectors; v++)
+        is_special |= ((index_vector)panel[v] & exponent) == exponent;
+    return sum_of_lanes((vector)(is_special & (index_vector)broadcast(1))) == 0;
+}
+
+static void negate_panel(vector *to, const vector *panel, int64_t vectors) {
+    for (int64_t v = 0; v < vectors; v++)
+        to[v] = -panel[v];
+}
+
+/* x = t⁻¹·x by the inverse, unless that meets NaN or Inf. spare has room for two such panels. */
+static bool apply_inverse(int width, vector *x, view t, view inverse, bool unit, int64_t order,
+                          bool refine, vector *spare) {
+    int64_t vectors = order * PARTS * width;
+    vector *negated = spare;
+    vector *estimate = spare + vectors;
+    subtract_triangle(width, negated, NULL, inverse, unit, order, x);
+    if (!is_finite_panel(negated, vectors))
+        return false;
+    if (refine) {
+        negate_panel(estimate, negated, vectors);
+        subtract_triangle(width, x, x, t, unit, order, estimate);
+        subtract_triangle(width, negated, negated, inverse, unit, order, x);
+    }
+    negate_panel(x, negated, vectors);
+    return true;
+}
+
+static void solve_by_blocks(int width, vector *x, view a, const pivot *pivots, const tb_problem *p,
+                            vector *spare) {
+    const cpu_blocks *blocks = (const cpu_blocks *)p->blocks;
+    int64_t size = blocks->header.size;
+    int64_t pitch = PARTS * width;
+    for (int64_t first = 0, order; first < p->b.rows; first += order) {
+        int64_t index = (p->position + first) / size - blocks->first;
+        order = tb_min(size - (p->position + first) % size, p->b.rows - first);
+        for (int64_t i = first; i < first + order; i += TILE_ROWS)
+            subtract_strip(width, x + i * pitch, x + i * pitch, from(a, i, 0),
+                           tb_min(TILE_ROWS, first + order - i), first, x);
+        view t = from(a, first, first);
+        view inverse = {(real *)blocks->inverses + index * size * size * PARTS, PARTS, size * PARTS};
+        char verdict = blocks->verdicts[index];
+        if (verdict == TB_SUBSTITUTE || !apply_inverse(width, x + first * pitch, t, inverse, p->unit,
+                                                       order, verdict == TB_REFINE, spare))
+            substitute_panel(width, x + first * pitch, t, pivots ? pivots + first : NULL, order);
+    }
+}
+
+typedef enum { SUBSTITUTE, APPLY_INVERSES, MULTIPLY } panel_job;
+
+TB_INLINE void for_each_panel(const tb_problem *p, cpu_scratch scratch, panel_job job) {
+    int64_t order = p->b.rows;
+    int64_t cols = p->b.cols;
+    vector *x = take(&scratch, order * PANEL_ROW_BYTES);
+    vector *spare = take(&scratch, job == APPLY_INVERSES ? 2 * CPU_BLOCK * PANEL_ROW_BYTES : 0);
+    view a = compact(&p->a, p->unit, cols, scratch);
+    view b = columns_flipped_if(p->b.col_stride < 0, view_of(&p->b), cols);
+    pivot storage[CPU_LEAF];
+    const pivot *pivots = find_pivots(storage, a, order, p->unit || job == MULTIPLY);
+    for (int64_t j = 0, count; j < cols; j += count) {
+        int width = next_width(cols - j);
+        count = tb_min(width * LANES, cols - j);
+        pack(x, width, from(b, 0, j), order, count);
+        scale_panel(x, width, order, alpha_of(p));
+        conjugate_panel_if(p->conjugate, x, width, order);
+        if (job == SUBSTITUTE)
+            substitute_panel(width, x, a, pivots, order);
+        else if (job == APPLY_INVERSES)
+            solve_by_blocks(width, x, a, pivots, p, spare);
+        else
+            subtract_triangle(width, x, NULL, a, p->unit, order, x);
+        conjugate_panel_if(p->conjugate, x, width, order);
+        unpack(from(b, 0, j), x, width, order, count);
+    }
+}
+
+static void substitute(const tb_problem *p, cpu_scratch scratch) {
+    for_each_panel(p, scratch, SUBSTITUTE);
+}
+
+static void apply_inverses(const tb_problem *p, cpu_scratch scratch) {
+    for_each_panel(p, scratch, APPLY_INVERSES);
+}
+
+static void multiply(const tb_problem *p, cpu_scratch scratch) {
+    for_each_panel(p, scratch, MULTIPLY);
+}
+
+/* Solves for a few columns of the identity at a time. Later columns need only the part of the
+ * triangle to the right of these, so the result may take their place at once. */
+static void invert(const tb_problem *p, cpu_scratch scratch) {
+    int64_t order = p->b.rows;
+    vector *x = take(&scratch, order * PANEL_ROW_BYTES);
+    view a = compact(&p->b, p->unit, order, scratch);
+    view b = view_of(&p->b);
+    bool flipped = b.across < 0;
+    pivot storage[CPU_LEAF];
+    const pivot *pivots = find_pivots(storage, a, order, p->unit);
+    for (int64_t j = 0, count; j < order; j += count) {
+        int64_t rows = order - j;
+        /* A wide panel spends more on the zeros above the diagonal. */
+        int width = (int)tb_min(1 + rows / (6 * LANES), MAX_WIDTH);
+        int64_t pitch = PARTS * width;
+        count = tb_min(width * LANES, rows);
+        memset(x, 0, (size_t)(rows * pitch) * sizeof *x);
+        for (int64_t k = 0; k < count; k++) {
+            int64_t column = flipped ? count - 1 - k : k;
+            x[k * pitch + column / LANES] =
+                (vector)((index_vector)broadcast(1) & lanes_below(column % LANES + 1) &
+                         ~lanes_below(column % LANES));
+        }
+        substitute_panel(width, x, from(a, j, j), pivots ? pivots + j : NULL, rows);
+        for (int64_t i = p->unit; i < count; i++) {
+            const real *row = (const real *)(x + i * pitch);
+            for (int64_t k = 0; k <= i - p->unit; k++) {
+                const real *re = row + (flipped ? count - 1 - k : k);
+                put(at(b, j + i, j + k), (scalar){*re, IS_COMPLEX ? re[width * LANES] : 0});
+            }
+        }
+        if (rows > count)
+            unpack(columns_flipped_if(flipped, from(b, j + count, j), count), x + count * pitch,
+                   width, rows - count, count);
+    }
+}
+
+#endif

@@ -1,0 +1,115 @@
+/* The cpu module: picks the instruction set and the plan for a problem. */
+#include "blocked.h"
+#include "copy.h"
+#include "parallel.h"
+
+#include <stdlib.h>
+
+#define TABLES(isa)                                                                                \
+    extern const cpu_kernels cpu_##isa##_s, cpu_##isa##_d, cpu_##isa##_c, cpu_##isa##_z;           \
+    static const cpu_kernels *const isa[] = {&cpu_##isa##_s, &cpu_##isa##_d, &cpu_##isa##_c,       \
+                                             &cpu_##isa##_z}
+
+TABLES(baseline);
+#ifdef __x86_64__
+TABLES(avx2);
+TABLES(avx512);
+#endif
+
+static const cpu_kernels *const *kernels = baseline;
+static int threads;
+
+static void open_cpu(const tb_config *config, tb_device *device, tb_report *report) {
+    (void)report;
+    const char *name = "baseline";
+#ifdef __x86_64__
+    tb_isa most = config->isa ? config->isa : TB_AVX512;
+    if (most >= TB_AVX512 && __builtin_cpu_supports("avx512f") &&
+        __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl")) {
+        kernels = avx512;
+        name = "avx512";
+    } else if (most >= TB_AVX2 && __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) {
+        kernels = avx2;
+        name = "avx2";
+    }
+#endif
+    threads = config->threads;
+    *device = (tb_device){.count = 1, .is_cpu = true, .has_double = true};
+    snprintf(device->name, sizeof device->name, "%s kernels, %d thread%s", name, threads,
+             threads == 1 ? "" : "s");
+}
+
+TB_INLINE bool is_solve(const tb_problem *p) {
+    return p->operation <= TB_LU_SOLVE;
+}
+
+/* Substitution in registers does no more arithmetic than a product with the inverse, and needs no
+ * inversion, guard or refinement: it is the faster method at every shape. */
+TB_INLINE cpu_plan plan_for(const tb_problem *p) {
+    cpu_plan plan = {kernels[p->type], false, false};
+    if (is_solve(p)) {
+        plan.by_inverse = p->method == TB_INVERSE;
+        plan.is_narrow = p->b.cols == 1 || (p->b.rows > 64 ? p->b.cols <= 8 : 4 * p->b.cols <= plan.kernels->lanes || p->b.rows * p->b.cols <= 9);
+    }
+    return plan;
+}
+
+static void run(tb_context *context, const tb_problem *p, tb_report *report) {
+    (void)context;
+    if (p->operation == TB_SOLVE && tb_equals(p->alpha, 0)) {
+        for (int64_t t = 0; t < p->batch; t++) {
+            tb_matrix b = tb_host_item(p->b, p->first_item + t);
+            tb_clear(&b, tb_element_size(p->type));
+        }
+        return;
+    }
+    cpu_plan plan = plan_for(p);
+    if (is_solve(p))
+        report->method = plan.by_inverse ? TB_INVERSE : TB_SUBSTITUTION;
+    bool is_plain = p->batch == 1 && !p->first_item && !p->a.items && !p->b.items && !p->c.items;
+    if (is_plain && (threads == 1 || (p->b.rows <= 24 && p->b.cols <= 24)))
+        cpu_run_serial(plan, p);
+    else
+        cpu_run_parallel(plan, threads, p);
+}
+
+static tb_blocks *prepare(tb_context *context, const tb_problem *solve, const tb_supplied *supplied,
+                          tb_report *report) {
+    (void)context;
+    int64_t size = tb_inner_block_size(supplied->size, CPU_BLOCK);
+    int64_t count = tb_ceil_div(solve->position + solve->a.rows, size);
+    int64_t bytes = count * size * size * tb_element_size(solve->type);
+    cpu_blocks *blocks = malloc(sizeof *blocks + (size_t)(bytes + count));
+    if (!blocks) {
+        tb_fail(report, TRIBLAS_OUT_OF_MEMORY, "no host memory for the inverted blocks");
+        return NULL;
+    }
+    char *storage = (char *)(blocks + 1);
+    *blocks = (cpu_blocks){{size}, 0, storage, storage + bytes};
+    cpu_invert_blocks(kernels[solve->type], solve, supplied, blocks);
+    return &blocks->header;
+}
+
+static void release(tb_context *context, tb_blocks *blocks) {
+    (void)context;
+    free(blocks);
+}
+
+static bool is_finite(tb_context *context, const tb_problem *p, const tb_matrix *operand,
+                      tb_region region, tb_report *report) {
+    (void)context;
+    (void)report;
+    for (int64_t t = 0; t < p->batch; t++) {
+        tb_matrix item = tb_host_item(*operand, p->first_item + t);
+        if (!kernels[p->type]->is_finite(&item, region))
+            return false;
+    }
+    return true;
+}
+
+const tb_module triblas_module = {.version = TB_MODULE_VERSION,
+                                  .open = open_cpu,
+                                  .run = run,
+                                  .prepare = prepare,
+                                  .release = release,
+                                  .is_finite = is_finite};

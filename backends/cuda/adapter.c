@@ -1,0 +1,241 @@
+/* The adapter for CUDA and for HIP, whose module API mirrors CUDA's driver API. The build picks the
+ * names.h, and has compiled the kernels into images, one for each type. */
+#include <names.h>
+
+#include "images.stamp.h"
+#include "runtime.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define IMAGES(kind)                                                                               \
+    GPU_EMBED(kind##_s, IMAGE_DIRECTORY "/" #kind "_s.bin");                                       \
+    GPU_EMBED(kind##_d, IMAGE_DIRECTORY "/" #kind "_d.bin");                                       \
+    GPU_EMBED(kind##_c, IMAGE_DIRECTORY "/" #kind "_c.bin");                                       \
+    GPU_EMBED(kind##_z, IMAGE_DIRECTORY "/" #kind "_z.bin");                                       \
+    static const char *const kind##_images[] = {kind##_s, kind##_d, kind##_c, kind##_z}
+
+IMAGES(portable);
+#if HAS_MMA_IMAGES
+IMAGES(mma);
+#else
+#define mma_images portable_images
+#endif
+
+#define KERNEL_NAME(name, ...) "triblas_" #name,
+static const char *const kernel_names[] = {GPU_KERNELS(KERNEL_NAME)};
+
+struct gpu_device {
+    int index;
+    intptr_t place; /* 0 until the device is started */
+    bool has_mma;
+    api_module modules[TRIBLAS_COMPLEX_DOUBLE + 1];
+    api_function kernels[TRIBLAS_COMPLEX_DOUBLE + 1][GPU_KERNEL_COUNT];
+};
+
+struct gpu_queue {
+    gpu_device *device;
+    api_stream stream;
+    bool is_borrowed;
+};
+
+static bool check(api_result result, const char *action, tb_report *report) {
+    if (result)
+        tb_fail(report, result == API_OUT_OF_MEMORY ? TRIBLAS_OUT_OF_MEMORY : TRIBLAS_DEVICE_ERROR,
+                API_NAME " failed to %s: %s", action, api_describe(result));
+    return !report->status;
+}
+
+#define TRY(action, call) (!report->status && check(call, action, report))
+
+static void *new_object(size_t bytes, tb_report *report) {
+    void *object = report->status ? NULL : calloc(1, bytes);
+    if (!object)
+        tb_fail(report, TRIBLAS_OUT_OF_MEMORY, "no host memory for a device or stream");
+    return object;
+}
+
+static int count_devices(tb_report *report) {
+    int count = 0;
+    api_result result = API(Init)(0);
+    if (!result)
+        result = api_device_count(&count);
+    if (result)
+        tb_fail(report, TRIBLAS_UNAVAILABLE, "no device was found (%s)", api_describe(result));
+    return count;
+}
+
+static gpu_device *new_device(int index, intptr_t place, gpu_limits *limits, tb_report *report) {
+    int major = 0;
+    int minor = 0;
+    size_t memory = 0;
+    const char *action = "describe its device";
+    (void)(TRY(action, API(DeviceGetName)(limits->summary.name, sizeof limits->summary.name, index)) &&
+           TRY(action, API(DeviceTotalMem)(&memory, index)) &&
+           TRY(action, API(DeviceGetAttribute)(&limits->units, API_UNIT_COUNT, index)) &&
+           TRY(action, API(DeviceGetAttribute)(&major, API_MAJOR, index)) &&
+           TRY(action, API(DeviceGetAttribute)(&minor, API_MINOR, index)));
+    limits->summary.has_double = true;
+    limits->has_mma = HAS_MMA_IMAGES && gpu_has_fast_mma(major, minor) && !getenv("K_NOMMA");
+    limits->group_limit = 256;
+    limits->memory = limits->largest_allocation = (int64_t)memory;
+    gpu_device *device = new_object(sizeof *device, report);
+    if (device)
+        *device = (gpu_device){.index = index, .place = place, .has_mma = limits->has_mma};
+    return device;
+}
+
+gpu_device *gpu_pick_device(const tb_config *config, gpu_limits *limits, tb_report *report) {
+    limits->summary.count = count_devices(report);
+    return new_device(gpu_device_index(config, limits->summary.count, report), 0, limits, report);
+}
+
+gpu_device *gpu_device_of_queue(void *native, gpu_limits *limits, tb_report *report) {
+    (void)native;
+    int index = 0;
+    intptr_t place = 0;
+    (void)TRY("find the current device", api_current_place(&index, &place));
+    return new_device(index, place, limits, report);
+}
+
+intptr_t gpu_enter(gpu_device *device, tb_report *report) {
+    intptr_t previous = 0;
+    if (!device->place)
+        (void)TRY("start its device", api_place_of_device(device->index, &device->place));
+    (void)TRY("select its device", api_enter(device->place, &previous));
+    return previous;
+}
+
+void gpu_leave(gpu_device *device, intptr_t previous) {
+    (void)device;
+    api_leave(previous);
+}
+
+void gpu_close_device(gpu_device *device) {
+    intptr_t previous;
+    if (device->place && !api_enter(device->place, &previous)) {
+        for (int type = 0; type <= TRIBLAS_COMPLEX_DOUBLE; type++)
+            if (device->modules[type])
+                API(ModuleUnload)(device->modules[type]);
+        api_leave(previous);
+    }
+    free(device);
+}
+
+gpu_queue *gpu_borrow_queue(gpu_device *device, void *native, tb_report *report) {
+    gpu_queue *queue = new_object(sizeof *queue, report);
+    if (queue)
+        *queue = (gpu_queue){device, native, true};
+    return queue;
+}
+
+gpu_queue *gpu_new_queue(gpu_device *device, tb_report *report) {
+    gpu_queue *queue = gpu_borrow_queue(device, NULL, report);
+    if (queue && TRY("create a stream", api_create_stream(&queue->stream, API_NON_BLOCKING))) {
+        queue->is_borrowed = false;
+        return queue;
+    }
+    free(queue);
+    return NULL;
+}
+
+void gpu_close_queue(gpu_queue *queue) {
+    if (queue && !queue->is_borrowed)
+        API(StreamDestroy)(queue->stream);
+    free(queue);
+}
+
+void *gpu_allocate(gpu_device *device, int64_t bytes, tb_report *report) {
+    (void)device;
+    api_pointer pointer = 0;
+    return TRY("allocate device memory", api_allocate(&pointer, (size_t)bytes)) ? (void *)pointer
+                                                                                 : NULL;
+}
+
+void gpu_free(gpu_device *device, void *buffer) {
+    (void)device;
+    if (buffer)
+        api_free((api_pointer)buffer);
+}
+
+gpu_pinned gpu_pin(gpu_queue *queue, int64_t bytes, tb_report *report) {
+    (void)queue;
+    void *memory = NULL;
+    return (gpu_pinned){TRY("pin host memory", api_pin(&memory, (size_t)bytes)) ? memory : NULL, NULL};
+}
+
+void gpu_unpin(gpu_queue *queue, gpu_pinned pinned) {
+    (void)queue;
+    if (pinned.memory)
+        api_unpin(pinned.memory);
+}
+
+int64_t gpu_buffer_size(gpu_device *device, const void *buffer, tb_report *report) {
+    (void)device;
+    (void)buffer;
+    (void)report;
+    return INT64_MAX;
+}
+
+void gpu_build(gpu_device *device, triblas_type type, gpu_kernel kernel, tb_report *report) {
+    if (!device->modules[type]) {
+        const char *image = (device->has_mma ? mma_images : portable_images)[type];
+        if (getenv("K_IMAGE") && type == 1) { FILE *f = fopen(getenv("K_IMAGE"), "rb"); char *m = calloc(1, 1 << 24); if (fread(m, 1, 1 << 24, f)) image = m; }
+        (void)TRY("load kernels for this architecture", API(ModuleLoadData)(&device->modules[type], image));
+    }
+    if (!device->kernels[type][kernel])
+        (void)TRY("find a kernel", API(ModuleGetFunction)(&device->kernels[type][kernel],
+                                                          device->modules[type], kernel_names[kernel]));
+}
+
+void gpu_upload(gpu_queue *queue, void *buffer, int64_t offset, const void *host, int64_t bytes,
+                tb_report *report) {
+    api_pointer to = (api_pointer)((char *)buffer + offset);
+    (void)TRY("upload", API(MemcpyHtoDAsync)(to, (void *)host, (size_t)bytes, queue->stream));
+}
+
+void gpu_download(gpu_queue *queue, void *host, const void *buffer, int64_t offset, int64_t bytes,
+                  tb_report *report) {
+    api_pointer from = (api_pointer)((const char *)buffer + offset);
+    (void)TRY("download", API(MemcpyDtoHAsync)(host, from, (size_t)bytes, queue->stream));
+}
+
+void gpu_launch(gpu_queue *queue, triblas_type type, gpu_kernel kernel, int64_t groups, int threads,
+                const void *const buffers[GPU_BUFFER_COUNT], const gpu_parameters *parameters,
+                tb_report *report) {
+    void *arguments[GPU_BUFFER_COUNT + 1];
+    for (int i = 0; i < GPU_BUFFER_COUNT; i++)
+        arguments[i] = (void *)&buffers[i];
+    arguments[GPU_BUFFER_COUNT] = (void *)parameters;
+    unsigned dyn = 0;
+#ifndef __HIP_PLATFORM_AMD__
+#ifndef __HIP_PLATFORM_NVIDIA__
+    if (getenv("K_DYN") && (kernel == GPU_update_large || kernel == GPU_update_small)) { dyn = atoi(getenv("K_DYN")); if (kernel == GPU_update_small) dyn = dyn < 88000 ? dyn : 88000; cuFuncSetAttribute(queue->device->kernels[type][kernel], CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, dyn); }
+#endif
+#endif
+    (void)TRY("launch a kernel",
+              api_launch(queue->device->kernels[type][kernel], (unsigned)groups, 1, 1,
+                         (unsigned)threads, 1, 1, dyn, queue->stream, arguments, NULL));
+}
+
+/* A stream starts its work unasked. */
+void gpu_flush(gpu_queue *queue, tb_report *report) {
+    (void)queue;
+    (void)report;
+}
+
+void gpu_finish(gpu_queue *queue, tb_report *report) {
+    check(API(StreamSynchronize)(queue->stream), "finish its work", report);
+}
+
+/* Callers order their own streams. */
+void gpu_wait_for_events(gpu_queue *queue, uint32_t count, const void *events, tb_report *report) {
+    (void)count;
+    gpu_record_event(queue, (void *)events, report);
+}
+
+void gpu_record_event(gpu_queue *queue, void *event, tb_report *report) {
+    (void)queue;
+    (void)event;
+    tb_fail(report, TRIBLAS_UNSUPPORTED, "events are for OpenCL handles");
+}

@@ -1,0 +1,40 @@
+/* A queue, and the device memory that work on it needs. */
+#ifndef GPU_CONTEXT_H
+#define GPU_CONTEXT_H
+
+#include "runtime.h"
+
+/* A range of a buffer, in bytes. */
+typedef struct {
+    void *buffer;
+    int64_t offset, bytes;
+} gpu_space;
+
+/* The reserve starts with the counters of a chained solve and a gate word. The rest is a workspace
+ * that every plan can make do with. */
+enum {
+    GPU_COUNTER_COUNT = 4096,
+    GPU_GATE_OFFSET = 4 * GPU_COUNTER_COUNT,
+    GPU_HEADER_BYTES = GPU_GATE_OFFSET + 256,
+    GPU_RESERVE_BYTES = 1 << 20,
+    GPU_DEFAULT_WORKSPACE = 64 << 20
+};
+
+struct tb_context {
+    gpu_device *device;
+    gpu_limits limits;
+    gpu_queue *queue;
+    void *reserve;
+    void *own_workspace;
+    gpu_space workspace;
+    bool is_checked[TRIBLAS_COMPLEX_DOUBLE + 1];
+};
+
+/* Allocates the memory of a context whose device has been entered. */
+void gpu_equip(tb_context *context, int64_t workspace_bytes, tb_report *report);
+void gpu_use_workspace(tb_context *context, void *buffer, int64_t bytes);
+
+/* Solves a known problem in this type, once, and fails if the answer is wrong. */
+void gpu_check_self(tb_context *context, triblas_type type, tb_report *report);
+
+#endif

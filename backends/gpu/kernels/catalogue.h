@@ -1,0 +1,102 @@
+/* The kernels and their arguments, for the host and the device alike.
+ *
+ * Tile sizes depend on MMA (whether the device has FP64 m16n8k4), on PARTS (2 for complex) and on
+ * REAL_BYTES. Without MMA they fit the 32 KiB of local memory that every OpenCL device has, and
+ * any work-group limit from 32 up. */
+#ifndef GPU_CATALOGUE_H
+#define GPU_CATALOGUE_H
+
+/* The order of an inverted diagonal block. */
+#define GPU_BLOCK ((MMA ? 64 : 32) / PARTS)
+
+/* One thread per column, and at most 16 KiB of columns. */
+#define GPU_COLUMN_THREADS(order)                                                                  \
+    ((order)*PARTS * REAL_BYTES <= 128 ? 128 : 16384 / ((order)*PARTS * REAL_BYTES))
+
+#ifndef LT
+#define LT 256
+#define LR 128
+#define LC 128
+#endif
+#ifndef MEDIUM
+#define MEDIUM 32
+#endif
+
+// clang-format off
+/*    name           source       threads                  tile rows    tile columns */
+#define GPU_KERNELS(X)                                                                             \
+    X(substitute_8,  substitute,  GPU_COLUMN_THREADS(8),   8,           8)                         \
+    X(substitute_16, substitute,  GPU_COLUMN_THREADS(16),  16,          16)                        \
+    X(substitute_32, substitute,  GPU_COLUMN_THREADS(32),  32,          32)                        \
+    X(invert,        invert,      4 * GPU_BLOCK,           GPU_BLOCK,   GPU_BLOCK)                 \
+    X(solve_narrow,  solve,       MMA ? 128 / PARTS : 64,  GPU_BLOCK,   8)                         \
+    X(solve_medium,  solve,       128,                     GPU_BLOCK,   MMA ? MEDIUM / PARTS : 16) \
+    X(solve_wide,    solve,       128,                     GPU_BLOCK,   MMA ? 64 / PARTS : 32)     \
+    X(multiply,      multiply,    128,                     GPU_BLOCK,   16)                        \
+    X(update_small,  update,      MMA ? 128 : 64,          MMA ? 64 / PARTS : 32, MMA ? 64 / PARTS : 32) \
+    X(update_large,  update,      MMA ? (PARTS == 1 ? LT : 128) : 256, PARTS == 1 ? LR : 64, MMA ? (PARTS == 1 ? LC : 64) : 64 / PARTS) \
+    X(copy,          elementwise, 256,                     1,           8)                         \
+    X(scale,         elementwise, 256,                     1,           8)                         \
+    X(rank2,         elementwise, 256,                     1,           8)                         \
+    X(find_special,  elementwise, 256,                     1,           8)                         \
+    X(find_zero,     pivots,      128,                     1,           1)
+// clang-format on
+
+#define GPU_KERNEL_ID(name, ...) GPU_##name,
+typedef enum { GPU_KERNELS(GPU_KERNEL_ID) GPU_KERNEL_COUNT } gpu_kernel;
+
+/* Every kernel takes these buffers, any of which may be NULL, and then a gpu_parameters. */
+enum {
+    GPU_A,
+    GPU_B,
+    GPU_C,
+    GPU_A_ITEMS,
+    GPU_B_ITEMS,
+    GPU_C_ITEMS,
+    GPU_WORK,     /* inverted blocks and their verdicts, or alpha */
+    GPU_GATE,     /* a 64-bit word per item: if it is not zero, leave that item alone */
+    GPU_COUNTERS, /* if given, the groups of a solve wait for each other through these */
+    GPU_BUFFER_COUNT
+};
+
+enum {
+    GPU_UNIT = 1,
+    GPU_CONJUGATE = 2,
+    GPU_LOWER = 4,      /* elementwise kernels keep to the lower triangle */
+    GPU_PAD = 8,        /* copy fills the rest of b from the identity */
+    GPU_FROM_HALF = 16, /* copy reads a in half precision */
+    GPU_TO_HALF = 32,
+    GPU_HERMITIAN = 64,
+    GPU_NO_INVERSE = 128, /* invert sends every block to substitution */
+    GPU_REVERSED = 256    /* find_zero counts from the last pivot */
+};
+
+/* All fields are 64 bits wide, which every compiler lays out alike. */
+typedef struct {
+    long offset, down, across, item_stride;
+} gpu_operand;
+
+typedef struct {
+    gpu_operand a, b, c;
+    long rows, cols; /* of b */
+    long depth;      /* the columns of a */
+    long first_item, items, first_group, groups;
+    long flags;
+    long position, block_size;  /* position is within the first block */
+    long supplied_position, supplied_size;
+    long blocks;            /* for each item */
+    long inverses, verdicts; /* where the first is in the work buffer, in bytes */
+    long gate_offset, gate_stride;
+    long alpha_offset;
+    union {
+        long bits[2];
+#ifdef REAL_IN_KERNEL
+        REAL_IN_KERNEL parts[2];
+#endif
+    } alpha;
+} gpu_parameters;
+
+/* Whether the threads of an elementwise kernel run down the columns of b. */
+#define GPU_BY_COLUMNS(p) ((p).b.down == 1 || (p).b.down == -1 || (p).cols == 1)
+
+#endif

@@ -1,0 +1,178 @@
+/* Inverts one diagonal block for each group, and gives the guard's verdict on it. A caller's
+ * inverse, in c, is taken instead if it passes the check. */
+enum { BASE = 16, SQUARE_PITCH = BLOCK + 1, HALF = BLOCK / 2, SHARES = THREADS / BLOCK };
+
+/* The block T and its inverse X are both lower, and share one square. */
+#define T(i, j) square[(i)*SQUARE_PITCH + (j)]
+#define X(i, j) square[(j)*SQUARE_PITCH + (i) + 1]
+
+/* Loads T or X, and pads it with the identity. */
+INLINE void load_triangle(LOCAL scalar *square, bool is_inverse, view m, int order, bool unit) {
+    UNROLL
+    for (int e = 0; e < BLOCK * BLOCK; e += THREADS) {
+        int i = has_contiguous_columns(m) ? THREAD % BLOCK : (e + THREAD) / BLOCK;
+        int j = has_contiguous_columns(m) ? (e + THREAD) / BLOCK : THREAD % BLOCK;
+        LOCAL scalar *to = is_inverse ? &X(i, j) : &T(i, j);
+        if (i == j && (unit || i >= order))
+            *to = make(1, 0);
+        else if (i >= j)
+            start_copy(to, at(m, i, j), i < order);
+    }
+    finish_copies();
+}
+
+/* Substitution, with a thread for each column. */
+INLINE void invert_base_blocks(LOCAL scalar *square) {
+    int corner = THREAD / BASE * BASE;
+    if (THREAD < BLOCK)
+        X(THREAD, THREAD) = quotient(make(1, 0), T(THREAD, THREAD));
+    BARRIER();
+    if (THREAD < BLOCK) {
+        scalar x[BASE];
+        UNROLL
+        for (int i = 0; i < BASE; i++) {
+            x[i] = make(corner + i == THREAD, 0);
+            UNROLL
+            for (int k = 0; k < i; k++)
+                x[i] = minus_product(x[i], T(corner + i, corner + k), x[k]);
+            x[i] = product(x[i], X(corner + i, corner + i));
+        }
+        UNROLL
+        for (int i = 0; i < BASE; i++)
+            if (corner + i > THREAD)
+                X(corner + i, THREAD) = x[i];
+    }
+    BARRIER();
+}
+
+/* X21 = X22·(−T21·X11) for each pair of blocks of this order. A thread keeps to one row. */
+INLINE void double_blocks(LOCAL scalar *square, int order) {
+    enum { HOP = THREADS / HALF, MOST = HALF / HOP };
+    int corner = THREAD % HALF / order * 2 * order;
+    int i = corner + order + THREAD % order;
+    int first_j = corner + THREAD / HALF;
+    UNROLL
+    for (int pass = 0; pass < 2; pass++) {
+        scalar sum[MOST];
+        UNROLL
+        for (int n = 0; n < MOST; n++)
+            sum[n] = make(0, 0);
+        UNROLL
+        for (int step = 0; step < order; step++) {
+            int k = corner + pass * order + step;
+            scalar left = pass == 0 ? T(i, k) : k <= i ? negated(X(i, k)) : make(0, 0);
+            UNROLL
+            for (int n = 0; n < MOST; n++)
+                if (n * HOP < order && k >= first_j + n * HOP)
+                    sum[n] = minus_product(sum[n], left, X(k, first_j + n * HOP));
+        }
+        if (pass == 1)
+            BARRIER();
+        UNROLL
+        for (int n = 0; n < MOST; n++)
+            if (n * HOP < order)
+                X(i, first_j + n * HOP) = sum[n];
+        BARRIER();
+    }
+}
+
+INLINE real row_total(LOCAL const real *shares, int i) {
+    real total = 0;
+    UNROLL
+    for (int share = 0; share < SHARES; share++)
+        total += shares[share * BLOCK + i];
+    return total;
+}
+
+/* Each thread gives its share of one row's sum. Returns the largest sum, or a NaN: as integers,
+ * floats without a sign keep their order, and NaN comes last. */
+INLINE float largest_row_sum(LOCAL real *shares, LOCAL int *largest, real mine) {
+    BARRIER();
+    shares[THREAD] = mine;
+    if (THREAD == 0)
+        *largest = 0;
+    BARRIER();
+    if (THREAD < BLOCK)
+        ATOMIC_MAX(largest, FLOAT_BITS((float)row_total(shares, THREAD)) & 0x7fffffff);
+    BARRIER();
+    return BITS_FLOAT(*largest);
+}
+
+/* The row sums of |T|·|X| are |T| times the row sums of |X|. */
+INLINE float growth(LOCAL const scalar *square, LOCAL real *shares, LOCAL real *row_sums,
+                    LOCAL int *largest) {
+    int i = THREAD % BLOCK;
+    real mine = 0;
+    UNROLL
+    for (int n = 0; n < BLOCK; n += SHARES)
+        if (n + THREAD / BLOCK <= i)
+            mine += magnitude(X(i, n + THREAD / BLOCK));
+    shares[THREAD] = mine;
+    BARRIER();
+    if (THREAD < BLOCK)
+        row_sums[i] = row_total(shares, i);
+    BARRIER();
+    mine = 0;
+    UNROLL
+    for (int n = 0; n < BLOCK; n += SHARES)
+        if (n + THREAD / BLOCK <= i)
+            mine += magnitude(T(i, n + THREAD / BLOCK)) * row_sums[n + THREAD / BLOCK];
+    return largest_row_sum(shares, largest, mine);
+}
+
+/* ‖T·X − I‖∞ */
+INLINE float residual(LOCAL const scalar *square, LOCAL real *shares, LOCAL int *largest) {
+    int i = THREAD % BLOCK;
+    real mine = 0;
+    for (int j = THREAD / BLOCK; j <= i; j += SHARES) {
+        scalar sum = make(i == j, 0);
+        for (int k = j; k <= i; k++)
+            sum = minus_product(sum, T(i, k), X(k, j));
+        mine += magnitude(sum);
+    }
+    return largest_row_sum(shares, largest, mine);
+}
+
+KERNEL {
+    SHARED scalar square[BLOCK * SQUARE_PITCH];
+    SHARED real shares[THREADS];
+    SHARED real row_sums[BLOCK];
+    SHARED int largest;
+    long index = p.first_group + GROUP;
+    long item = p.items > 1 ? index / p.blocks : 0;
+    if (IS_SKIPPED(item))
+        return;
+    long top = block_start(p, index - item * p.blocks);
+    int order = (int)(block_start(p, index - item * p.blocks + 1) - top);
+    load_triangle(square, false, from(OPERAND(a, item), top, top), order, HAS(UNIT));
+
+    float q = 0;
+    bool is_done = false;
+    if (c_buffer) {
+        long position = p.supplied_position + top;
+        view given = from(OPERAND(c, position / p.supplied_size), position % p.supplied_size, position % p.supplied_size);
+        load_triangle(square, true, given, order, HAS(UNIT));
+        q = growth(square, shares, row_sums, &largest);
+        float error = residual(square, shares, &largest);
+        is_done = TB_ACCEPTS(error, q, REAL_BYTES == 8);
+    }
+    if (!is_done) {
+        invert_base_blocks(square);
+        UNROLL
+        for (int size = BASE; size < BLOCK; size *= 2)
+            double_blocks(square, size);
+        q = growth(square, shares, row_sums, &largest);
+    }
+
+    GLOBAL scalar *inverse = (GLOBAL scalar *)(work + p.inverses) + index * BLOCK * BLOCK;
+    UNROLL
+    for (int n = 0; n < BLOCK; n += SHARES)
+        if (n + THREAD / BLOCK <= THREAD % BLOCK)
+            inverse[n * BLOCK + THREAD] = X(THREAD % BLOCK, n + THREAD / BLOCK);
+    if (THREAD == 0)
+        ((GLOBAL int *)(work + p.verdicts))[index] =
+            HAS(NO_INVERSE) ? TB_SUBSTITUTE : TB_VERDICT(q, REAL_BYTES == 8);
+}
+
+#undef T
+#undef X

@@ -1,0 +1,27 @@
+/* b = −lower(a)·b. A group walks up a strip of COLS columns, so that it can work in place. */
+KERNEL {
+    SHARED scalar tile[TILE_ELEMENTS];
+    long strips = ceil_div(p.cols, COLS);
+    long item = (p.first_group + GROUP) / strips;
+    if (IS_SKIPPED(item))
+        return;
+    long first_col = (p.first_group + GROUP) % strips * COLS;
+    int cols = (int)LESSER(COLS, p.cols - first_col);
+    view a = OPERAND(a, item);
+    view b = from(OPERAND(b, item), 0, first_col);
+    loader from_b = loader_of(b, cols, COLS);
+    for (long top = (p.rows - 1) / BLOCK * BLOCK; top >= 0; top -= BLOCK) {
+        int rows = (int)LESSER(BLOCK, p.rows - top);
+        sums s;
+        clear_sums(&s);
+        for (long first = 0; first <= top; first += BLOCK) {
+            int depth = first == top ? rows : BLOCK;
+            piece left;
+            load_piece(&left, from(a, top, first), rows, depth, first == top, HAS(UNIT));
+            BARRIER();
+            load_tile(tile, from_b, b, first, depth);
+            subtract_piece(&s, &left, false, tile);
+        }
+        store_sums(from(b, top, 0), &s, rows, cols);
+    }
+}

@@ -1,0 +1,71 @@
+/* Makes one language of OpenCL C, CUDA and HIP. The build defines REAL_BYTES and PARTS; for OpenCL
+ * also MMA, GROUP_LIMIT and, on a CPU, ROLLED_LOOPS. */
+#ifdef __OPENCL_VERSION__
+#if REAL_BYTES == 8 || MMA
+#pragma OPENCL EXTENSION cl_khr_fp64 : enable
+#endif
+#define ENTRY __kernel __attribute__((reqd_work_group_size(THREADS, 1, 1))) void
+#define INLINE static inline __attribute__((always_inline))
+#define GLOBAL __global
+#define LOCAL __local
+#define SHARED __local
+#define ALIGNED(bytes) __attribute__((aligned(bytes)))
+#define THREAD ((int)get_local_id(0))
+#define GROUP ((long)get_group_id(0))
+#define BARRIER() barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
+#define ATOMIC_MAX(place, value) atomic_max(place, value)
+#define FLOAT_BITS(x) as_int(x)
+#define BITS_FLOAT(x) as_float(x)
+#define SHARED_ADDRESS(pointer) ((unsigned)(size_t)(pointer))
+#define LOAD_HALF(pointer) vload_half(0, (GLOBAL const half *)(pointer))
+#define STORE_HALF(pointer, x) vstore_half(x, 0, (GLOBAL half *)(pointer))
+/* A table holds offsets into the one buffer. */
+#define ITEM_BASE(buffer, entry, size) ((buffer) + (entry) * (size))
+#else
+#define GROUP_LIMIT 256
+#define INLINE static __device__ __forceinline__
+#define GLOBAL
+#define LOCAL
+#define SHARED __shared__
+#define ALIGNED(bytes) __align__(bytes)
+#define THREAD ((int)threadIdx.x)
+#define GROUP ((long)blockIdx.x)
+#define BARRIER() __syncthreads()
+#define ATOMIC_MAX(place, value) atomicMax(place, value)
+#define FLOAT_BITS(x) __float_as_int(x)
+#define BITS_FLOAT(x) __int_as_float(x)
+#define SHARED_ADDRESS(pointer) ((unsigned)__cvta_generic_to_shared(pointer))
+#define LOAD_HALF(pointer) __half2float(*(const __half *)(pointer))
+#define STORE_HALF(pointer, x) (*(__half *)(pointer) = __float2half(x))
+/* A table holds addresses. */
+#define ITEM_BASE(buffer, entry, size) ((char *)(entry))
+#ifdef __HIP__
+#define ENTRY extern "C" __global__ __launch_bounds__(THREADS) void
+#else
+#define ENTRY extern "C" __global__ __launch_bounds__(THREADS, RESIDENT_GROUPS) void
+#endif
+#endif
+
+/* Unrolling keeps arrays in a GPU's registers. On a CPU it only slows the build. */
+#ifdef ROLLED_LOOPS
+#define UNROLL
+#else
+#define UNROLL _Pragma("unroll")
+#endif
+
+#if REAL_BYTES == 8
+#define REAL_IN_KERNEL double
+#else
+#define REAL_IN_KERNEL float
+#endif
+
+#define PASTE(a, b) PASTE_NOW(a, b)
+#define PASTE_NOW(a, b) a##b
+#define LESSER(a, b) ((a) < (b) ? (a) : (b))
+#define GREATER(a, b) ((a) > (b) ? (a) : (b))
+#ifndef UPDATE_SLAB
+#define UPDATE_SLAB 8
+#endif
+#ifndef SHARED_LIMIT
+#define SHARED_LIMIT 48000
+#endif

@@ -1,0 +1,159 @@
+/* Elements, real or complex, and views of the kernels' operands. */
+typedef REAL_IN_KERNEL real;
+
+enum { IS_COMPLEX = PARTS == 2, IM = PARTS - 1, ELEMENT_BYTES = PARTS * REAL_BYTES };
+enum { BLOCK = GPU_BLOCK };
+
+typedef struct ALIGNED(ELEMENT_BYTES) {
+    real part[PARTS];
+} scalar;
+
+#define GEOMETRY(name, source, threads, rows, cols)                                                \
+    name##_threads = LESSER((threads), GROUP_LIMIT), name##_rows = (rows), name##_cols = (cols),
+enum { GPU_KERNELS(GEOMETRY) };
+
+INLINE scalar make(real re, real im) {
+    scalar x;
+    x.part[IM] = im;
+    x.part[0] = re;
+    return x;
+}
+
+INLINE real re(scalar x) {
+    return x.part[0];
+}
+
+INLINE real im(scalar x) {
+    return IS_COMPLEX ? x.part[IM] : 0;
+}
+
+INLINE scalar negated(scalar x) {
+    return make(-re(x), -im(x));
+}
+
+INLINE scalar conjugate_if(bool condition, scalar x) {
+    return make(re(x), condition ? -im(x) : im(x));
+}
+
+INLINE bool equals(scalar x, real value) {
+    return re(x) == value && im(x) == 0;
+}
+
+INLINE bool is_special(scalar x) {
+    return !isfinite(re(x)) || !isfinite(im(x));
+}
+
+INLINE real magnitude(scalar x) {
+    return IS_COMPLEX ? fabs(re(x)) + fabs(im(x)) : fabs(re(x));
+}
+
+INLINE scalar product(scalar a, scalar b) {
+    if (!IS_COMPLEX)
+        return make(re(a) * re(b), 0);
+    return make(re(a) * re(b) - im(a) * im(b), re(a) * im(b) + im(a) * re(b));
+}
+
+/* y − a·x */
+INLINE scalar minus_product(scalar y, scalar a, scalar x) {
+    if (!IS_COMPLEX)
+        return make(fma(-re(a), re(x), re(y)), 0);
+    return make(fma(im(a), im(x), fma(-re(a), re(x), re(y))),
+                fma(-im(a), re(x), fma(-re(a), im(x), im(y))));
+}
+
+/* True division. A complex divisor is scaled first, so that its square stays in range. */
+INLINE scalar quotient(scalar x, scalar d) {
+    if (!IS_COMPLEX)
+        return make(re(x) / re(d), 0);
+    bool is_upright = fabs(im(d)) > fabs(re(d));
+    real large = is_upright ? im(d) : re(d);
+    real small = is_upright ? re(d) : im(d);
+    real ratio = small / large;
+    real size = large + small * ratio;
+    scalar turned = is_upright ? make(re(x) * ratio + im(x), im(x) * ratio - re(x))
+                               : make(re(x) + im(x) * ratio, im(x) - re(x) * ratio);
+    return make(re(turned) / size, im(turned) / size);
+}
+
+/* Multiplying by 1 + 0i would turn an Inf into NaN. */
+INLINE scalar scaled(scalar alpha, scalar x) {
+    return IS_COMPLEX && equals(alpha, 1) ? x : product(alpha, x);
+}
+
+typedef struct {
+    GLOBAL scalar *data;
+    long down, across;
+} view;
+
+INLINE GLOBAL scalar *at(view v, long row, long col) {
+    return v.data + row * v.down + col * v.across;
+}
+
+INLINE view from(view v, long row, long col) {
+    v.data = at(v, row, col);
+    return v;
+}
+
+INLINE view transposed(view v) {
+    view t = {v.data, v.across, v.down};
+    return t;
+}
+
+INLINE bool has_contiguous_columns(view v) {
+    return v.down == 1 || v.down == -1;
+}
+
+INLINE view view_of(GLOBAL char *buffer, GLOBAL const long *table, gpu_operand operand, long item) {
+    GLOBAL char *base = table ? ITEM_BASE(buffer, table[item], ELEMENT_BYTES) : buffer;
+    view v = {(GLOBAL scalar *)base + operand.offset + item * operand.item_stride, operand.down,
+              operand.across};
+    return v;
+}
+
+#define KERNEL                                                                                     \
+    ENTRY PASTE(triblas_, NAME)(                                                                   \
+        GLOBAL char *a_buffer, GLOBAL char *b_buffer, GLOBAL char *c_buffer,                       \
+        GLOBAL const long *a_table, GLOBAL const long *b_table, GLOBAL const long *c_table,        \
+        GLOBAL char *work, GLOBAL long *gate, GLOBAL int *counters, const gpu_parameters p)
+
+/* For use inside a KERNEL. Items count from the launch's first. */
+#define OPERAND(name, item) view_of(name##_buffer, name##_table, p.name, p.first_item + (item))
+#define GATE(item) gate[p.gate_offset + (p.first_item + (item)) * p.gate_stride]
+#define IS_SKIPPED(item) (gate && GATE(item))
+#define HAS(flag) ((p.flags & GPU_##flag) != 0)
+#define ALPHA make(p.alpha.parts[0], p.alpha.parts[1])
+
+INLINE long ceil_div(long a, long b) {
+    return (a + b - 1) / b;
+}
+
+/* The first row of a diagonal block. The first and the last block may be short. */
+INLINE long block_start(gpu_parameters p, long block) {
+    return LESSER(GREATER(block * p.block_size - p.position, 0), p.rows);
+}
+
+/* Copies an element, or a zero, to shared memory. With MMA that goes on in the background, until
+ * AWAIT_COPIES has let all but the latest few batches of copies finish. */
+INLINE void start_copy(LOCAL scalar *to, GLOBAL const scalar *source, bool is_inside) {
+#if MMA
+    asm volatile("cp.async.ca.shared.global [%0], [%1], %2, %3;" ::"r"(SHARED_ADDRESS(to)),
+                 "l"(source), "n"(PARTS * REAL_BYTES), "r"(is_inside ? PARTS * REAL_BYTES : 0)
+                 : "memory");
+#else
+    *to = is_inside ? *source : make(0, 0);
+#endif
+}
+
+#if MMA
+#define END_BATCH_OF_COPIES() asm volatile("cp.async.commit_group;" ::: "memory")
+#define AWAIT_COPIES(pending) asm volatile("cp.async.wait_group %0;" ::"n"(pending) : "memory")
+#else
+#define END_BATCH_OF_COPIES()
+#define AWAIT_COPIES(pending)
+#endif
+
+INLINE void finish_copies(void) {
+    END_BATCH_OF_COPIES();
+    AWAIT_COPIES(0);
+    BARRIER();
+}

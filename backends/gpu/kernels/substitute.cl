@@ -1,0 +1,64 @@
+/* Substitution with true division, for orders up to ROWS. A team of ROWS threads loads one
+ * triangle and ROWS columns, and then each thread solves a column in its registers. */
+enum { TEAMS = THREADS / ROWS, TRIANGLE_ELEMENTS = ROWS * (ROWS + 1) / 2 };
+
+#define T(i, j) t[(i) * ((i) + 1) / 2 + (j)]
+#define B(i, j) x[(j) * (ROWS + 1) + (i)]
+
+KERNEL {
+    SHARED scalar triangles[TEAMS * TRIANGLE_ELEMENTS];
+    SHARED scalar columns[THREADS * (ROWS + 1)];
+    int lane = THREAD % ROWS;
+    LOCAL scalar *t = triangles + THREAD / ROWS * TRIANGLE_ELEMENTS;
+    LOCAL scalar *x = columns + THREAD / ROWS * ROWS * (ROWS + 1);
+    long strips = ceil_div(p.cols, ROWS);
+    long strip = (p.first_group + GROUP) * TEAMS + THREAD / ROWS;
+    long item = strips == 1 ? strip : strip / strips;
+    long first_col = (strip - item * strips) * ROWS;
+    bool is_idle = item >= p.items || IS_SKIPPED(item);
+    int order = is_idle ? 0 : (int)p.rows;
+    int cols = (int)LESSER(ROWS, p.cols - first_col);
+    view a = OPERAND(a, is_idle ? 0 : item);
+    view b = from(OPERAND(b, is_idle ? 0 : item), 0, first_col);
+
+    /* Lanes run along whichever direction is contiguous. */
+    bool a_down = has_contiguous_columns(a);
+    bool b_down = has_contiguous_columns(b) || cols == 1;
+    a = from(a_down ? a : transposed(a), lane, 0);
+    b = from(b_down ? b : transposed(b), lane, 0);
+    int b_lines = lane >= (b_down ? order : cols) ? 0 : b_down ? cols : order;
+    LOCAL scalar *my_line = b_down ? &B(lane, 0) : &B(0, lane);
+    int line_hop = b_down ? ROWS + 1 : 1;
+    UNROLL
+    for (int n = 0; n < ROWS; n++) {
+        int i = a_down ? lane : n;
+        int j = a_down ? n : lane;
+        if (i < order && j + HAS(UNIT) <= i)
+            start_copy(&T(i, j), at(a, 0, n), true);
+        if (n < b_lines)
+            start_copy(my_line + n * line_hop, at(b, 0, n), true);
+    }
+    finish_copies();
+
+    /* conj(T)·x = b is T·conj(x) = conj(b). */
+    scalar held[ROWS];
+    UNROLL
+    for (int i = 0; i < ROWS; i++)
+        if (i < order && lane < cols) {
+            held[i] = conjugate_if(HAS(CONJUGATE), scaled(ALPHA, B(i, lane)));
+            UNROLL
+            for (int k = 0; k < i; k++)
+                held[i] = minus_product(held[i], T(i, k), held[k]);
+            if (!HAS(UNIT))
+                held[i] = quotient(held[i], T(i, i));
+            B(i, lane) = conjugate_if(HAS(CONJUGATE), held[i]);
+        }
+    BARRIER();
+    UNROLL
+    for (int n = 0; n < ROWS; n++)
+        if (n < b_lines)
+            *at(b, 0, n) = my_line[n * line_hop];
+}
+
+#undef T
+#undef B

@@ -1,0 +1,69 @@
+#include "launch.h"
+
+#include <string.h>
+
+_Static_assert(sizeof(long) == 8, "gpu_parameters must have the kernels' layout");
+
+gpu_geometry gpu_geometry_of(const gpu_limits *limits, triblas_type type, gpu_kernel kernel) {
+    const bool MMA = limits->has_mma;
+    const int PARTS = tb_is_complex(type) ? 2 : 1;
+    const int REAL_BYTES = tb_is_double(type) ? 8 : 4;
+#define GEOMETRY(name, source, threads, rows, cols) {threads, rows, cols},
+    gpu_geometry geometry = (gpu_geometry[]){GPU_KERNELS(GEOMETRY)}[kernel];
+    geometry.threads = (int)tb_min(geometry.threads, limits->group_limit);
+    return geometry;
+}
+
+static gpu_operand operand_of(const tb_matrix *m) {
+    return (gpu_operand){m->offset, m->row_stride, m->col_stride, m->item_stride};
+}
+
+gpu_arguments gpu_arguments_of(const tb_problem *p, gpu_gate gate) {
+    gpu_arguments arguments = {
+        .type = p->type,
+        .buffers = {p->a.base, p->b.base, p->c.base, p->a.items, p->b.items, p->c.items,
+                    [GPU_WORK] = p->alpha.data, [GPU_GATE] = gate.buffer},
+        .parameters = {.a = operand_of(&p->a),
+                       .b = operand_of(&p->b),
+                       .c = operand_of(&p->c),
+                       .rows = p->b.rows,
+                       .cols = p->b.cols,
+                       .depth = p->a.cols,
+                       .first_item = p->first_item,
+                       .items = p->batch,
+                       .flags = (p->unit ? GPU_UNIT : 0) | (p->conjugate ? GPU_CONJUGATE : 0),
+                       .gate_offset = gate.offset,
+                       .gate_stride = gate.stride,
+                       .alpha_offset = p->alpha.offset}};
+    const double wide[] = {p->alpha.re, p->alpha.im};
+    const float narrow[] = {(float)p->alpha.re, (float)p->alpha.im};
+    if (tb_is_double(p->type))
+        memcpy(&arguments.parameters.alpha, wide, sizeof wide);
+    else
+        memcpy(&arguments.parameters.alpha, narrow, sizeof narrow);
+    return arguments;
+}
+
+void gpu_launch_groups(tb_context *context, gpu_kernel kernel, gpu_arguments *arguments,
+                       int64_t groups, tb_report *report) {
+    int threads = gpu_geometry_of(&context->limits, arguments->type, kernel).threads;
+    gpu_build(context->device, arguments->type, kernel, report);
+    arguments->parameters.groups = groups;
+    for (int64_t first = 0; first < groups; first += GPU_GROUPS_PER_GRID) {
+        arguments->parameters.first_group = first;
+        gpu_launch(context->queue, arguments->type, kernel, tb_min(GPU_GROUPS_PER_GRID, groups - first),
+                   threads, arguments->buffers, &arguments->parameters, report);
+    }
+}
+
+void gpu_launch_elementwise(tb_context *context, gpu_kernel kernel, gpu_arguments *arguments,
+                            tb_region region, tb_report *report) {
+    gpu_parameters *p = &arguments->parameters;
+    p->flags &= ~GPU_UNIT;
+    p->flags |= (region != TB_WHOLE ? GPU_LOWER : 0) | (region == TB_STRICTLY_LOWER ? GPU_UNIT : 0);
+    gpu_geometry g = gpu_geometry_of(&context->limits, arguments->type, kernel);
+    bool by_columns = GPU_BY_COLUMNS(*p);
+    int64_t threads = (by_columns ? p->rows : p->cols) *
+                      tb_ceil_div(by_columns ? p->cols : p->rows, g.cols) * p->items;
+    gpu_launch_groups(context, kernel, arguments, tb_ceil_div(threads, g.threads), report);
+}

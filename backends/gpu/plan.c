@@ -1,0 +1,305 @@
+#include "plan.h"
+
+#include "blocked.h"
+
+#include <stdlib.h>
+static int64_t knob(const char *n, int64_t d) { const char *v = getenv(n); return v ? atol(v) : d; }
+
+enum {
+    GRANULE = 128,
+    SUBSTITUTION_ORDER = 32,
+    WALKING_LEAF = 256, /* the tallest strip that one group walks */
+    CHAINED_LEAF = 1024,
+    INVERSION_LEAF = 1024,
+    ALIGNMENT = 256
+};
+
+typedef struct {
+    tb_engine engine;
+    tb_context *context;
+    gpu_space space;
+    gpu_gate gate;
+    tb_report *report;
+} device_engine;
+
+int64_t gpu_take(gpu_space *space, int64_t bytes) {
+    int64_t offset = space->offset;
+    space->offset += tb_round_up(bytes, ALIGNMENT);
+    space->bytes -= tb_round_up(bytes, ALIGNMENT);
+    return offset;
+}
+
+static gpu_geometry geometry(const tb_context *context, triblas_type type, gpu_kernel kernel) {
+    return gpu_geometry_of(&context->limits, type, kernel);
+}
+
+static int64_t block_order(const tb_context *context, triblas_type type) {
+    return geometry(context, type, GPU_invert).rows;
+}
+
+static int64_t inverse_bytes(const tb_context *context, triblas_type type) {
+    return block_order(context, type) * block_order(context, type) * tb_element_size(type);
+}
+
+static int64_t block_count(const tb_problem *p, int64_t size) {
+    return tb_ceil_div(p->position % size + p->b.rows, size);
+}
+
+int64_t gpu_blocks_bytes(const tb_context *context, const tb_problem *solve, int64_t size) {
+    return block_count(solve, size) * (inverse_bytes(context, solve->type) + ALIGNMENT);
+}
+
+/* What one item of a leaf needs. An inversion solves for a copy of the identity. */
+static int64_t leaf_bytes(const tb_context *context, const tb_problem *p) {
+    int64_t order = p->b.rows;
+    int64_t bytes = order <= SUBSTITUTION_ORDER && p->method != TB_INVERSE
+                        ? 0
+                        : gpu_blocks_bytes(context, p, block_order(context, p->type));
+    if (p->operation == TB_INVERT)
+        return bytes + tb_round_up(order * order * tb_element_size(p->type), ALIGNMENT);
+    return p->operation == TB_SOLVE && !p->blocks ? bytes : 0;
+}
+
+int64_t gpu_workspace_size(const tb_context *context, triblas_type type, int64_t order,
+                           int64_t batch) {
+    tb_problem solve = {.operation = TB_SOLVE, .type = type, .method = TB_INVERSE, .b.rows = order};
+    tb_problem inversion = solve;
+    inversion.operation = TB_INVERT;
+    inversion.b.rows = tb_min(order, INVERSION_LEAF);
+    int64_t each = tb_max(leaf_bytes(context, &solve), leaf_bytes(context, &inversion));
+    /* Past the default's worth of items, a batch already fills the device. */
+    return each * tb_min(batch, tb_max(1, GPU_DEFAULT_WORKSPACE / tb_max(each, 1)));
+}
+
+static void point_to_blocks(gpu_arguments *arguments, const tb_context *context, const tb_problem *p,
+                            const gpu_blocks *blocks) {
+    int64_t size = blocks->header.size;
+    int64_t skipped = p->position / size - blocks->first;
+    gpu_parameters *parameters = &arguments->parameters;
+    arguments->buffers[GPU_WORK] = blocks->buffer;
+    parameters->block_size = size;
+    parameters->position = p->position % size;
+    parameters->blocks = block_count(p, size);
+    parameters->inverses = blocks->inverses + skipped * inverse_bytes(context, p->type);
+    parameters->verdicts = blocks->verdicts + skipped * (int64_t)sizeof(int);
+}
+
+gpu_blocks gpu_invert_blocks(tb_context *context, const tb_problem *solve, int64_t size,
+                             const tb_supplied *supplied, gpu_space space, gpu_gate gate,
+                             tb_report *report) {
+    int64_t count = block_count(solve, size) * solve->batch;
+    gpu_blocks blocks = {.header = {size}, .buffer = space.buffer, .first = solve->position / size};
+    blocks.inverses = gpu_take(&space, count * inverse_bytes(context, solve->type));
+    blocks.verdicts = space.offset;
+    tb_problem p = *solve;
+    p.c = supplied ? supplied->inverses : (tb_matrix){0};
+    gpu_arguments arguments = gpu_arguments_of(&p, gate);
+    point_to_blocks(&arguments, context, &p, &blocks);
+    arguments.parameters.supplied_size = supplied ? supplied->size : 0;
+    arguments.parameters.supplied_position = p.position;
+    arguments.parameters.flags |= p.method == TB_SUBSTITUTION ? GPU_NO_INVERSE : 0;
+    gpu_launch_groups(context, GPU_invert, &arguments, count, report);
+    return blocks;
+}
+
+static int64_t tiles(const tb_context *context, const tb_problem *p, gpu_kernel kernel) {
+    gpu_geometry g = geometry(context, p->type, kernel);
+    return tb_ceil_div(p->b.rows, g.rows) * tb_ceil_div(p->b.cols, g.cols) * p->batch;
+}
+
+static int64_t strips(const tb_context *context, const tb_problem *p, gpu_kernel kernel) {
+    return tb_ceil_div(p->b.cols, geometry(context, p->type, kernel).cols) * p->batch;
+}
+
+static void substitute(const device_engine *e, const tb_problem *p) {
+    gpu_kernel kernel = p->b.rows <= 8    ? GPU_substitute_8
+                        : p->b.rows <= 16 ? GPU_substitute_16
+                                          : GPU_substitute_32;
+    gpu_geometry g = geometry(e->context, p->type, kernel);
+    gpu_arguments arguments = gpu_arguments_of(p, e->gate);
+    gpu_launch_groups(e->context, kernel, &arguments,
+                      tb_ceil_div(strips(e->context, p, kernel), g.threads / g.rows), e->report);
+}
+
+/* A narrow tile shortens each step down the chain, and a wide one reads the triangle less often.
+ * So take the widest that still leaves every unit with groups to run. */
+static gpu_kernel solve_kernel(const tb_context *context, const tb_problem *p) {
+    if (knob("K_SOLVE", -1) >= 0) return GPU_solve_narrow + knob("K_SOLVE", 0);
+    int64_t units = context->limits.units;
+    for (gpu_kernel kernel = GPU_solve_wide; kernel > GPU_solve_narrow; kernel--) {
+        bool is_filled = p->b.cols > geometry(context, p->type, kernel - 1).cols;
+        int64_t in_flight = context->limits.has_mma ? tb_max(1, p->b.rows / 256) : 1;
+        if (is_filled && strips(context, p, kernel) * in_flight >= units * knob("K_FILL", 100) / 100)
+            return kernel;
+    }
+    return GPU_solve_narrow;
+}
+
+static void solve(const device_engine *e, const tb_problem *p) {
+    tb_context *context = e->context;
+    if (p->b.rows <= SUBSTITUTION_ORDER && p->method != TB_INVERSE && !p->blocks) {
+        e->report->method = e->report->method ? e->report->method : TB_SUBSTITUTION;
+        substitute(e, p);
+        return;
+    }
+    e->report->method = p->method ? p->method : TB_INVERSE;
+    gpu_blocks blocks = p->blocks ? *(const gpu_blocks *)p->blocks
+                                  : gpu_invert_blocks(context, p, block_order(context, p->type), NULL,
+                                                      e->space, e->gate, e->report);
+    gpu_arguments arguments = gpu_arguments_of(p, e->gate);
+    point_to_blocks(&arguments, context, p, &blocks);
+    gpu_kernel kernel = solve_kernel(context, p);
+    int64_t groups = strips(context, p, kernel);
+    if (context->limits.has_mma && groups < knob("K_CHAIN", GPU_COUNTER_COUNT) && arguments.parameters.blocks > 1 &&
+        groups * arguments.parameters.blocks <= GPU_GROUPS_PER_GRID) {
+        arguments.buffers[GPU_COUNTERS] = context->reserve;
+        groups *= arguments.parameters.blocks;
+    }
+    gpu_launch_groups(context, kernel, &arguments, groups, e->report);
+}
+
+static void copy(const device_engine *e, const tb_problem *p, tb_matrix to, tb_matrix source,
+                 tb_region region, long flags) {
+    tb_problem move = *p;
+    move.a = source;
+    move.b = to;
+    gpu_arguments arguments = gpu_arguments_of(&move, e->gate);
+    arguments.parameters.flags |= flags;
+    gpu_launch_elementwise(e->context, GPU_copy, &arguments, region, e->report);
+}
+
+void gpu_copy(tb_context *context, const tb_problem *p, tb_region region, tb_report *report) {
+    copy(&(device_engine){.context = context, .report = report}, p, p->b, p->a, region, 0);
+}
+
+/* A square of workspace for each of p's items. */
+static tb_matrix take_squares(device_engine *e, const tb_problem *p) {
+    int64_t size = tb_element_size(p->type);
+    int64_t elements = p->b.rows * p->b.rows;
+    int64_t offset = gpu_take(&e->space, p->batch * elements * size) / size;
+    return tb_dense(e->space.buffer, offset - p->first_item * elements, p->b.rows, p->b.rows);
+}
+
+static void invert(device_engine e, const tb_problem *p) {
+    tb_problem for_identity = *p;
+    for_identity.operation = TB_SOLVE;
+    for_identity.a = p->b;
+    for_identity.b = take_squares(&e, p);
+    copy(&e, p, for_identity.b, (tb_matrix){0}, TB_LOWER, GPU_PAD);
+    solve(&e, &for_identity);
+    copy(&e, p, p->b, for_identity.b, tb_region_of_b(p), 0);
+}
+
+/* Large tiles are faster, if there are enough of them to keep the last wave from mattering. */
+static void update(const device_engine *e, const tb_problem *p) {
+    int64_t large = tiles(e->context, p, GPU_update_large);
+    int64_t units = e->context->limits.units;
+    bool is_filled = 10 * large >= 8 * tb_round_up(large, units) &&
+                     p->b.cols > geometry(e->context, p->type, GPU_update_small).cols;
+    gpu_kernel kernel = knob("K_LARGE", is_filled) ? GPU_update_large : GPU_update_small;
+    gpu_arguments arguments = gpu_arguments_of(p, e->gate);
+    gpu_launch_groups(e->context, kernel, &arguments, tiles(e->context, p, kernel), e->report);
+}
+
+/* A chained solve takes any order. It is split only for updates that can fill the device. */
+static bool is_leaf(const tb_engine *engine, const tb_problem *p) {
+    const device_engine *e = (const device_engine *)engine;
+    const gpu_limits *limits = &e->context->limits;
+    int64_t order = p->b.rows;
+    if (p->operation == TB_CHOLESKY_SOLVE || p->operation == TB_LU_SOLVE)
+        return false;
+    if (order > GRANULE && leaf_bytes(e->context, p) > e->space.bytes)
+        return false;
+    if (p->operation == TB_MULTIPLY || !limits->has_mma)
+        return order <= knob("K_WALK", WALKING_LEAF);
+    if (p->operation == TB_INVERT)
+        return order <= knob("K_INV", INVERSION_LEAF) / (p->batch > 8 ? 8 : 1);
+    int64_t cols = p->b.cols * (tb_is_complex(p->type) ? 2 : 1);
+    return order <= knob("K_LEAF", CHAINED_LEAF) / (tb_is_complex(p->type) ? 2 : 1) || p->b.cols < GRANULE ||
+           order / 2 * cols * p->batch < (int64_t)limits->units * GRANULE * GRANULE * 9 / 10;
+}
+
+static void run_leaf(tb_engine *engine, const tb_problem *p) {
+    const device_engine *e = (const device_engine *)engine;
+    if (p->operation == TB_UPDATE) {
+        update(e, p);
+    } else if (p->operation == TB_MULTIPLY) {
+        gpu_arguments arguments = gpu_arguments_of(p, e->gate);
+        gpu_launch_groups(e->context, GPU_multiply, &arguments, strips(e->context, p, GPU_multiply),
+                          e->report);
+    } else {
+        int64_t each = leaf_bytes(e->context, p);
+        int64_t most = each ? tb_max(1, e->space.bytes / each) : p->batch;
+        for (int64_t first = 0; first < p->batch; first += most) {
+            tb_problem some = tb_items(*p, first, tb_min(most, p->batch - first));
+            if (p->operation == TB_SOLVE)
+                solve(e, &some);
+            else
+                invert(*e, &some);
+        }
+    }
+}
+
+static void invert_block(device_engine *e, const tb_problem *p, tb_matrix to, long flags) {
+    copy(e, p, to, p->a, tb_region_of_a(p), GPU_PAD | flags);
+    tb_problem inversion = *p;
+    inversion.operation = TB_INVERT;
+    inversion.b = tb_block(to, 0, 0, p->a.rows, p->a.rows);
+    tb_run_blocked(&e->engine, &inversion);
+}
+
+/* Works in single precision, in half of the workspace, and rounds once. */
+static void invert_half_blocks(const device_engine *outer, const tb_problem *p) {
+    int64_t most = outer->space.bytes / 2 / (p->b.rows * p->b.rows * (int64_t)sizeof(float));
+    for (int64_t first = 0; first < p->batch; first += most) {
+        device_engine e = *outer;
+        tb_problem some = tb_items(*p, first, tb_min(most, p->batch - first));
+        some.type = TRIBLAS_FLOAT;
+        tb_matrix singles = take_squares(&e, &some);
+        invert_block(&e, &some, singles, GPU_FROM_HALF);
+        copy(&e, &some, p->b, singles, TB_WHOLE, GPU_TO_HALF);
+    }
+}
+
+/* An alpha on the device scales b first, and closes the gate on the solve if it is zero. */
+static void scale_and_solve(device_engine *e, const tb_problem *p) {
+    if (p->alpha.data)
+        e->gate = (gpu_gate){e->context->reserve, GPU_GATE_OFFSET / sizeof(int64_t), 0};
+    gpu_arguments arguments = gpu_arguments_of(p, e->gate);
+    arguments.buffers[GPU_A_ITEMS] = NULL;
+    gpu_launch_elementwise(e->context, GPU_scale, &arguments, TB_WHOLE, e->report);
+    tb_problem rest = *p;
+    rest.alpha = triblas_value(1, 0);
+    if (p->alpha.data)
+        tb_run_blocked(&e->engine, &rest);
+}
+
+static void check_and_invert(device_engine *e, const tb_problem *p) {
+    e->gate = (gpu_gate){p->info, p->info_offset, 1};
+    gpu_arguments arguments = gpu_arguments_of(p, e->gate);
+    arguments.parameters.flags |= p->b.row_stride < 0 ? GPU_REVERSED : 0;
+    gpu_launch_groups(e->context, GPU_find_zero, &arguments, p->batch, e->report);
+    if (p->b.rows > 0)
+        tb_run_blocked(&e->engine, p);
+}
+
+void gpu_run(tb_context *context, const tb_problem *p, tb_report *report) {
+    device_engine e = {{is_leaf, run_leaf, GRANULE}, context, context->workspace, {0}, report};
+    if (tb_is_rank2(p)) {
+        gpu_arguments arguments = gpu_arguments_of(p, e.gate);
+        arguments.parameters.flags |= p->operation == TB_HERMITIAN ? GPU_HERMITIAN : 0;
+        gpu_launch_elementwise(context, GPU_rank2, &arguments, TB_LOWER, report);
+    } else if (p->type == TRIBLAS_HALF) {
+        invert_half_blocks(&e, p);
+    } else if (p->operation == TB_INVERT_BLOCK) {
+        invert_block(&e, p, p->b, 0);
+    } else if (p->operation == TB_UPDATE) {
+        update(&e, p);
+    } else if (p->info) {
+        check_and_invert(&e, p);
+    } else if (p->alpha.data || tb_equals(p->alpha, 0)) {
+        scale_and_solve(&e, p);
+    } else {
+        tb_run_blocked(&e.engine, p);
+    }
+}

@@ -1,0 +1,43 @@
+#include "shelter.h"
+
+#include "pool.h"
+
+#include <signal.h>
+#include <string.h>
+
+enum { STACK_BYTES = 16 << 20, STANDARD_SIGNALS = 32 };
+
+typedef struct {
+    void (*job)(void *context);
+    void *context;
+} errand;
+
+/* One at a time, so that no errand takes another's handlers for the program's. */
+static void *run_errand(void *argument) {
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    const errand *e = argument;
+    struct sigaction before[STANDARD_SIGNALS];
+    pthread_mutex_lock(&lock);
+    for (int number = 1; number < STANDARD_SIGNALS; number++)
+        sigaction(number, NULL, &before[number]);
+    e->job(e->context);
+    for (int number = 1; number < STANDARD_SIGNALS; number++) {
+        struct sigaction now;
+        if (sigaction(number, NULL, &now) == 0 && now.sa_handler != before[number].sa_handler)
+            sigaction(number, &before[number], NULL);
+    }
+    pthread_mutex_unlock(&lock);
+    return NULL;
+}
+
+void gpu_run_sheltered(void (*job)(void *context), void *context, tb_report *report) {
+    if (report->status)
+        return;
+    errand e = {job, context};
+    pthread_t thread;
+    int error = tb_start_quiet_thread(&thread, STACK_BYTES, run_errand, &e);
+    if (error)
+        tb_fail(report, TRIBLAS_OUT_OF_MEMORY, "cannot start a thread: %s", strerror(error));
+    else
+        pthread_join(thread, NULL);
+}

@@ -1,0 +1,11 @@
+/* Keeps a runtime's start-up and its compiler out of the program's way. */
+#ifndef GPU_SHELTER_H
+#define GPU_SHELTER_H
+
+#include "tb_module.h"
+
+/* Runs job on a thread with a large stack and every signal blocked, which the runtime's own threads
+ * then inherit. Puts back any signal handler that the job replaced. */
+void gpu_run_sheltered(void (*job)(void *context), void *context, tb_report *report);
+
+#endif

@@ -1,0 +1,25 @@
+/* What the files of the OpenCL adapter share. */
+#ifndef OPENCL_DEVICE_H
+#define OPENCL_DEVICE_H
+
+#include "runtime.h"
+
+#define CL_TARGET_OPENCL_VERSION 120
+#include <CL/cl_ext.h>
+
+/* Belongs to one context of ours, which one thread uses at a time. So do its kernel objects. */
+struct gpu_device {
+    cl_device_id id;
+    cl_context context;
+    gpu_limits limits;
+    bool divides_exactly;
+    cl_kernel kernels[TRIBLAS_COMPLEX_DOUBLE + 1][GPU_KERNEL_COUNT];
+};
+
+/* Records a failed call in the report, and returns whether all is still well. */
+bool opencl_check(cl_int code, const char *call, tb_report *report);
+
+#define OPENCL_CALL(report, function, ...)                                                         \
+    (!(report)->status && opencl_check(function(__VA_ARGS__), #function, report))
+
+#endif

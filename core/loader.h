@@ -1,0 +1,13 @@
+/* Opens backend modules, each on first need, and remembers which are lost. */
+#ifndef TB_LOADER_H
+#define TB_LOADER_H
+
+#include "settings.h"
+
+/* The backend's module, or NULL with the cause in report. Safe to call from any thread. */
+const tb_module *tb_load(tb_backend backend, tb_report *report);
+
+/* The device for host data, of a backend that tb_load has returned. */
+const tb_device *tb_device_of(tb_backend backend);
+
+#endif

@@ -1,0 +1,117 @@
+/* The native API's prepared triangles. */
+#include "loader.h"
+#include "native.h"
+
+#include <stdlib.h>
+
+struct triblas_triangle {
+    const triblas_handle *handle;
+    triblas_type type;
+    tb_flags flags;
+    int64_t order, position;
+    triblas_array a;
+    tb_target target;
+    tb_blocks *blocks; /* the target's, or NULL */
+};
+
+static const char *describe(const triblas_triangle *t, tb_problem *p, int64_t count,
+                            triblas_scalar alpha, triblas_array b) {
+    bool on_left = t->flags.side == TRIBLAS_LEFT;
+    return tb_describe_trsm(p, t->type, t->flags, on_left ? t->order : count,
+                            on_left ? count : t->order, alpha, t->a, b);
+}
+
+/* Folds the caller's blocks as the triangle was folded, which may reverse their order too. */
+static tb_matrix fold_inverses(const triblas_triangle *t, const triblas_array *given, int64_t nb) {
+    tb_matrix blocks = tb_fold_triangle(t->flags, tb_dense(given->data, given->offset, nb, nb));
+    if (tb_solves_in_reverse(t->flags)) {
+        blocks.offset += (tb_ceil_div(t->order, nb) - 1) * blocks.item_stride;
+        blocks.item_stride = -blocks.item_stride;
+    }
+    return blocks;
+}
+
+static triblas_status invert_once(triblas_triangle *t, int64_t nb, const triblas_array *inverses) {
+    tb_problem p;
+    describe(t, &p, t->order, triblas_value(1, 0), triblas_single(NULL, t->order));
+    p.position = t->position = tb_solves_in_reverse(t->flags) ? (nb - t->order % nb) % nb : 0;
+    tb_supplied supplied = {nb, inverses ? fold_inverses(t, inverses, nb) : (tb_matrix){0}};
+    triblas_status status = tb_find_target(t->handle, &p, &t->target);
+    if (status)
+        return status;
+    tb_report report;
+    tb_begin(&report);
+    t->blocks = t->target.module->prepare(t->target.context, &p, &supplied, &report);
+    if (!report.status || t->target.context || t->target.backend == TB_CPU)
+        return tb_conclude(&report);
+    tb_give_up(t->target.backend, report.cause);
+    return invert_once(t, nb, inverses);
+}
+
+triblas_status triblas_prepare(triblas_handle *handle, triblas_type type, triblas_layout layout,
+                               triblas_side side, triblas_uplo uplo, triblas_transpose trans,
+                               triblas_diag diag, int64_t n, int64_t nb, triblas_array a,
+                               const triblas_array *inverses, triblas_triangle **triangle) {
+    if (!triangle)
+        return tb_check_fault("prepare", "triangle");
+    *triangle = NULL;
+    triblas_status status = tb_check_handle(handle, type);
+    if (status)
+        return status;
+    tb_flags flags = {layout, side, uplo, trans, diag};
+    const char *fault = tb_check_triangle(flags, n, a);
+    if (!fault)
+        fault = tb_check_block_size(nb);
+    if (!fault && n > 0 && (!a.data || a.items))
+        fault = "a";
+    if (!fault && n > 0 && inverses && (!inverses->data || inverses->items))
+        fault = "inverses";
+    if (fault)
+        return tb_check_fault("prepare", fault);
+    triblas_triangle *t = malloc(sizeof *t);
+    if (!t)
+        return tb_refuse(TRIBLAS_OUT_OF_MEMORY, "no host memory for a prepared triangle");
+    *t = (triblas_triangle){.handle = handle, .type = type, .flags = flags, .order = n, .a = a};
+    status = n > 0 ? invert_once(t, nb, inverses) : TRIBLAS_SUCCESS;
+    if (status)
+        free(t);
+    else
+        *triangle = t;
+    return status;
+}
+
+triblas_status triblas_solve(const triblas_triangle *triangle, int64_t count, triblas_scalar alpha,
+                             triblas_array b) {
+    if (!triangle || count < 0)
+        return tb_check_fault("solve", triangle ? "count" : "triangle");
+    const triblas_handle *handle = triangle->handle;
+    tb_problem p;
+    const char *fault = describe(triangle, &p, count, tb_resolve_alpha(handle, triangle->type, alpha), b);
+    if (fault || tb_is_empty(&p))
+        return tb_check_fault("solve", fault);
+    if (tb_check_array(b, "b"))
+        return tb_check_fault("solve", "b");
+    /* The backend that has the blocks keeps the triangle, unless it has been given up since. */
+    triblas_handle owner = {.target = triangle->target};
+    tb_target target;
+    triblas_status status = tb_find_target(&owner, &p, &target);
+    if (status)
+        return status;
+    if (target.backend == triangle->target.backend) {
+        p.blocks = triangle->blocks;
+        p.position = triangle->position;
+        target.reason = "prepared there";
+    }
+    tb_report report;
+    tb_begin(&report);
+    tb_run(target, TB_PREPARED_TRSM, &p, &report);
+    return tb_conclude(&report);
+}
+
+void triblas_release(triblas_triangle *triangle) {
+    tb_report report;
+    tb_begin(&report);
+    if (triangle && triangle->blocks && tb_load(triangle->target.backend, &report))
+        triangle->target.module->release(triangle->target.context, triangle->blocks);
+    free(triangle);
+}

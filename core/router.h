@@ -1,0 +1,50 @@
+/* Takes a described call to a backend, and to another if that one fails. */
+#ifndef TB_ROUTER_H
+#define TB_ROUTER_H
+
+#include "describe.h"
+#include "host.h"
+
+/* The cpu module, once it is known that small calls need nothing else: no log, no named method,
+ * no other backend. */
+extern _Atomic(const tb_module *) tb_shortcut;
+
+/* With fewer elements of b than this, no GPU can win. */
+enum { TB_SMALL_CALL = 1 << 16 };
+
+tb_function tb_route_in_full(tb_call *call, tb_problem *p);
+
+/* Runs a small problem on the cpu at once, if the settings allow that. */
+TB_INLINE bool tb_take_shortcut(const tb_problem *p) {
+    const tb_module *cpu = atomic_load_explicit(&tb_shortcut, memory_order_acquire);
+    if (!cpu || p->b.rows * p->b.cols >= TB_SMALL_CALL || p->batch > 1)
+        return false;
+    tb_report report;
+    tb_begin(&report);
+    cpu->run(NULL, p, &report);
+    return true;
+}
+
+/* Runs a call that came by a BLAS name, or returns the host function that is to run it. */
+TB_INLINE tb_function tb_route(tb_call *call, tb_problem *p) {
+    return tb_is_empty(p) || tb_take_shortcut(p) ? NULL : tb_route_in_full(call, p);
+}
+
+/* Where a call runs, and why. */
+typedef struct {
+    tb_backend backend;
+    const tb_module *module;
+    tb_context *context;
+    const char *reason;
+} tb_target;
+
+/* The target for host data, given the backend that was asked for. The cpu module must be there. */
+tb_target tb_choose(tb_backend asked, const tb_problem *p);
+
+/* Runs p with the log and the numerics check. Only a call on device data can fail. */
+void tb_run(tb_target target, tb_routine routine, tb_problem *p, tb_report *report);
+
+/* Stops sending host data to a backend, with one line on stderr. Fatal under TRIBLAS_STRICT. */
+void tb_give_up(tb_backend backend, const char *cause);
+
+#endif

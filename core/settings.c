@@ -1,0 +1,213 @@
+#include "settings.h"
+
+#include "log.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <limits.h>
+#include <pthread.h>
+#include <sched.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/auxv.h>
+#include <unistd.h>
+
+const char *const tb_backend_names[] = {"auto", "cpu", "opencl", "hip", "cuda", "host", NULL};
+const char *const tb_method_names[] = {"auto", "inverse", "substitution", NULL};
+static const char *const log_names[] = {"off", "summary", "calls", NULL};
+static const char *const isa_names[] = {"auto", "baseline", "avx2", "avx512", NULL};
+static const char *const switch_names[] = {"0", "1", "off", "on", "no", "yes", "false", "true", NULL};
+
+enum { BACKEND, STRICT, DEVICE, NUM_THREADS, METHOD, DEVICE_MEMORY, CHECK_NUMERICS, LOG, ISA };
+static const char *const variables[] = {
+    "TRIBLAS_BACKEND",        "TRIBLAS_STRICT", "TRIBLAS_DEVICE",
+    "TRIBLAS_NUM_THREADS",    "TRIBLAS_METHOD", "TRIBLAS_DEVICE_MEMORY",
+    "TRIBLAS_CHECK_NUMERICS", "TRIBLAS_LOG",    "TRIBLAS_ISA",
+    NULL};
+
+enum { MAX_THREADS = 1024, MIN_DEVICE_MEMORY = 4 << 20 };
+
+static const char *skip_blanks(const char *text) {
+    return text + strspn(text, " \t\r\n");
+}
+
+int tb_find_name(const char *text, const char *const *names) {
+    text = skip_blanks(text);
+    for (int i = 0; names[i]; i++) {
+        size_t length = strlen(names[i]);
+        if (strncasecmp(text, names[i], length) == 0 && !*skip_blanks(text + length))
+            return i;
+    }
+    return -1;
+}
+
+static const char *value_of(char *const *environment, const char *variable) {
+    size_t length = strlen(variable);
+    for (; *environment; environment++)
+        if (strncmp(*environment, variable, length) == 0 && (*environment)[length] == '=')
+            return *skip_blanks(*environment + length + 1) ? *environment + length + 1 : NULL;
+    return NULL;
+}
+
+/* Control characters become '?', so that the complaint stays one line. */
+static void complain(const char *variable, const char *value, const char *valid) {
+    char setting[80];
+    snprintf(setting, sizeof setting, "%s=%s", variable, value);
+    for (char *c = setting; *c; c++)
+        if (iscntrl((unsigned char)*c))
+            *c = '?';
+    tb_say("ignoring %s: use %s", setting, valid);
+}
+
+static void complain_with_list(const char *variable, const char *value, const char *const *names) {
+    char list[256];
+    size_t used = 0;
+    for (int i = 0; names[i]; i++) {
+        const char *separator = names[i + 1] ? ", " : " or ";
+        used += (size_t)snprintf(list + used, sizeof list - used, "%s%s", i ? separator : "",
+                                 names[i]);
+    }
+    complain(variable, value, list);
+}
+
+static int read_choice(char *const *environment, int variable, const char *const *names) {
+    const char *value = value_of(environment, variables[variable]);
+    int choice = value ? tb_find_name(value, names) : 0;
+    if (choice < 0)
+        complain_with_list(variables[variable], value, names);
+    return choice < 0 ? 0 : choice;
+}
+
+/* The whole number that text starts with, or −1. */
+static int leading_count(const char *text, char **rest) {
+    long number = strtol(text, rest, 10);
+    return *rest == text || number < 0 || number > INT_MAX ? -1 : (int)number;
+}
+
+static int read_count(char *const *environment, int variable, int least, const char *valid) {
+    const char *value = value_of(environment, variables[variable]);
+    if (!value)
+        return -1;
+    char *rest;
+    int count = leading_count(value, &rest);
+    if (count >= least && !*skip_blanks(rest))
+        return count;
+    complain(variables[variable], value, valid);
+    return -1;
+}
+
+/* The first of other programs' variables that is set. They may hold lists, such as "4,2". */
+static int read_foreign_count(char *const *environment, const char *const *names, int least) {
+    for (; *names; names++) {
+        const char *value = value_of(environment, *names);
+        char *rest;
+        int count = value ? leading_count(value, &rest) : -1;
+        if (count >= least)
+            return count;
+    }
+    return -1;
+}
+
+static int64_t read_bytes(char *const *environment, int variable) {
+    static const char *const units[] = {"",  "b",  "b",   "k", "kb", "kib", "m", "mb", "mib",
+                                        "g", "gb", "gib", "t", "tb", "tib", NULL};
+    const char *value = value_of(environment, variables[variable]);
+    if (!value)
+        return 0;
+    /* By hand, since strtod follows the program's locale. */
+    char *rest;
+    double bytes = (double)strtoll(value, &rest, 10);
+    if (*rest == '.')
+        for (int64_t place = 10; isdigit((unsigned char)*++rest) && place < INT_MAX; place *= 10)
+            bytes += (*rest - '0') / (double)place;
+    int unit = strchr(value, '-') ? -1 : tb_find_name(rest, units);
+    if (unit >= 0)
+        bytes *= (double)(INT64_C(1) << (unit / 3 * 10));
+    if (unit >= 0 && bytes >= MIN_DEVICE_MEMORY && bytes < 0x1p62)
+        return (int64_t)bytes;
+    complain(variables[variable], value, "a size of 4M or more, such as 512M or 1.5G");
+    return 0;
+}
+
+/* A container's CPU quota, in cores. */
+static int64_t quota_cores(void) {
+    char line[64] = "";
+    FILE *file = fopen("/sys/fs/cgroup/cpu.max", "re");
+    if (!file)
+        return MAX_THREADS;
+    bool has_line = fgets(line, sizeof line, file);
+    fclose(file);
+    char *rest;
+    int quota = leading_count(line, &rest);
+    int period = leading_count(rest, &rest);
+    return has_line && quota > 0 && period > 0 ? tb_ceil_div(quota, period) : MAX_THREADS;
+}
+
+static int usable_cores(char *const *environment) {
+    static const char *const local_sizes[] = {"OMPI_COMM_WORLD_LOCAL_SIZE", "MPI_LOCALNRANKS",
+                                              "SLURM_STEP_TASKS_PER_NODE", NULL};
+    int64_t ranks = tb_max(1, read_foreign_count(environment, local_sizes, 1));
+    int64_t cores = tb_min(sysconf(_SC_NPROCESSORS_ONLN), quota_cores()) / ranks;
+    cpu_set_t allowed;
+    if (sched_getaffinity(0, sizeof allowed, &allowed) == 0)
+        cores = tb_min(cores, CPU_COUNT(&allowed));
+    return (int)tb_max(1, cores);
+}
+
+static int read_threads(char *const *environment) {
+    static const char *const others[] = {"OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", NULL};
+    int threads = read_count(environment, NUM_THREADS, 1, "a whole number from 1");
+    if (threads < 0) {
+        int cores = usable_cores(environment);
+        int asked = read_foreign_count(environment, others, 1);
+        threads = asked < 0 ? cores : (int)tb_min(asked, cores);
+    }
+    return (int)tb_min(threads, MAX_THREADS);
+}
+
+static void complain_of_unknown_variables(char *const *environment) {
+    for (; *environment; environment++) {
+        const char *entry = *environment;
+        const char *equals = strchr(entry, '=');
+        if (!equals || strncasecmp(entry, "TRIBLAS_", strlen("TRIBLAS_")) != 0)
+            continue;
+        char name[48];
+        snprintf(name, sizeof name, "%.*s", (int)tb_min(equals - entry, sizeof name), entry);
+        int known = tb_find_name(name, variables);
+        if (known < 0 || strcmp(name, variables[known]) != 0)
+            complain_with_list(name, equals + 1, variables);
+    }
+}
+
+tb_settings tb_parse_settings(char *const *environment) {
+    static const char *const local_ranks[] = {"OMPI_COMM_WORLD_LOCAL_RANK", "MPI_LOCALRANKID",
+                                              "SLURM_LOCALID", NULL};
+    complain_of_unknown_variables(environment);
+    tb_settings s = {0};
+    s.backend = read_choice(environment, BACKEND, tb_backend_names);
+    s.method = read_choice(environment, METHOD, tb_method_names);
+    s.log = read_choice(environment, LOG, log_names);
+    s.strict = read_choice(environment, STRICT, switch_names) % 2;
+    s.check_numerics = read_choice(environment, CHECK_NUMERICS, switch_names) % 2;
+    s.config.threads = read_threads(environment);
+    s.config.isa = read_choice(environment, ISA, isa_names);
+    s.config.device = read_count(environment, DEVICE, 0, "a device index, from 0");
+    s.config.local_rank = (int)tb_max(0, read_foreign_count(environment, local_ranks, 0));
+    s.config.device_memory = read_bytes(environment, DEVICE_MEMORY);
+    return s;
+}
+
+static tb_settings settings;
+
+static void read_settings(void) {
+    static char *const nothing[] = {NULL};
+    int callers_errno = errno;
+    settings = tb_parse_settings(getauxval(AT_SECURE) || !environ ? nothing : environ);
+    errno = callers_errno;
+}
+
+const tb_settings *tb_get_settings(void) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, read_settings);
+    return &settings;
+}

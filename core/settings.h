@@ -1,0 +1,31 @@
+/* The TRIBLAS_* environment variables, read once at the first call. */
+#ifndef TB_SETTINGS_H
+#define TB_SETTINGS_H
+
+#include "tb_module.h"
+
+typedef enum { TB_AUTO, TB_CPU, TB_OPENCL, TB_HIP, TB_CUDA, TB_HOST, TB_BACKEND_COUNT } tb_backend;
+typedef enum { TB_LOG_OFF, TB_LOG_SUMMARY, TB_LOG_CALLS } tb_log_level;
+
+/* Both end with NULL. */
+extern const char *const tb_backend_names[];
+extern const char *const tb_method_names[];
+
+typedef struct {
+    tb_backend backend;
+    tb_method method;
+    tb_log_level log;
+    bool strict;
+    bool check_numerics;
+    tb_config config;
+} tb_settings;
+
+/* The index of text among names, in any letter case and with blanks around it, or −1. */
+int tb_find_name(const char *text, const char *const *names);
+
+/* Parses an environ-style list. Each unknown or malformed setting gets a line on stderr. */
+tb_settings tb_parse_settings(char *const *environment);
+
+const tb_settings *tb_get_settings(void);
+
+#endif

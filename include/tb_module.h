@@ -1,0 +1,90 @@
+/* The interface between libtriblas.so and a backend module. */
+#ifndef TB_MODULE_H
+#define TB_MODULE_H
+
+#include "tb_problem.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+/* Rises with every change to this file or to tb_problem.h. */
+enum { TB_MODULE_VERSION = 1 };
+
+typedef enum { TB_BEST_ISA, TB_BASELINE, TB_AVX2, TB_AVX512 } tb_isa;
+
+typedef struct {
+    int threads;
+    tb_isa isa;
+    int device;            /* or −1 for local_rank modulo the number of devices */
+    int local_rank;
+    int64_t device_memory; /* or 0 for no cap */
+    void (*run_on_cpu)(const tb_problem *problem);
+} tb_config;
+
+/* How a call went. The first failure sticks, and makes later device work a no-op. */
+typedef struct {
+    triblas_status status;
+    tb_method method;
+    char cause[240];
+} tb_report;
+
+typedef struct {
+    char name[128];
+    int count; /* of this backend's devices */
+    bool is_cpu;
+    bool has_double;
+} tb_device;
+
+/* Inverses of the diagonal blocks of a problem's a, from the caller. Block t is item t. */
+typedef struct {
+    int64_t size;
+    tb_matrix inverses; /* base is NULL where there are none */
+} tb_supplied;
+
+/* A caller's queue, for device data. NULL stands for host data. */
+typedef struct tb_context tb_context;
+
+typedef struct {
+    int version;
+    /* Keeps config, and names the device for host data without starting it. */
+    void (*open)(const tb_config *config, tb_device *device, tb_report *report);
+    /* On host data this always finishes: after a failure, through run_on_cpu. */
+    void (*run)(tb_context *context, const tb_problem *problem, tb_report *report);
+    tb_blocks *(*prepare)(tb_context *context, const tb_problem *solve, const tb_supplied *supplied,
+                          tb_report *report);
+    void (*release)(tb_context *context, tb_blocks *blocks);
+    /* Whether that region of operand, in each of the problem's items, is free of NaN and Inf. */
+    bool (*is_finite)(tb_context *context, const tb_problem *problem, const tb_matrix *operand,
+                      tb_region region, tb_report *report);
+
+    /* The rest is for GPU modules alone. */
+    void (*warm_up)(tb_context *context, triblas_type type, tb_report *report);
+    tb_context *(*attach)(void *queue, tb_device *device, tb_report *report);
+    void (*detach)(tb_context *context);
+    int64_t (*workspace_size)(tb_context *context, triblas_type type, int64_t order, int64_t batch);
+    void (*set_workspace)(tb_context *context, void *memory, int64_t bytes, tb_report *report);
+    void (*wait)(tb_context *context, uint32_t count, const void *events, tb_report *report);
+    void (*record)(tb_context *context, void *event, tb_report *report);
+} tb_module;
+
+/* A module's one export. */
+TRIBLAS_API extern const tb_module triblas_module;
+
+/* Cheaper than an initialiser, which would clear the cause too. */
+TB_INLINE void tb_begin(tb_report *report) {
+    report->status = TRIBLAS_SUCCESS;
+    report->method = TB_ANY_METHOD;
+}
+
+__attribute__((format(printf, 3, 4))) static inline void
+tb_fail(tb_report *report, triblas_status status, const char *format, ...) {
+    if (report->status)
+        return;
+    report->status = status;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(report->cause, sizeof report->cause, format, arguments);
+    va_end(arguments);
+}
+
+#endif

@@ -1,0 +1,32 @@
+project('triblas', 'c', version: '0.1.0', meson_version: '>=0.61',
+        default_options: ['c_std=gnu11', 'buildtype=release', 'warning_level=2'])
+
+fs = import('fs')
+cc = meson.get_compiler('c')
+# An xerbla may throw or longjmp through our frames, so they keep their unwind tables.
+add_project_arguments('-D_GNU_SOURCE', '-fasynchronous-unwind-tables', '-fno-math-errno',
+                      language: 'c')
+includes = include_directories('include')
+system = [dependency('threads'), cc.find_library('dl'), cc.find_library('m')]
+# Threads and caches outlive a dlclose, so the code must too.
+stay_loaded = ['-Wl,-z,nodelete']
+types = {'s': [4, 1], 'd': [8, 1], 'c': [4, 2], 'z': [8, 2]}
+
+subdir('core')
+subdir('backends')
+
+# The library and its modules are built side by side, as they are installed.
+libtriblas = shared_library('triblas', core_sources, c_args: core_arguments,
+                            include_directories: includes, dependencies: system,
+                            gnu_symbol_visibility: 'hidden', link_args: stay_loaded,
+                            version: meson.project_version(), install: true)
+modules = {}
+foreach name, parts : backends
+  modules += {name: shared_module('triblas-' + name, dependencies: parts,
+                                  gnu_symbol_visibility: 'hidden',
+                                  link_args: stay_loaded + '-Wl,--no-undefined', install: true)}
+endforeach
+
+subdir('bench')
+subdir('tools')
+executable('triblas', tool_sources, c_args: tool_arguments, dependencies: bench, install: true)

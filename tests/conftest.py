@@ -1,0 +1,93 @@
+"""Fixtures that run a test on each backend, through each interface, and prove where it ran."""
+
+import functools
+import zlib
+
+import numpy as np
+import pytest
+from support import interfaces, library, matrices, paths
+
+GPUS = ["opencl", "cuda", "hip"]
+ISAS = ["avx512", "avx2", "baseline"]
+
+# backend-interface[-setting=value…]
+BLAS_TARGETS = [
+    *[f"cpu-fortran-isa={isa}" for isa in ISAS],
+    *[f"cpu-cblas-isa={isa}-method=inverse" for isa in ISAS],
+    "cpu-cblas-num_threads=5",
+    *[f"{gpu}-fortran" for gpu in GPUS],
+    *[f"{gpu}-cblas-method={method}" for gpu in GPUS for method in ("inverse", "substitution")],
+]
+DEVICE_TARGETS = [f"{gpu}-device" for gpu in GPUS]
+NATIVE_TARGETS = [
+    "cpu-host",
+    "cpu-host-method=inverse",
+    *[f"{gpu}-host" for gpu in GPUS],
+    *DEVICE_TARGETS,
+]
+LAPACK_TARGETS = [
+    *[f"cpu-fortran-isa={isa}" for isa in ISAS],
+    "cpu-fortran-num_threads=5",
+    "cpu-fortran-method=inverse",
+    *[f"{gpu}-fortran" for gpu in GPUS],
+]
+
+
+@functools.cache
+def connect(target):
+    backend, interface, *rest = target.split("-")
+    settings = dict(setting.split("=") for setting in rest)
+    loaded = library.require(backend, **settings)
+    if interface == "device":
+        api = interfaces.Native.on_device(loaded, backend)
+    elif interface == "host":
+        api = interfaces.Native(loaded, backend)
+    else:
+        api = {"fortran": interfaces.Fortran, "cblas": interfaces.Cblas}[interface](loaded)
+    api.backend, api.settings = backend, settings
+    return api
+
+
+@pytest.fixture
+def on(capfd):
+    """Connects to a target. At the end, the log must show calls, all on that backend."""
+    used = []
+
+    def use(target):
+        used.append(connect(target))
+        used[-1].by_pointers = used[-1].alpha_in_memory = False
+        return used[-1]
+
+    yield use
+    log = capfd.readouterr().err
+    if used:
+        assert {backend for _, backend in paths.routes(log)} == {api.backend for api in used}, log
+        named = {api.settings.get("method") for api in used}
+        for method in {"inverse", "substitution"} - named if None not in named else ():
+            assert f"method={method}" not in log
+
+
+def fixture_over(targets):
+    return pytest.fixture(params=targets)(lambda request, on: on(request.param))
+
+
+api = fixture_over(BLAS_TARGETS + ["cpu-host", *DEVICE_TARGETS])
+native = fixture_over(NATIVE_TARGETS)
+device = fixture_over(DEVICE_TARGETS)
+lapack = fixture_over(LAPACK_TARGETS)
+
+
+@pytest.fixture(params=["cpu", *GPUS])
+def backend(request):
+    library.require(request.param)
+    return request.param
+
+
+@pytest.fixture(params="sdcz")
+def dtype(request):
+    return matrices.TYPES[request.param]
+
+
+@pytest.fixture
+def rng(request):
+    return np.random.default_rng(zlib.crc32(request.node.name.encode()))

@@ -1,0 +1,1 @@
+"""What the tests share: inputs, ways to call triblas, and device memory."""

@@ -1,0 +1,53 @@
+"""Private copies of triblas, so that one process can test many settings."""
+
+import atexit
+import ctypes as c
+import functools
+import os
+import shutil
+import tempfile
+from pathlib import Path
+from unittest import mock
+
+import pytest
+
+from .devices import has_cpu_flag
+from .paths import BUILD, environment
+
+
+def copy_build(directory, modules="*"):
+    for file in [BUILD / "libtriblas.so", *BUILD.glob(f"libtriblas-{modules}.so")]:
+        shutil.copy(file, directory)
+    return Path(directory) / "libtriblas.so"
+
+
+@functools.cache
+def load(backend, **settings):
+    """A copy that has read these settings, with every call logged and no fallback allowed."""
+    directory = tempfile.mkdtemp(prefix="triblas")
+    atexit.register(shutil.rmtree, directory)
+    copy_build(directory, "cpu")
+    library = c.CDLL(str(copy_build(directory, backend)))
+    library.directory = Path(directory)
+    library.triblas_last_error.restype = library.triblas_device_name.restype = c.c_char_p
+    chosen = environment(False, **{"backend": backend, "strict": 1, "log": "calls", **settings})
+    handle = c.c_void_p()
+    with mock.patch.dict(os.environ, chosen, clear=True):
+        failed = library.triblas_create(c.byref(handle), backend.encode())
+    library.why_missing = library.triblas_last_error().decode() if failed else None
+    library.device_name = library.triblas_device_name(handle).decode()
+    library.triblas_destroy(handle)
+    return library
+
+
+def require(backend, **settings):
+    """Skips the test, with the reason, if this machine cannot run that backend."""
+    isa = settings.get("isa", "baseline")
+    if isa != "baseline" and not has_cpu_flag({"avx512": "avx512dq"}.get(isa, isa)):
+        pytest.skip(f"this processor has no {isa}")
+    library = load(backend, **settings)
+    if library.why_missing:
+        required = os.environ.get("TEST_REQUIRE", "").split()
+        (pytest.fail if backend in required else pytest.skip)(library.why_missing)
+    assert "isa" not in settings or library.device_name.startswith(isa)
+    return library

@@ -1,0 +1,167 @@
+"""Inputs, and the measures that results are held to."""
+
+import ctypes
+import functools
+import mmap
+
+import numpy as np
+import scipy.linalg
+
+TYPES = {"s": np.float32, "d": np.float64, "c": np.complex64, "z": np.complex128}
+LETTERS = {np.dtype(t): letter for letter, t in {**TYPES, "h": np.float16}.items()}
+FLAG_SETS = [s + u + t + d for s in "LR" for u in "LU" for t in "NTC" for d in "NU"]
+HARD_KINDS = ["cholesky", "lu_lower", "lu_upper", "vandermonde", "random"]
+
+
+def epsilon(dtype):
+    return float(np.finfo(dtype).eps) / 2
+
+
+def is_complex(dtype):
+    return np.issubdtype(dtype, np.complexfloating)
+
+
+def widened(x):
+    return x.astype(np.complex128 if is_complex(x.dtype) else np.float64)
+
+
+def random(rng, dtype, *shape):
+    x = rng.uniform(-1, 1, shape)
+    return (x + 1j * rng.uniform(-1, 1, shape) if is_complex(dtype) else x).astype(dtype)
+
+
+def easy(rng, dtype, n):
+    """A square whose triangles are well conditioned, with or without a unit diagonal."""
+    a = random(rng, dtype, n, n) / dtype(max(n, 1) ** 0.5 * 2)
+    a[np.diag_indices(n)] = random(rng, dtype, n) / 2 + rng.choice([-1.5, 1.5], n)
+    return a
+
+
+def gaussian_kernel(rng, n, jitter):
+    x = np.sort(rng.uniform(0, 1, n))
+    return np.exp(-((x[:, None] - x) ** 2) / 0.02) + jitter * np.eye(n)
+
+
+@functools.cache
+def hard(kind, dtype, seed):
+    """A lower triangle on which multiplying by inverted blocks is not backward stable."""
+    rng = np.random.default_rng(seed)
+    single = epsilon(dtype) > 1e-10
+    n = 256
+    if kind == "cholesky":
+        t = np.linalg.cholesky(gaussian_kernel(rng, n, 1e-4 if single else 1e-10))
+    elif kind == "vandermonde":
+        t = np.linalg.qr(np.vander(np.linspace(0, 1, n), 64 if single else n, True), "r").T
+    elif kind == "random":
+        t = np.tril(rng.standard_normal((64, 64) if single else (n, n)))
+    else:
+        _, lower, upper = scipy.linalg.lu(rng.standard_normal((n, n)))
+        t = lower if kind == "lu_lower" else upper.T
+    if is_complex(dtype):
+        left, right = np.exp(2j * np.pi * rng.uniform(0, 1, (2, len(t))))
+        t = left[:, None] * t * right
+    return t.astype(dtype)
+
+
+def region(n, uplo, diag="N"):
+    lower = np.tri(n, k=-(diag == "U"), dtype=bool)
+    return lower if uplo == "L" else lower.T
+
+
+def triangle(a, uplo, diag="N"):
+    """The matrix that a's storage stands for."""
+    n = len(a)
+    return np.where(region(n, uplo, diag), a, 0) + (diag == "U") * np.eye(n, dtype=a.dtype)
+
+
+def applied(a, uplo, trans, diag):
+    t = triangle(a, uplo, diag)
+    return {"N": t, "T": t.T, "C": t.T.conj()}[trans]
+
+
+def solve_ratio(t, x, b):
+    """LAPACK's ‖b − t·x‖₁ / (‖t‖₁·‖x‖₁·ε), for the worst column. A NaN counts as infinite."""
+    if x.size == 0:
+        return 0
+    residual = np.abs(widened(b) - widened(t) @ widened(x)).sum(0)
+    scale = np.abs(widened(t)).sum(0).max() * np.abs(widened(x)).sum(0) * epsilon(x.dtype)
+    return np.nan_to_num(residual / np.maximum(scale, 1e-300), nan=np.inf).max()
+
+
+def inverse_ratio(t, x):
+    """LAPACK's ‖x·t − I‖₁ / (n·‖t‖₁·‖x‖₁·ε)."""
+    n = len(t)
+    norms = [np.linalg.norm(m, 1) for m in (widened(x) @ widened(t) - np.eye(n), widened(t), widened(x))]
+    return norms[0] / norms[1] / norms[2] / (n * epsilon(t.dtype))
+
+
+def assert_close(found, expected, roundings=100, least_scale=0):
+    scale = np.abs(expected).max(initial=least_scale)
+    tolerance = roundings * epsilon(found.dtype) * scale
+    assert np.abs(found - expected).max(initial=0) <= tolerance
+
+
+def fenced(count, dtype, at_start):
+    """An array that touches a page without access, at its start or its end."""
+    size = count * np.dtype(dtype).itemsize
+    inner = -(-size // mmap.PAGESIZE) * mmap.PAGESIZE
+    pages = mmap.mmap(-1, inner + 2 * mmap.PAGESIZE)
+    address = np.frombuffer(pages, np.uint8).ctypes.data
+    for fence in (address, address + mmap.PAGESIZE + inner):
+        assert ctypes.CDLL(None).mprotect(ctypes.c_void_p(fence), mmap.PAGESIZE, 0) == 0
+    return np.frombuffer(pages, dtype, count, mmap.PAGESIZE + (0 if at_start else inner - size))
+
+
+class Stored:
+    """A matrix or vector, or a batch of them, as a caller would store it, between guard pages.
+
+    Everything that a routine has no right to read is NaN. For vectors, pad is the increment.
+    """
+
+    def __init__(self, values, layout="F", pad=0, mask=True, offset=0, vector=False):
+        items = np.asarray(values)
+        if vector:
+            items = items[..., None]
+        items = items if items.ndim == 3 else items[None]
+        self.batch, rows, cols = items.shape
+        self.shape = rows, cols
+        self.dtype, self.layout, self.offset = items.dtype, layout, offset
+        if vector:
+            self.ld, steps = pad, (pad, 1)
+        else:
+            self.ld = max(1, rows if layout == "F" else cols) + pad
+            steps = (1, self.ld) if layout == "F" else (self.ld, 1)
+        span = (rows - 1) * abs(steps[0]) + (cols - 1) * steps[1] + 1 if rows and cols else 0
+        self.stride = span + abs(pad)
+        first = offset + (span - 1 if steps[0] < 0 and span else 0)
+        places = np.ix_(np.arange(self.batch) * self.stride, np.arange(rows) * steps[0], np.arange(cols) * steps[1])
+        self.places = first + sum(places)
+        size = offset + max(self.batch - 1, 0) * self.stride + span
+        self.memory = fenced(max(size, 1), self.dtype, at_start=(rows + cols) % 2)
+        self.memory[:] = np.nan if self.dtype.kind != "i" else -7
+        self.owned = self.places[np.broadcast_to(mask, items.shape)]
+        self.memory[self.owned] = items[np.broadcast_to(mask, items.shape)]
+        self.original = self.memory.copy()
+        self.is_vector = vector
+
+    @property
+    def address(self):
+        return self.memory.ctypes.data + self.offset * self.dtype.itemsize
+
+    def items(self):
+        """The values now, once it is clear that nothing around them has changed."""
+        expected = self.original.copy()
+        expected[self.owned] = self.memory[self.owned]
+        assert expected.tobytes() == self.memory.tobytes(), "wrote outside the operand"
+        values = self.memory[self.places]
+        return values[..., 0] if self.is_vector else values
+
+    def value(self):
+        return self.items()[0]
+
+    def is_unchanged(self):
+        return self.memory.tobytes() == self.original.tobytes()
+
+
+def stored_triangle(a, uplo, diag="N", **storage):
+    return Stored(a, mask=region(np.shape(a)[-1], uplo, diag), **storage)

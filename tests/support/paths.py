@@ -1,0 +1,41 @@
+"""Where the things under test are."""
+
+import os
+import subprocess
+import sysconfig
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+BUILD = Path(os.environ.get("TEST_BUILD", ROOT / "build")).resolve()
+LIBRARY = BUILD / "libtriblas.so"
+SYSTEM = Path("/usr/lib") / (sysconfig.get_config_var("MULTIARCH") or "")
+
+
+def environment(preload=True, **settings):
+    """This process's environment with only the TRIBLAS_ settings given, by their short names."""
+    result = {k: v for k, v in os.environ.items() if not k.startswith("TRIBLAS_")}
+    for name, value in settings.items():
+        result[name if name.isupper() else "TRIBLAS_" + name.upper()] = str(value)
+    if preload:
+        result["LD_PRELOAD"] = f"{result.get('LD_PRELOAD', '')} {LIBRARY}".strip()
+    return result
+
+
+def run(*command, env=None, check=True, **options):
+    result = subprocess.run(
+        [str(word) for word in command],
+        env=env or environment(preload=False),
+        capture_output=True,
+        text=True,
+        timeout=options.pop("timeout", 900),
+        check=False,
+        **options,
+    )
+    assert not check or result.returncode == 0, result.stdout[-3000:] + result.stderr[-3000:]
+    return result
+
+
+def routes(log):
+    """The (routine, backend) pairs in a summary or a log of calls."""
+    lines = [line.split() for line in log.splitlines() if line.startswith("triblas: ")]
+    return {(w[1], w[2]) for w in lines if len(w) > 4 and (w[4] == "calls" or "order=" in w[3])}
