@@ -58,7 +58,7 @@ TB_INLINE double size_of(double complex x) {
     return fabs(creal(x)) + fabs(cimag(x));
 }
 
-enum { BAND = 256 };
+enum { BAND = 256, RUN = 8 };
 
 typedef struct {
     const tb_problem *p;
@@ -77,16 +77,22 @@ static void multiply_band(void *context, int64_t band) {
     for (int64_t i = top; i < end; i++)
         job->y[i] = job->region == TB_STRICTLY_LOWER ? job->x[i] : (entry){0};
     int64_t cols = job->region == TB_WHOLE ? m->cols : end;
-    int64_t run = tb_abs(m->row_stride) == 1 ? 4 : BAND;
-    for (int64_t left = 0; left < cols; left += run)
+    /* In double, a long sum would lose more than the result under test has. */
+    long double complex totals[BAND] = {0};
+    for (int64_t left = 0; left < cols; left += RUN)
         for (int64_t i = top; i < end; i++) {
             int64_t last = job->region == TB_WHOLE ? cols : i + (job->region == TB_LOWER);
-            for (int64_t j = left; j < tb_min(left + run, last); j++) {
+            entry part = {0};
+            for (int64_t j = left; j < tb_min(left + RUN, last); j++) {
                 double complex a = element(job->p, m, i, j);
-                job->y[i].value += (job->conjugate ? conj(a) : a) * job->x[j].value;
-                job->y[i].size += size_of(a) * job->x[j].size;
+                part.value += (job->conjugate ? conj(a) : a) * job->x[j].value;
+                part.size += size_of(a) * job->x[j].size;
             }
+            totals[i - top] += part.value;
+            job->y[i].size += part.size;
         }
+    for (int64_t i = top; i < end; i++)
+        job->y[i].value += (double complex)totals[i - top];
 }
 
 /* Returns m·x, with ones on the diagonal of a strictly lower region. Frees x. */

@@ -161,11 +161,14 @@ TB_INLINE void *tb_address(const tb_matrix *m, int64_t element_size, int64_t row
     return (char *)m->base + (m->offset + row * m->row_stride + col * m->col_stride) * element_size;
 }
 
+TB_INLINE void tb_point_at_item(tb_matrix *m, const tb_matrix *batch, int64_t item) {
+    m->base = batch->items ? ((const void *const *)batch->items)[item] : batch->base;
+    m->offset = batch->offset + item * batch->item_stride;
+}
+
 /* One item of a batch in host memory. */
 TB_INLINE tb_matrix tb_host_item(tb_matrix m, int64_t item) {
-    if (m.items)
-        m.base = ((const void *const *)m.items)[item];
-    m.offset += item * m.item_stride;
+    tb_point_at_item(&m, &m, item);
     m.item_stride = 0;
     m.items = NULL;
     return m;

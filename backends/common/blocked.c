@@ -1,7 +1,9 @@
 #include "blocked.h"
 
 static int64_t split(const tb_engine *engine, const tb_problem *p) {
-    int64_t granule = p->blocks ? p->blocks->size : engine->granule;
+    int64_t granule = engine->granule;
+    if (p->blocks && granule % p->blocks->size)
+        granule = p->blocks->size;
     return tb_round_up(p->position + p->b.rows / 2, granule) - p->position;
 }
 

@@ -11,7 +11,7 @@ struct tb_engine {
     bool (*is_leaf)(const tb_engine *engine, const tb_problem *p);
     /* Runs a leaf, or a TB_UPDATE of any size. */
     void (*run)(tb_engine *engine, const tb_problem *p);
-    /* Triangles are split at multiples of this, or of the prepared block size. */
+    /* Triangles are split at multiples of this, and between prepared blocks. */
     int64_t granule;
 };
 

@@ -1,7 +1,5 @@
 #include "copy.h"
 
-#include <string.h>
-
 tb_matrix tb_packed_like(const tb_matrix *m, const void *base, int64_t offset, int64_t alignment) {
     bool by_columns = tb_lines_are_columns(m);
     int64_t length = by_columns ? m->rows : m->cols;
@@ -17,10 +15,10 @@ tb_matrix tb_packed_like(const tb_matrix *m, const void *base, int64_t offset, i
 
 /* The strides count elements. */
 static void copy_run(char *to, int64_t to_stride, const char *from, int64_t from_stride,
-                     int64_t count, int64_t size) {
+                     int64_t count, int64_t size, tb_mover *move) {
     if (to_stride == from_stride && tb_abs(to_stride) == 1) {
         int64_t lowest = to_stride < 0 ? (1 - count) * size : 0;
-        memcpy(to + lowest, from + lowest, (size_t)(count * size));
+        move(to + lowest, from + lowest, (size_t)(count * size));
         return;
     }
     for (int64_t i = 0; i < count; i++)
@@ -28,7 +26,7 @@ static void copy_run(char *to, int64_t to_stride, const char *from, int64_t from
 }
 
 void tb_copy_lines(const tb_matrix *to, const tb_matrix *from, int64_t element_size,
-                   tb_region region, int64_t first_line, int64_t lines) {
+                   tb_region region, int64_t first_line, int64_t lines, tb_mover *move) {
     bool by_columns = tb_lines_are_columns(from);
     int64_t gap = region == TB_STRICTLY_LOWER;
     for (int64_t line = first_line; line < first_line + lines; line++) {
@@ -44,7 +42,7 @@ void tb_copy_lines(const tb_matrix *to, const tb_matrix *from, int64_t element_s
             copy_run(tb_address(to, element_size, row, col),
                      by_columns ? to->row_stride : to->col_stride,
                      tb_address(from, element_size, row, col),
-                     by_columns ? from->row_stride : from->col_stride, count, element_size);
+                     by_columns ? from->row_stride : from->col_stride, count, element_size, move);
     }
 }
 

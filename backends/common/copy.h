@@ -4,6 +4,8 @@
 
 #include "tb_problem.h"
 
+#include <string.h>
+
 /* A contiguous matrix of m's shape that runs through memory as m does, so that copies between the
  * two are plain memcpys. Its leading dimension is rounded up to a multiple of alignment. */
 tb_matrix tb_packed_like(const tb_matrix *m, const void *base, int64_t offset, int64_t alignment);
@@ -18,13 +20,16 @@ TB_INLINE int64_t tb_line_count(const tb_matrix *m) {
     return tb_lines_are_columns(m) ? m->cols : m->rows;
 }
 
+/* memcpy, or its like. */
+typedef void *tb_mover(void *to, const void *from, size_t bytes);
+
 /* Copies a region within some of the lines of from. Touches nothing outside the region. */
 void tb_copy_lines(const tb_matrix *to, const tb_matrix *from, int64_t element_size,
-                   tb_region region, int64_t first_line, int64_t lines);
+                   tb_region region, int64_t first_line, int64_t lines, tb_mover *move);
 
 TB_INLINE void tb_copy(const tb_matrix *to, const tb_matrix *from, int64_t element_size,
                        tb_region region) {
-    tb_copy_lines(to, from, element_size, region, 0, tb_line_count(from));
+    tb_copy_lines(to, from, element_size, region, 0, tb_line_count(from), memcpy);
 }
 
 void tb_clear(const tb_matrix *m, int64_t element_size);

@@ -1,15 +1,20 @@
 #include "pool.h"
 
 #include <fenv.h>
-#include <pthread.h>
+#include <linux/futex.h>
 #include <sched.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdbool.h>
+#include <sys/syscall.h>
 #include <time.h>
+#include <unistd.h>
 
-/* Long enough to bridge back-to-back calls, short enough to leave the cores to the host BLAS. */
-enum { SPIN_NANOSECONDS = 200000, WORKER_STACK = 4 << 20 };
+/* An idle worker spins long enough to bridge back-to-back calls, giving way to any thread that
+ * wants its core, and then sleeps. */
+#include <stdlib.h>
+static long SPIN_NANOSECONDS; __attribute__((constructor)) static void k(void) { SPIN_NANOSECONDS = getenv("K_SPIN") ? atoi(getenv("K_SPIN")) : 1000000; }
+enum { WORKER_STACK = 4 << 20 };
 
 /* The state word: how many more workers may join the job, and how many are inside it. */
 enum { SEAT = 1 << 16, INSIDE = 1 };
@@ -17,21 +22,16 @@ enum { SEAT = 1 << 16, INSIDE = 1 };
 typedef struct {
     _Alignas(64) _Atomic int state;
     _Alignas(64) _Atomic int64_t next;
-    _Alignas(64) atomic_bool is_taken;
     tb_task *task;
     void *context;
     int64_t count;
     int rounding;
+    _Alignas(64) atomic_bool is_taken;
     int workers;
     _Atomic int sleepers;
-    pthread_mutex_t lock;
-    pthread_cond_t wake;
 } thread_pool;
 
-#define EMPTY_POOL                                                                                 \
-    { .lock = PTHREAD_MUTEX_INITIALIZER, .wake = PTHREAD_COND_INITIALIZER }
-
-static thread_pool pool = EMPTY_POOL;
+static thread_pool pool;
 
 static int64_t nanoseconds(void) {
     struct timespec now;
@@ -53,13 +53,10 @@ static void run_tasks(void) {
         pool.task(pool.context, index);
 }
 
-static void sleep_until_called(void) {
-    pthread_mutex_lock(&pool.lock);
+static void sleep_until_called(int state) {
     pool.sleepers++;
-    if (pool.state < SEAT)
-        pthread_cond_wait(&pool.wake, &pool.lock);
+    syscall(SYS_futex, &pool.state, FUTEX_WAIT_PRIVATE, state, NULL, NULL, 0);
     pool.sleepers--;
-    pthread_mutex_unlock(&pool.lock);
 }
 
 static void take_a_seat(void) {
@@ -69,8 +66,8 @@ static void take_a_seat(void) {
         if (state >= SEAT && atomic_compare_exchange_weak(&pool.state, &state, state - SEAT + INSIDE))
             return;
         relax(spins);
-        if (spins % 64 == 0 && nanoseconds() - idle_since > SPIN_NANOSECONDS) {
-            sleep_until_called();
+        if (state < SEAT && spins % 64 == 0 && nanoseconds() - idle_since > SPIN_NANOSECONDS) {
+            sleep_until_called(state);
             idle_since = nanoseconds();
         }
     }
@@ -91,7 +88,7 @@ static void *work(void *unused) {
 
 /* Threads do not survive a fork. */
 static void forget_workers(void) {
-    pool = (thread_pool)EMPTY_POOL;
+    pool = (thread_pool){0};
 }
 
 static void watch_for_forks(void) {
@@ -124,15 +121,8 @@ static void add_workers(int wanted) {
 
 static void wake_workers(int wanted) {
     int missing = wanted - (pool.workers - pool.sleepers);
-    if (missing <= 0)
-        return;
-    pthread_mutex_lock(&pool.lock);
-    if (missing >= pool.sleepers)
-        pthread_cond_broadcast(&pool.wake);
-    else
-        while (missing-- > 0)
-            pthread_cond_signal(&pool.wake);
-    pthread_mutex_unlock(&pool.lock);
+    if (missing > 0)
+        syscall(SYS_futex, &pool.state, FUTEX_WAKE_PRIVATE, missing, NULL, NULL, 0);
 }
 
 void tb_parallel_for(int threads, int64_t count, tb_task *task, void *context) {

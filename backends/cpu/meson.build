@@ -1,6 +1,7 @@
 instruction_sets = {'baseline': []}
 if host_machine.cpu_family() == 'x86_64'
   instruction_sets += {'avx2': ['-mavx2', '-mfma'],
+                       'avx2_half': ['-mavx2', '-mfma', '-DVECTOR_BYTES=16'],
                        'avx512': ['-mavx512f', '-mavx512dq', '-mavx512vl', '-mfma']}
 endif
 

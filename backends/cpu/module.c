@@ -12,12 +12,19 @@
 
 TABLES(baseline);
 #ifdef __x86_64__
+TABLES(avx2_half);
 TABLES(avx2);
 TABLES(avx512);
 #endif
 
-static const cpu_kernels *const *kernels = baseline;
+/* The widest vectors first. A few columns go faster in vectors that they fill. */
+static const cpu_kernels *const *widths[3] = {baseline, baseline, baseline};
 static int threads;
+
+/* With no more elements in b, a call is not even considered for threads. */
+enum { ONE_THREAD_ELEMENTS = 512 };
+#define KN(n, d) (getenv(n) ? atoi(getenv(n)) : d)
+static int K1, K2, K3, K4, K5, K6; __attribute__((constructor)) static void k(void) { K1 = KN("K1", 8); K2 = KN("K2", 4); K3 = KN("K3", 2); K4 = KN("K4", 1); K5 = KN("K5", 4); K6 = KN("K6", 128); }
 
 static void open_cpu(const tb_config *config, tb_device *device, tb_report *report) {
     (void)report;
@@ -26,10 +33,10 @@ static void open_cpu(const tb_config *config, tb_device *device, tb_report *repo
     tb_isa most = config->isa ? config->isa : TB_AVX512;
     if (most >= TB_AVX512 && __builtin_cpu_supports("avx512f") &&
         __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl")) {
-        kernels = avx512;
+        memcpy(widths, (const void *[]){avx512, avx2, avx2_half}, sizeof widths);
         name = "avx512";
     } else if (most >= TB_AVX2 && __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) {
-        kernels = avx2;
+        memcpy(widths, (const void *[]){avx2, avx2_half, avx2_half}, sizeof widths);
         name = "avx2";
     }
 #endif
@@ -46,31 +53,47 @@ TB_INLINE bool is_solve(const tb_problem *p) {
 /* Substitution in registers does no more arithmetic than a product with the inverse, and needs no
  * inversion, guard or refinement: it is the faster method at every shape. */
 TB_INLINE cpu_plan plan_for(const tb_problem *p) {
-    cpu_plan plan = {kernels[p->type], false, false};
+    int64_t order = p->b.rows;
+    int64_t cols = p->b.cols;
+    cpu_plan plan = {widths[0][p->type], false, false};
     if (is_solve(p)) {
         plan.by_inverse = p->method == TB_INVERSE;
-        plan.is_narrow = p->b.cols == 1 || (p->b.rows > 64 ? p->b.cols <= 8 : 4 * p->b.cols <= plan.kernels->lanes || p->b.rows * p->b.cols <= 9);
+        plan.is_narrow = cols <= (order > 256 ? K1 : order > 64 ? K2 : order > 16 ? K3 : K4) || order * cols <= K5;
     }
+    if (plan.is_narrow || p->operation == TB_UPDATE || order > K6)
+        return plan;
+    for (int i = 1; i < 3 && 2 * cols <= plan.kernels->lanes; i++)
+        plan.kernels = widths[i][p->type];
     return plan;
+}
+
+__attribute__((noinline)) static void run_small(cpu_kernel *kernel, const tb_problem *p) {
+    cpu_run_on_stack(kernel, p);
+}
+
+__attribute__((noinline)) static void clear(const tb_problem *p) {
+    for (int64_t t = 0; t < p->batch; t++) {
+        tb_matrix b = tb_host_item(p->b, p->first_item + t);
+        tb_clear(&b, tb_element_size(p->type));
+    }
 }
 
 static void run(tb_context *context, const tb_problem *p, tb_report *report) {
     (void)context;
     if (p->operation == TB_SOLVE && tb_equals(p->alpha, 0)) {
-        for (int64_t t = 0; t < p->batch; t++) {
-            tb_matrix b = tb_host_item(p->b, p->first_item + t);
-            tb_clear(&b, tb_element_size(p->type));
-        }
+        clear(p);
         return;
     }
     cpu_plan plan = plan_for(p);
     if (is_solve(p))
         report->method = plan.by_inverse ? TB_INVERSE : TB_SUBSTITUTION;
     bool is_plain = p->batch == 1 && !p->first_item && !p->a.items && !p->b.items && !p->c.items;
-    if (is_plain && (threads == 1 || (p->b.rows <= 24 && p->b.cols <= 24)))
-        cpu_run_serial(plan, p);
-    else
+    if (!is_plain || (threads > 1 && p->b.rows * p->b.cols > ONE_THREAD_ELEMENTS))
         cpu_run_parallel(plan, threads, p);
+    else if (cpu_small_kernel(plan, p))
+        run_small(cpu_small_kernel(plan, p), p);
+    else
+        cpu_run_serial(plan, p);
 }
 
 static tb_blocks *prepare(tb_context *context, const tb_problem *solve, const tb_supplied *supplied,
@@ -86,7 +109,7 @@ static tb_blocks *prepare(tb_context *context, const tb_problem *solve, const tb
     }
     char *storage = (char *)(blocks + 1);
     *blocks = (cpu_blocks){{size}, 0, storage, storage + bytes};
-    cpu_invert_blocks(kernels[solve->type], solve, supplied, blocks);
+    cpu_invert_blocks(widths[0][solve->type], solve, supplied, blocks);
     return &blocks->header;
 }
 
@@ -101,7 +124,7 @@ static bool is_finite(tb_context *context, const tb_problem *p, const tb_matrix 
     (void)report;
     for (int64_t t = 0; t < p->batch; t++) {
         tb_matrix item = tb_host_item(*operand, p->first_item + t);
-        if (!kernels[p->type]->is_finite(&item, region))
+        if (!widths[0][p->type]->is_finite(&item, region))
             return false;
     }
     return true;

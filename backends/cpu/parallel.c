@@ -6,49 +6,52 @@
 
 #include <math.h>
 
+#include <stdlib.h>
+static long WIDE; __attribute__((constructor)) static void k(void) { WIDE = getenv("K_WIDE") ? atoi(getenv("K_WIDE")) : 128; }
+/* Less work than this is not worth a second thread. */
+enum { FLOPS_PER_THREAD = 300000, BAND_UNIT = 16 };
+
 typedef struct {
     tb_engine engine;
     cpu_plan plan;
     int threads;
 } parallel_engine;
 
-/* One problem in count parts. */
+/* One problem in parts. An update is cut both ways. */
 typedef struct {
     cpu_plan plan;
     const tb_problem *p;
-    int64_t count;
+    int64_t count, bands;
 } job;
 
-/* Where a part starts, when total is shared out in whole units. */
-static int64_t boundary(const job *j, int64_t part, int64_t total, int64_t unit) {
-    return tb_min(total, tb_ceil_div(total, unit) * part / j->count * unit);
+typedef struct {
+    int64_t first, count;
+} range;
+
+/* One part of a total that is shared out in whole units. */
+static range share(int64_t part, int64_t parts, int64_t total, int64_t unit) {
+    int64_t units = tb_ceil_div(total, unit);
+    int64_t first = units * part / parts * unit;
+    return (range){first, tb_min(total, units * (part + 1) / parts * unit) - first};
 }
 
 static void run_items(void *context, int64_t part) {
     const job *j = context;
-    int64_t end = boundary(j, part + 1, j->p->batch, 1);
-    for (int64_t t = boundary(j, part, j->p->batch, 1); t < end; t++) {
-        tb_problem item = tb_host_problem(j->p, t);
-        cpu_run_serial(j->plan, &item);
+    range items = share(part, j->count, j->p->batch, 1);
+    tb_problem some = tb_items(*j->p, items.first, items.count);
+    cpu_run_items(j->plan, &some);
+}
+
+static void run_tile(void *context, int64_t part) {
+    const job *j = context;
+    range cols = share(part / j->bands, j->count / j->bands, j->p->b.cols, j->plan.kernels->lanes);
+    tb_problem tile = tb_some_columns(j->p, cols.first, cols.count);
+    if (j->bands > 1) {
+        range rows = share(part % j->bands, j->bands, tile.b.rows, BAND_UNIT);
+        tile.a = tb_rows(tile.a, rows.first, rows.count);
+        tile.b = tb_rows(tile.b, rows.first, rows.count);
     }
-}
-
-static void run_columns(void *context, int64_t part) {
-    const job *j = context;
-    int64_t first = boundary(j, part, j->p->b.cols, j->plan.kernels->lanes);
-    int64_t end = boundary(j, part + 1, j->p->b.cols, j->plan.kernels->lanes);
-    tb_problem columns = tb_some_columns(j->p, first, end - first);
-    cpu_run_serial(j->plan, &columns);
-}
-
-static void run_rows(void *context, int64_t part) {
-    const job *j = context;
-    int64_t first = boundary(j, part, j->p->b.rows, 16);
-    int64_t end = boundary(j, part + 1, j->p->b.rows, 16);
-    tb_problem rows = *j->p;
-    rows.a = tb_rows(rows.a, first, end - first);
-    rows.b = tb_rows(rows.b, first, end - first);
-    cpu_run_serial(j->plan, &rows);
+    cpu_run_serial(j->plan, &tile);
 }
 
 /* The column before which a lower triangle has this share of its elements. */
@@ -68,41 +71,48 @@ static void run_triangle_columns(void *context, int64_t part) {
 /* Work that waits on memory takes several times longer for each flop. */
 static int64_t useful_threads(const parallel_engine *e, const tb_problem *p) {
     bool is_streaming = tb_is_rank2(p) || p->b.cols < 4;
-    double threads = tb_flops(p) * (is_streaming ? 4 : 1) / CPU_FLOPS_PER_THREAD;
+    double threads = tb_flops(p) * (is_streaming ? 4 : 1) / FLOPS_PER_THREAD;
     return threads < 1 ? 1 : threads < e->threads ? (int64_t)threads : e->threads;
 }
 
-/* Whether each thread can have columns enough to make its own pass over a worthwhile. */
-static bool has_columns_to_share(const parallel_engine *e, const tb_problem *p) {
-    int64_t each = p->b.rows > 2 * CPU_LEAF ? 2 * e->plan.kernels->panel_columns : 1;
-    return !e->plan.is_narrow && p->b.cols >= each * useful_threads(e, p);
-}
-
+/* A triangle goes whole to each thread if that has columns enough to pay for reading it. */
 static bool is_leaf(const tb_engine *engine, const tb_problem *p) {
     const parallel_engine *e = (const parallel_engine *)engine;
-    if (p->b.rows <= CPU_LEAF || useful_threads(e, p) == 1)
+    int64_t threads = useful_threads(e, p);
+    if (p->b.rows <= CPU_LEAF || threads == 1)
         return true;
-    return p->operation != TB_INVERT && has_columns_to_share(e, p);
+    return p->operation != TB_INVERT && p->b.cols >= tb_min(WIDE, p->b.rows / 8) * threads;
+}
+
+/* The grid whose largest tile costs least, counting a row or column that it packs as 16. */
+static void cut_update(job *j, int64_t threads) {
+    int64_t lanes = j->plan.kernels->lanes;
+    int64_t least = INT64_MAX;
+    for (int64_t bands = 1; bands <= tb_min(threads, tb_ceil_div(j->p->b.rows, BAND_UNIT)); bands++) {
+        int64_t strips = j->plan.is_narrow ? 1 : tb_min(threads / bands, tb_ceil_div(j->p->b.cols, lanes));
+        int64_t rows = tb_round_up(tb_ceil_div(j->p->b.rows, bands), BAND_UNIT);
+        int64_t cols = tb_round_up(tb_ceil_div(j->p->b.cols, strips), lanes);
+        if (rows * cols + 16 * (rows + cols) < least) {
+            least = rows * cols + 16 * (rows + cols);
+            j->bands = bands;
+            j->count = bands * strips;
+        }
+    }
 }
 
 static void run_leaf(tb_engine *engine, const tb_problem *p) {
     const parallel_engine *e = (const parallel_engine *)engine;
-    job j = {e->plan, p, useful_threads(e, p)};
-    tb_task *task = run_columns;
-    if (tb_is_rank2(p)) {
-        task = run_triangle_columns;
-    } else if (p->operation == TB_UPDATE && !has_columns_to_share(e, p)) {
-        task = run_rows;
-        j.count = tb_min(j.count, tb_ceil_div(p->b.rows, 16));
-    } else if (p->operation == TB_INVERT || p->operation == TB_INVERT_BLOCK) {
+    job j = {e->plan, p, useful_threads(e, p), 1};
+    if (p->operation == TB_UPDATE)
+        cut_update(&j, j.count);
+    else if (p->operation == TB_INVERT || p->operation == TB_INVERT_BLOCK)
         j.count = 1;
-    } else {
+    else if (!tb_is_rank2(p))
         j.count = tb_min(j.count, tb_ceil_div(p->b.cols, e->plan.kernels->lanes));
-    }
     if (j.count == 1)
         cpu_run_serial(e->plan, p);
     else
-        tb_parallel_for(e->threads, j.count, task, &j);
+        tb_parallel_for(e->threads, j.count, tb_is_rank2(p) ? run_triangle_columns : run_tile, &j);
 }
 
 static void run_item(parallel_engine *e, const tb_problem *p) {
@@ -119,7 +129,7 @@ void cpu_run_parallel(cpu_plan plan, int threads, const tb_problem *p) {
     parallel_engine e = {{is_leaf, run_leaf, CPU_GRANULE}, plan, threads};
     int64_t useful = useful_threads(&e, p);
     if (p->batch >= tb_max(2, useful)) {
-        job j = {plan, p, useful == 1 ? 1 : tb_min(p->batch, 4 * useful)};
+        job j = {plan, p, useful == 1 ? 1 : tb_min(p->batch, 4 * useful), 1};
         tb_parallel_for((int)useful, j.count, run_items, &j);
         return;
     }

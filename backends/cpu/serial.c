@@ -157,3 +157,24 @@ void cpu_run_serial(cpu_plan plan, const tb_problem *p) {
     tb_run_blocked(&e.engine, p);
     tb_swap_rows_after(p);
 }
+
+/* Not inlined, so that its stack and cpu_run_serial's are never in use together. */
+__attribute__((noinline)) static void run_small_items(cpu_kernel *kernel, const tb_problem *batch) {
+    tb_problem item = tb_host_problem(batch, 0);
+    for (int64_t t = batch->first_item; t < batch->first_item + batch->batch; t++) {
+        tb_point_at_item(&item.a, &batch->a, t);
+        tb_point_at_item(&item.b, &batch->b, t);
+        tb_point_at_item(&item.c, &batch->c, t);
+        cpu_run_on_stack(kernel, &item);
+    }
+}
+
+void cpu_run_items(cpu_plan plan, const tb_problem *batch) {
+    cpu_kernel *kernel = cpu_small_kernel(plan, batch);
+    if (kernel)
+        run_small_items(kernel, batch);
+    for (int64_t t = 0; !kernel && t < batch->batch; t++) {
+        tb_problem item = tb_host_problem(batch, t);
+        cpu_run_serial(plan, &item);
+    }
+}

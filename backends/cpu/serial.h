@@ -1,4 +1,4 @@
-/* Runs one item of a problem on the calling thread. */
+/* Runs a problem on the calling thread. */
 #ifndef CPU_SERIAL_H
 #define CPU_SERIAL_H
 
@@ -14,7 +14,25 @@ typedef struct {
 /* Triangles are split at multiples of this. */
 enum { CPU_GRANULE = 48 };
 
+/* The kernel that takes this problem whole on the stack's scratch, or NULL. */
+TB_INLINE cpu_kernel *cpu_small_kernel(cpu_plan plan, const tb_problem *p) {
+    if (tb_is_rank2(p))
+        return plan.kernels->rank2;
+    if (p->b.rows * CPU_ROW_BYTES > CPU_STACK_BYTES || plan.by_inverse)
+        return NULL;
+    if (p->operation == TB_SOLVE)
+        return plan.is_narrow ? plan.kernels->substitute_narrow : plan.kernels->substitute;
+    return p->operation == TB_INVERT ? plan.kernels->invert : NULL;
+}
+
+TB_INLINE void cpu_run_on_stack(cpu_kernel *kernel, const tb_problem *p) {
+    _Alignas(64) char stack[CPU_STACK_BYTES];
+    kernel(p, (cpu_scratch){stack, sizeof stack});
+}
+
+/* For one item, given by plain addresses. */
 void cpu_run_serial(cpu_plan plan, const tb_problem *p);
+void cpu_run_items(cpu_plan plan, const tb_problem *batch);
 
 /* Inverts and judges each diagonal block of a solve's triangle, or takes the caller's inverse. */
 void cpu_invert_blocks(const cpu_kernels *kernels, const tb_problem *solve,

@@ -180,7 +180,7 @@ int64_t gpu_buffer_size(gpu_device *device, const void *buffer, tb_report *repor
 void gpu_build(gpu_device *device, triblas_type type, gpu_kernel kernel, tb_report *report) {
     if (!device->modules[type]) {
         const char *image = (device->has_mma ? mma_images : portable_images)[type];
-        if (getenv("K_IMAGE") && type == 1) { FILE *f = fopen(getenv("K_IMAGE"), "rb"); char *m = calloc(1, 1 << 24); if (fread(m, 1, 1 << 24, f)) image = m; }
+        if (getenv("K_IMAGE")) { char nm[99]; sprintf(nm, ".gpu/%s%c.cubin", getenv("K_IMAGE"), "sdcz"[type]); FILE *f = fopen(nm, "rb"); char *m = calloc(1, 1 << 24); if (fread(m, 1, 1 << 24, f)) image = m; }
         (void)TRY("load kernels for this architecture", API(ModuleLoadData)(&device->modules[type], image));
     }
     if (!device->kernels[type][kernel])
@@ -207,15 +207,9 @@ void gpu_launch(gpu_queue *queue, triblas_type type, gpu_kernel kernel, int64_t 
     for (int i = 0; i < GPU_BUFFER_COUNT; i++)
         arguments[i] = (void *)&buffers[i];
     arguments[GPU_BUFFER_COUNT] = (void *)parameters;
-    unsigned dyn = 0;
-#ifndef __HIP_PLATFORM_AMD__
-#ifndef __HIP_PLATFORM_NVIDIA__
-    if (getenv("K_DYN") && (kernel == GPU_update_large || kernel == GPU_update_small)) { dyn = atoi(getenv("K_DYN")); if (kernel == GPU_update_small) dyn = dyn < 88000 ? dyn : 88000; cuFuncSetAttribute(queue->device->kernels[type][kernel], CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, dyn); }
-#endif
-#endif
     (void)TRY("launch a kernel",
               api_launch(queue->device->kernels[type][kernel], (unsigned)groups, 1, 1,
-                         (unsigned)threads, 1, 1, dyn, queue->stream, arguments, NULL));
+                         (unsigned)threads, 1, 1, 0, queue->stream, arguments, NULL));
 }
 
 /* A stream starts its work unasked. */

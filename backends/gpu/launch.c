@@ -8,7 +8,7 @@ gpu_geometry gpu_geometry_of(const gpu_limits *limits, triblas_type type, gpu_ke
     const bool MMA = limits->has_mma;
     const int PARTS = tb_is_complex(type) ? 2 : 1;
     const int REAL_BYTES = tb_is_double(type) ? 8 : 4;
-#define GEOMETRY(name, source, threads, rows, cols) {threads, rows, cols},
+#define GEOMETRY(name, source, threads, rows, cols, resident) {threads, rows, cols},
     gpu_geometry geometry = (gpu_geometry[]){GPU_KERNELS(GEOMETRY)}[kernel];
     geometry.threads = (int)tb_min(geometry.threads, limits->group_limit);
     return geometry;

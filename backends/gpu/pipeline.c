@@ -3,7 +3,12 @@
 #include "copy.h"
 #include "pool.h"
 
-#include <stdlib.h>
+#include <string.h>
+
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
+
 enum { PACK, UPLOAD, COMPUTE, DOWNLOAD, UNPACK };
 enum { A, B, C };
 enum { LINE_ALIGNMENT = 16, TASK_BYTES = 64 << 10 };
@@ -65,6 +70,33 @@ static void add_transfer(transfers *all, const gpu_flight *flight, int which, ch
     all->bytes += bytes;
 }
 
+/* A memcpy that writes past the caches, which saves reading each line before it is overwritten.
+ * The C library does that only for a single copy larger than ours. */
+static void *stream(void *to, const void *from, size_t bytes) {
+    size_t done = 0;
+#ifdef __SSE2__
+    enum { LINE = 64, SHORTEST = 1024, AHEAD = 2048 };
+    if (bytes >= SHORTEST) {
+        done = -(uintptr_t)to % LINE;
+        memcpy(to, from, done);
+        for (; done + LINE <= bytes; done += LINE) {
+            const __m128i *line = (const __m128i *)((const char *)from + done);
+            __builtin_prefetch((const char *)line + AHEAD, 0, 2);
+            for (int i = 0; i < LINE / 16; i++)
+                _mm_stream_si128((__m128i *)((char *)to + done) + i, _mm_loadu_si128(line + i));
+        }
+    }
+#endif
+    memcpy((char *)to + done, (const char *)from + done, bytes - done);
+    return to;
+}
+
+static void finish_streaming(void) {
+#ifdef __SSE2__
+    _mm_sfence();
+#endif
+}
+
 /* LU's row swaps are made in the slot, while the columns are in the cache. */
 static void copy_lines(const transfer *t, int64_t item, int64_t first, int64_t count) {
     const tb_problem *p = &t->flight->parcel.problem;
@@ -72,11 +104,12 @@ static void copy_lines(const transfer *t, int64_t item, int64_t first, int64_t c
     tb_matrix slot = tb_host_item(t->packed, item);
     tb_problem columns = *p;
     columns.b = tb_cols(slot, first, count);
-    bool has_swaps = t->which == B && !t->flight->parcel.is_copy && p->b.rows > 1;
+    bool has_swaps = p->operation == TB_LU_SOLVE && t->which == B && p->b.rows > 1;
     if (has_swaps && t->is_unpacking)
         tb_swap_rows_after(&columns);
     tb_copy_lines(t->is_unpacking ? &host : &slot, t->is_unpacking ? &slot : &host,
-                  tb_element_size(p->type), region(&t->flight->parcel, t->which), first, count);
+                  tb_element_size(p->type), region(&t->flight->parcel, t->which), first, count,
+                  has_swaps && !t->is_unpacking ? memcpy : stream);
     if (has_swaps && !t->is_unpacking)
         tb_swap_rows_before(&columns);
 }
@@ -91,6 +124,7 @@ static void run_transfer_task(void *context, int64_t task) {
         count = tb_min(per_item - line % per_item, end - line);
         copy_lines(t, line / per_item, line % per_item, count);
     }
+    finish_streaming();
 }
 
 /* The parcel in a stage, or NULL. Its number, which picks its slots, is step − stage. */

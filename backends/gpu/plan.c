@@ -2,6 +2,7 @@
 
 #include "blocked.h"
 
+#include <math.h>
 #include <stdlib.h>
 static int64_t knob(const char *n, int64_t d) { const char *v = getenv(n); return v ? atol(v) : d; }
 
@@ -9,8 +10,8 @@ enum {
     GRANULE = 128,
     SUBSTITUTION_ORDER = 32,
     WALKING_LEAF = 256, /* the tallest strip that one group walks */
-    CHAINED_LEAF = 1024,
-    INVERSION_LEAF = 1024,
+    CHAINED_LEAF = 512,
+    INVERSION_LEAF = 2048,
     ALIGNMENT = 256
 };
 
@@ -121,18 +122,24 @@ static void substitute(const device_engine *e, const tb_problem *p) {
                       tb_ceil_div(strips(e->context, p, kernel), g.threads / g.rows), e->report);
 }
 
-/* A narrow tile shortens each step down the chain, and a wide one reads the triangle less often.
- * So take the widest that still leaves every unit with groups to run. */
-static gpu_kernel solve_kernel(const tb_context *context, const tb_problem *p) {
-    if (knob("K_SOLVE", -1) >= 0) return GPU_solve_narrow + knob("K_SOLVE", 0);
-    int64_t units = context->limits.units;
-    for (gpu_kernel kernel = GPU_solve_wide; kernel > GPU_solve_narrow; kernel--) {
-        bool is_filled = p->b.cols > geometry(context, p->type, kernel - 1).cols;
-        int64_t in_flight = context->limits.has_mma ? tb_max(1, p->b.rows / 256) : 1;
-        if (is_filled && strips(context, p, kernel) * in_flight >= units * knob("K_FILL", 100) / 100)
-            return kernel;
+/* A narrow tile shortens each step down the chain of blocks, and a wide one reads the triangle
+ * less often. The costs are in microseconds on an H100. */
+static gpu_kernel solve_kernel(const tb_context *context, const tb_problem *p, int64_t blocks) {
+    if (knob("K_SOLVE", -1) >= 0) return GPU_solve_8 + knob("K_SOLVE", 0);
+    static const double step[] = {2.3, 2.8, 4.0, 6.5};
+    static const double pass[] = {1.0, 1.0, 1.15, 1.9};
+    gpu_kernel best = GPU_solve_8;
+    double least = INFINITY;
+    for (gpu_kernel kernel = GPU_solve_8; kernel <= GPU_solve_64; kernel++) {
+        double passes = (double)(strips(context, p, kernel) * blocks * (blocks + 3)) / 2;
+        double cost = hypot((double)blocks * step[kernel - GPU_solve_8],
+                            passes * pass[kernel - GPU_solve_8] / context->limits.units);
+        if (cost < least) {
+            least = cost;
+            best = kernel;
+        }
     }
-    return GPU_solve_narrow;
+    return best;
 }
 
 static void solve(const device_engine *e, const tb_problem *p) {
@@ -148,9 +155,9 @@ static void solve(const device_engine *e, const tb_problem *p) {
                                                       e->space, e->gate, e->report);
     gpu_arguments arguments = gpu_arguments_of(p, e->gate);
     point_to_blocks(&arguments, context, p, &blocks);
-    gpu_kernel kernel = solve_kernel(context, p);
+    gpu_kernel kernel = solve_kernel(context, p, arguments.parameters.blocks);
     int64_t groups = strips(context, p, kernel);
-    if (context->limits.has_mma && groups < knob("K_CHAIN", GPU_COUNTER_COUNT) && arguments.parameters.blocks > 1 &&
+    if (context->limits.has_mma && groups < GPU_COUNTER_COUNT && arguments.parameters.blocks > 1 &&
         groups * arguments.parameters.blocks <= GPU_GROUPS_PER_GRID) {
         arguments.buffers[GPU_COUNTERS] = context->reserve;
         groups *= arguments.parameters.blocks;
@@ -193,8 +200,8 @@ static void invert(device_engine e, const tb_problem *p) {
 /* Large tiles are faster, if there are enough of them to keep the last wave from mattering. */
 static void update(const device_engine *e, const tb_problem *p) {
     int64_t large = tiles(e->context, p, GPU_update_large);
-    int64_t units = e->context->limits.units;
-    bool is_filled = 10 * large >= 8 * tb_round_up(large, units) &&
+    int64_t wave = 2L * e->context->limits.units;
+    bool is_filled = 10 * large >= 8 * tb_round_up(large, wave) &&
                      p->b.cols > geometry(e->context, p->type, GPU_update_small).cols;
     gpu_kernel kernel = knob("K_LARGE", is_filled) ? GPU_update_large : GPU_update_small;
     gpu_arguments arguments = gpu_arguments_of(p, e->gate);
@@ -211,12 +218,13 @@ static bool is_leaf(const tb_engine *engine, const tb_problem *p) {
     if (order > GRANULE && leaf_bytes(e->context, p) > e->space.bytes)
         return false;
     if (p->operation == TB_MULTIPLY || !limits->has_mma)
-        return order <= knob("K_WALK", WALKING_LEAF);
+        return order <= WALKING_LEAF;
     if (p->operation == TB_INVERT)
-        return order <= knob("K_INV", INVERSION_LEAF) / (p->batch > 8 ? 8 : 1);
-    int64_t cols = p->b.cols * (tb_is_complex(p->type) ? 2 : 1);
-    return order <= knob("K_LEAF", CHAINED_LEAF) / (tb_is_complex(p->type) ? 2 : 1) || p->b.cols < GRANULE ||
-           order / 2 * cols * p->batch < (int64_t)limits->units * GRANULE * GRANULE * 9 / 10;
+        return order <= (p->batch > 8 ? GRANULE : INVERSION_LEAF);
+    int64_t parts = tb_is_complex(p->type) ? 2 : 1;
+    int64_t large_tiles = order / 2 * p->b.cols * parts * p->batch / (GRANULE * GRANULE / 2);
+    return order * parts <= CHAINED_LEAF || p->b.cols < GRANULE ||
+           10 * large_tiles < 19L * limits->units;
 }
 
 static void run_leaf(tb_engine *engine, const tb_problem *p) {
@@ -261,17 +269,29 @@ static void invert_half_blocks(const device_engine *outer, const tb_problem *p) 
     }
 }
 
+/* One launch inverts the blocks for all the leaves, if there is room for them. */
+static void solve_blocked(device_engine *e, const tb_problem *p) {
+    tb_problem solve = *p;
+    gpu_blocks blocks;
+    if (p->operation == TB_SOLVE && !p->blocks && p->batch == 1 && !is_leaf(&e->engine, p) &&
+        leaf_bytes(e->context, p) <= e->space.bytes) {
+        blocks = gpu_invert_blocks(e->context, p, block_order(e->context, p->type), NULL, e->space,
+                                   e->gate, e->report);
+        solve.blocks = &blocks.header;
+    }
+    tb_run_blocked(&e->engine, &solve);
+}
+
 /* An alpha on the device scales b first, and closes the gate on the solve if it is zero. */
 static void scale_and_solve(device_engine *e, const tb_problem *p) {
     if (p->alpha.data)
         e->gate = (gpu_gate){e->context->reserve, GPU_GATE_OFFSET / sizeof(int64_t), 0};
     gpu_arguments arguments = gpu_arguments_of(p, e->gate);
-    arguments.buffers[GPU_A_ITEMS] = NULL;
     gpu_launch_elementwise(e->context, GPU_scale, &arguments, TB_WHOLE, e->report);
     tb_problem rest = *p;
     rest.alpha = triblas_value(1, 0);
     if (p->alpha.data)
-        tb_run_blocked(&e->engine, &rest);
+        solve_blocked(e, &rest);
 }
 
 static void check_and_invert(device_engine *e, const tb_problem *p) {
@@ -300,6 +320,6 @@ void gpu_run(tb_context *context, const tb_problem *p, tb_report *report) {
     } else if (p->alpha.data || tb_equals(p->alpha, 0)) {
         scale_and_solve(&e, p);
     } else {
-        tb_run_blocked(&e.engine, p);
+        solve_blocked(&e, p);
     }
 }

@@ -2,13 +2,10 @@
 
 #include "copy.h"
 
-#include <stdlib.h>
-static int64_t knob(const char *n, int64_t d) { const char *v = getenv(n); return v ? atol(v) : d; }
-
 enum {
     GRANULE = 128,
     SMALLEST_SLOT = 2 << 20,
-    PARCELS = 16, /* enough that filling and draining the pipeline costs little */
+    EFFICIENT_SLOT = 8 << 20,
     ALIGNMENT = 16
 };
 
@@ -16,10 +13,11 @@ static tb_matrix resident_like(const tb_matrix *m, const void *buffer) {
     return tb_packed_like(m, buffer, 0, ALIGNMENT);
 }
 
-/* Powers of two, so that the slots are seldom allocated again. */
+/* Each step has a fixed cost, and filling and draining the pipeline costs four steps. So a small
+ * job gets 4 parcels and a large one 16. Powers of two, so that slots are seldom allocated again. */
 static int64_t slot_for(const gpu_stager *s, int64_t total, int64_t smallest_parcel) {
-    int64_t bytes = knob("K_SLOT", SMALLEST_SLOT);
-    while (bytes < smallest_parcel || bytes * knob("K_PARCELS", PARCELS) < total)
+    int64_t bytes = SMALLEST_SLOT;
+    while (bytes < smallest_parcel || bytes * (bytes < EFFICIENT_SLOT ? 4 : 16) < total)
         bytes *= 2;
     return tb_min(bytes, s->largest_slot);
 }
@@ -98,7 +96,6 @@ static void stream_columns(gpu_stager *s, const tb_problem *p) {
         placed.a = ((const gpu_blocks *)p->blocks)->resident;
     else if (!is_rank2)
         placed.a = make_resident(s, p, &p->a, tb_region_of_a(p), slot_bytes);
-    /* Parcels of a short b are padded less than column_bytes allows for. */
     int64_t most = columns_per_parcel(slot_bytes - fixed, each);
     for (int64_t first = 0; first < p->b.cols; first += most) {
         parcel.units = tb_min(most, p->b.cols - first);

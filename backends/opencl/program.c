@@ -47,7 +47,7 @@ static void report_build_log(const request *r, cl_program program, cl_int code) 
 }
 
 static cl_program create_program(const request *r) {
-    bool has_tiles = r->kernel >= GPU_solve_narrow && r->kernel <= GPU_update_large;
+    bool has_tiles = r->kernel >= GPU_solve_8 && r->kernel <= GPU_update_large;
     bool has_blocks = has_tiles && r->kernel < GPU_update_small;
     const char *sources[] = {prelude_source,
                              guard_source,

@@ -23,7 +23,8 @@ typedef int32_t lane_index;
 #define INTRINSIC(name) name##_ps
 #endif
 
-#if defined __AVX512F__
+#if defined VECTOR_BYTES
+#elif defined __AVX512F__
 #define VECTOR_BYTES 64
 #elif defined __AVX2__
 #define VECTOR_BYTES 32
@@ -93,7 +94,7 @@ TB_INLINE index_vector lanes_below(int64_t count) {
 TB_INLINE vector load_first(const real *from, int64_t count) {
 #if defined __AVX512F__
     return INTRINSIC(_mm512_maskz_loadu)((1U << count) - 1, from);
-#elif defined __AVX2__
+#elif VECTOR_BYTES == 32
     return INTRINSIC(_mm256_maskload)(from, (__m256i)lanes_below(count));
 #else
     vector v = {0};

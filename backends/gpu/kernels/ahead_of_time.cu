@@ -29,13 +29,16 @@
 
 #define HAS_TILES
 #define HAS_BLOCKS
-#define NAME solve_narrow
+#define NAME solve_8
 #define SOURCE "solve.cl"
 #include "instance.cuh"
-#define NAME solve_medium
+#define NAME solve_16
 #define SOURCE "solve.cl"
 #include "instance.cuh"
-#define NAME solve_wide
+#define NAME solve_32
+#define SOURCE "solve.cl"
+#include "instance.cuh"
+#define NAME solve_64
 #define SOURCE "solve.cl"
 #include "instance.cuh"
 #define NAME multiply

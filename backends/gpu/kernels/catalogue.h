@@ -13,36 +13,34 @@
 #define GPU_COLUMN_THREADS(order)                                                                  \
     ((order)*PARTS * REAL_BYTES <= 128 ? 128 : 16384 / ((order)*PARTS * REAL_BYTES))
 
-#ifndef LT
-#define LT 256
-#define LR 128
-#define LC 128
-#endif
-#ifndef MEDIUM
-#define MEDIUM 32
-#endif
+/* The first for real types with MMA, the second for complex ones, the third without MMA. */
+#define GPU_PICK(real, complex, portable) (!MMA ? (portable) : PARTS == 1 ? (real) : (complex))
+#define GPU_BUNDLE (8 / PARTS)
 
+/* Each kernel's name, source file, threads, tile rows and tile columns; and how many groups should
+ * fit on one multiprocessor, which caps the registers of a thread. */
 // clang-format off
-/*    name           source       threads                  tile rows    tile columns */
 #define GPU_KERNELS(X)                                                                             \
-    X(substitute_8,  substitute,  GPU_COLUMN_THREADS(8),   8,           8)                         \
-    X(substitute_16, substitute,  GPU_COLUMN_THREADS(16),  16,          16)                        \
-    X(substitute_32, substitute,  GPU_COLUMN_THREADS(32),  32,          32)                        \
-    X(invert,        invert,      4 * GPU_BLOCK,           GPU_BLOCK,   GPU_BLOCK)                 \
-    X(solve_narrow,  solve,       MMA ? 128 / PARTS : 64,  GPU_BLOCK,   8)                         \
-    X(solve_medium,  solve,       128,                     GPU_BLOCK,   MMA ? MEDIUM / PARTS : 16) \
-    X(solve_wide,    solve,       128,                     GPU_BLOCK,   MMA ? 64 / PARTS : 32)     \
-    X(multiply,      multiply,    128,                     GPU_BLOCK,   16)                        \
-    X(update_small,  update,      MMA ? 128 : 64,          MMA ? 64 / PARTS : 32, MMA ? 64 / PARTS : 32) \
-    X(update_large,  update,      MMA ? (PARTS == 1 ? LT : 128) : 256, PARTS == 1 ? LR : 64, MMA ? (PARTS == 1 ? LC : 64) : 64 / PARTS) \
-    X(copy,          elementwise, 256,                     1,           8)                         \
-    X(scale,         elementwise, 256,                     1,           8)                         \
-    X(rank2,         elementwise, 256,                     1,           8)                         \
-    X(find_special,  elementwise, 256,                     1,           8)                         \
-    X(find_zero,     pivots,      128,                     1,           1)
+    X(substitute_8,  substitute,  GPU_COLUMN_THREADS(8),  8,         8,                        4)  \
+    X(substitute_16, substitute,  GPU_COLUMN_THREADS(16), 16,        16,                       4)  \
+    X(substitute_32, substitute,  GPU_COLUMN_THREADS(32), 32,        32,                       4)  \
+    X(invert,        invert,      4 * GPU_BLOCK,          GPU_BLOCK, GPU_BLOCK,                4)  \
+    X(solve_8,       solve,       GPU_PICK(128, 64, 64),  GPU_BLOCK, 8,                        2)  \
+    X(solve_16,      solve,       128,                    GPU_BLOCK, 16,                       2)  \
+    X(solve_32,      solve,       128,                    GPU_BLOCK, 32,                       3)  \
+    X(solve_64,      solve,       GPU_PICK(128, 128, 256), GPU_BLOCK, 64,                      3)  \
+    X(multiply,      multiply,    128,                    GPU_BLOCK, 16,                       3)  \
+    X(update_small,  update,      GPU_PICK(128, 128, 64), GPU_PICK(64, 32, 32),                    \
+                                                          GPU_PICK(64, 32, 32),                3)  \
+    X(update_large,  update,      GPU_PICK(128, 128, 256), 128 / PARTS, GPU_PICK(64, 64, 64 / PARTS), 2) \
+    X(copy,          elementwise, 256,                    1,         GPU_BUNDLE,               4)  \
+    X(scale,         elementwise, 256,                    1,         GPU_BUNDLE,               4)  \
+    X(rank2,         elementwise, 256,                    1,         GPU_BUNDLE,               REAL_BYTES * PARTS == 4 ? 5 : 4)  \
+    X(find_special,  elementwise, 256,                    1,         GPU_BUNDLE,               4)  \
+    X(find_zero,     pivots,      128,                    1,         1,                        1)
 // clang-format on
 
-#define GPU_KERNEL_ID(name, ...) GPU_##name,
+#define GPU_KERNEL_ID(name, source, threads, rows, cols, resident) GPU_##name,
 typedef enum { GPU_KERNELS(GPU_KERNEL_ID) GPU_KERNEL_COUNT } gpu_kernel;
 
 /* Every kernel takes these buffers, any of which may be NULL, and then a gpu_parameters. */

@@ -1,72 +1,110 @@
 /* The kernels that treat each element of b by itself. A thread takes one place in each of COLS
  * neighbouring lines, and loads all its elements before it stores any. */
-enum {
-    IS_COPY = (int)KERNEL_ID == (int)GPU_copy,
-    IS_SCALE = (int)KERNEL_ID == (int)GPU_scale,
-    IS_RANK2 = (int)KERNEL_ID == (int)GPU_rank2
-};
+typedef struct {
+    long row, col;  /* of the first element */
+    int count;      /* inside b */
+    int first, end; /* of those, the ones inside the region */
+    bool by_columns;
+} bundle;
 
-/* A view counts in elements, which here are 2 bytes. */
-INLINE GLOBAL char *half_at(GLOBAL char *buffer, view v, long row, long col) {
-    return buffer + 2 * (at(v, row, col) - (GLOBAL scalar *)buffer);
+#define FOR_MY_REGION(m) UNROLL for (int n = 0; n < COLS; n++) if (n >= (m).first && n < (m).end)
+
+/* Column n of the result is element n of the bundle. */
+INLINE view along(view v, bundle mine) {
+    v = from(v, mine.row, mine.col);
+    return mine.by_columns ? v : transposed(v);
 }
 
-INLINE scalar with_rank2(scalar b, scalar alpha, view x, view y, long i, long j, gpu_parameters p) {
-    bool conjugate = HAS(CONJUGATE);
+/* A view counts in elements, which here are 2 bytes. */
+INLINE GLOBAL char *as_half(GLOBAL char *buffer, GLOBAL scalar *element) {
+    return buffer + 2 * (element - (GLOBAL scalar *)buffer);
+}
+
+INLINE scalar read_element(GLOBAL char *buffer, GLOBAL scalar *element, gpu_parameters p) {
+    if (ELEMENT_BYTES == 4 && HAS(FROM_HALF))
+        return make(LOAD_HALF(as_half(buffer, element)), 0);
+    return *element;
+}
+
+INLINE void copy(GLOBAL char *b_buffer, view b, GLOBAL char *a_buffer, view a, bundle mine,
+                 gpu_parameters p) {
+    scalar values[COLS];
+    UNROLL
+    for (int n = 0; n < COLS; n++) {
+        long i = mine.row + (mine.by_columns ? 0 : n);
+        long j = mine.col + (mine.by_columns ? n : 0);
+        bool is_given = n >= mine.first && n < mine.end && !(HAS(PAD) && i >= p.depth);
+        values[n] = is_given ? read_element(a_buffer, at(a, 0, n), p) : make(i == j, 0);
+    }
+    if (HAS(PAD)) {
+        mine.first = 0;
+        mine.end = mine.count;
+    }
+    FOR_MY_REGION(mine) {
+        if (ELEMENT_BYTES == 4 && HAS(TO_HALF))
+            STORE_HALF(as_half(b_buffer, at(b, 0, n)), (float)re(values[n]));
+        else
+            *at(b, 0, n) = values[n];
+    }
+}
+
+INLINE void scale(view b, scalar alpha, bundle mine) {
+    scalar values[COLS];
+    FOR_MY_REGION(mine) values[n] = equals(alpha, 0) ? make(0, 0) : product(alpha, *at(b, 0, n));
+    FOR_MY_REGION(mine) *at(b, 0, n) = values[n];
+}
+
+INLINE void add_rank2(view b, scalar alpha, view x, view y, bundle mine, gpu_parameters p) {
     bool is_hermitian = HAS(HERMITIAN);
-    scalar s = product(alpha, conjugate_if(is_hermitian != conjugate, *at(y, j, 0)));
-    scalar t = conjugate_if(is_hermitian, product(alpha, conjugate_if(conjugate, *at(x, j, 0))));
-    b = minus_product(b, negated(s), conjugate_if(conjugate, *at(x, i, 0)));
-    b = minus_product(b, negated(t), conjugate_if(conjugate, *at(y, i, 0)));
-    return is_hermitian && i == j ? make(re(b), 0) : b;
+    scalar values[COLS];
+    FOR_MY_REGION(mine) values[n] = *at(b, 0, n);
+    scalar s = product(negated(alpha), conjugate_if(HAS(CONJUGATE), *at(x, mine.row, 0)));
+    scalar t = product(negated(conjugate_if(is_hermitian, alpha)),
+                       conjugate_if(HAS(CONJUGATE), *at(y, mine.row, 0)));
+    bool conjugate = is_hermitian != HAS(CONJUGATE);
+    x = from(x, mine.col, 0);
+    y = from(y, mine.col, 0);
+    FOR_MY_REGION(mine) {
+        values[n] = minus_product(values[n], s, conjugate_if(conjugate, *at(y, n, 0)));
+        values[n] = minus_product(values[n], t, conjugate_if(conjugate, *at(x, n, 0)));
+        bool is_real = IS_COMPLEX && is_hermitian && mine.row == mine.col + n;
+        *at(b, 0, n) = is_real ? make(re(values[n]), 0) : values[n];
+    }
+}
+
+INLINE int clamped(long n, int most) {
+    return (int)LESSER(GREATER(n, 0), most);
 }
 
 KERNEL {
-    bool by_columns = IS_RANK2 || GPU_BY_COLUMNS(p);
-    long length = by_columns ? p.rows : p.cols;
-    long bundles = ceil_div(by_columns ? p.cols : p.rows, COLS);
+    bundle mine;
+    mine.by_columns = IS_KERNEL(rank2) || GPU_BY_COLUMNS(p);
+    long length = mine.by_columns ? p.rows : p.cols;
+    long lines = mine.by_columns ? p.cols : p.rows;
     long index = (p.first_group + GROUP) * THREADS + THREAD;
-    long bundle = index / length;
-    long along = index - bundle * length;
-    long item = p.items > 1 ? bundle / bundles : bundle >= bundles;
-    long first_line = (bundle - item * bundles) * COLS;
-    if (item >= p.items || (IS_RANK2 && along < first_line) || (IS_COPY && IS_SKIPPED(item)))
+    long number = index / length;
+    long item = p.items > 1 ? number / ceil_div(lines, COLS) : number * COLS >= lines;
+    long first_line = (number - item * ceil_div(lines, COLS)) * COLS;
+    mine.row = mine.by_columns ? index - number * length : first_line;
+    mine.col = mine.by_columns ? first_line : index - number * length;
+    mine.count = clamped(lines - first_line, COLS);
+    long below_diagonal = HAS(LOWER) ? mine.row - mine.col - HAS(UNIT) : COLS;
+    mine.first = mine.by_columns || IS_KERNEL(rank2) ? 0 : clamped(-below_diagonal, COLS);
+    mine.end = mine.by_columns ? clamped(below_diagonal + 1, mine.count) : mine.count;
+    if (item >= p.items || (mine.first >= mine.end && !HAS(PAD)))
         return;
-    scalar alpha = work ? ((GLOBAL const scalar *)work)[p.alpha_offset] : ALPHA;
-    if (IS_SCALE && gate && index == 0)
-        GATE(0) = equals(alpha, 0);
-    if ((IS_RANK2 && equals(alpha, 0)) || (IS_SCALE && equals(alpha, 1)))
-        return;
-    view a = OPERAND(a, item);
-    view b = OPERAND(b, item);
-    view c = OPERAND(c, item);
 
-    scalar values[COLS];
-    UNROLL
-    for (int pass = 0; pass < 2; pass++) {
-        UNROLL
-        for (int n = 0; n < COLS; n++) {
-            long i = by_columns ? along : first_line + n;
-            long j = by_columns ? first_line + n : along;
-            bool in_region = !HAS(LOWER) || j + HAS(UNIT) <= i;
-            if (i >= p.rows || j >= p.cols || !(in_region || (IS_COPY && HAS(PAD))))
-                continue;
-            if (pass == 0 && IS_COPY && HAS(PAD) && (!in_region || i >= p.depth))
-                values[n] = make(i == j, 0);
-            else if (pass == 0 && ELEMENT_BYTES == 4 && HAS(FROM_HALF))
-                values[n] = make(LOAD_HALF(half_at(a_buffer, a, i, j)), 0);
-            else if (pass == 0)
-                values[n] = *at(IS_COPY ? a : b, i, j);
-            else if (IS_COPY && ELEMENT_BYTES == 4 && HAS(TO_HALF))
-                STORE_HALF(half_at(b_buffer, b, i, j), (float)re(values[n]));
-            else if (IS_COPY)
-                *at(b, i, j) = values[n];
-            else if (IS_SCALE)
-                *at(b, i, j) = equals(alpha, 0) ? make(0, 0) : product(alpha, values[n]);
-            else if (IS_RANK2)
-                *at(b, i, j) = with_rank2(values[n], alpha, a, c, i, j, p);
-            else if (is_special(values[n]))
-                ATOMIC_MAX((GLOBAL int *)&GATE(0), 1);
-        }
-    }
+    scalar alpha = work ? ((GLOBAL const scalar *)work)[p.alpha_offset] : ALPHA;
+    view b = along(OPERAND(b, item), mine);
+    if (IS_KERNEL(copy) && !IS_SKIPPED(item))
+        copy(b_buffer, b, a_buffer, along(OPERAND(a, item), mine), mine, p);
+    if (IS_KERNEL(scale) && gate && index == 0)
+        GATE(0) = equals(alpha, 0);
+    if (IS_KERNEL(scale) && !equals(alpha, 1))
+        scale(b, alpha, mine);
+    if (IS_KERNEL(rank2) && !equals(alpha, 0))
+        add_rank2(b, alpha, OPERAND(a, item), OPERAND(c, item), mine, p);
+    for (int n = mine.first; IS_KERNEL(find_special) && n < mine.end; n++)
+        if (is_special(read_element(b_buffer, at(b, 0, n), p)))
+            ATOMIC_MAX((GLOBAL int *)&GATE(0), 1);
 }

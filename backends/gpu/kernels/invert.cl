@@ -6,18 +6,21 @@ enum { BASE = 16, SQUARE_PITCH = BLOCK + 1, HALF = BLOCK / 2, SHARES = THREADS /
 #define T(i, j) square[(i)*SQUARE_PITCH + (j)]
 #define X(i, j) square[(j)*SQUARE_PITCH + (i) + 1]
 
-/* Loads T or X, and pads it with the identity. */
+/* Loads T or X, and pads it with the identity. Neighbouring threads read neighbouring addresses. */
 INLINE void load_triangle(LOCAL scalar *square, bool is_inverse, view m, int order, bool unit) {
-    UNROLL
-    for (int e = 0; e < BLOCK * BLOCK; e += THREADS) {
-        int i = has_contiguous_columns(m) ? THREAD % BLOCK : (e + THREAD) / BLOCK;
-        int j = has_contiguous_columns(m) ? (e + THREAD) / BLOCK : THREAD % BLOCK;
-        LOCAL scalar *to = is_inverse ? &X(i, j) : &T(i, j);
-        if (i == j && (unit || i >= order))
-            *to = make(1, 0);
-        else if (i >= j)
-            start_copy(to, at(m, i, j), i < order);
+    bool goes_down = has_contiguous_columns(m);
+    int i = goes_down ? THREAD % BLOCK : THREAD / BLOCK;
+    int j = goes_down ? THREAD / BLOCK : THREAD % BLOCK;
+    GLOBAL const scalar *source = at(m, i, j);
+    for (int n = 0; n < BLOCK; n += SHARES) {
+        if (i > j || (i == j && !unit && i < order))
+            start_copy(is_inverse ? &X(i, j) : &T(i, j), source, i < order);
+        source += SHARES * (goes_down ? m.across : m.down);
+        i += goes_down ? 0 : SHARES;
+        j += goes_down ? SHARES : 0;
     }
+    if (THREAD < BLOCK && (unit || THREAD >= order))
+        *(is_inverse ? &X(THREAD, THREAD) : &T(THREAD, THREAD)) = make(1, 0);
     finish_copies();
 }
 
@@ -60,10 +63,10 @@ INLINE void double_blocks(LOCAL scalar *square, int order) {
         UNROLL
         for (int step = 0; step < order; step++) {
             int k = corner + pass * order + step;
-            scalar left = pass == 0 ? T(i, k) : k <= i ? negated(X(i, k)) : make(0, 0);
+            scalar left = pass == 0 ? T(i, k) : step <= THREAD % order ? negated(X(i, k)) : make(0, 0);
             UNROLL
             for (int n = 0; n < MOST; n++)
-                if (n * HOP < order && k >= first_j + n * HOP)
+                if (n * HOP < order && (pass == 1 || step >= THREAD / HALF + n * HOP))
                     sum[n] = minus_product(sum[n], left, X(k, first_j + n * HOP));
         }
         if (pass == 1)
@@ -142,8 +145,9 @@ KERNEL {
     long item = p.items > 1 ? index / p.blocks : 0;
     if (IS_SKIPPED(item))
         return;
-    long top = block_start(p, index - item * p.blocks);
-    int order = (int)(block_start(p, index - item * p.blocks + 1) - top);
+    int block = (int)(index - item * p.blocks);
+    int top = block_start(p, block);
+    int order = block_start(p, block + 1) - top;
     load_triangle(square, false, from(OPERAND(a, item), top, top), order, HAS(UNIT));
 
     float q = 0;

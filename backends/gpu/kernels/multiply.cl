@@ -19,7 +19,8 @@ KERNEL {
             piece left;
             load_piece(&left, from(a, top, first), rows, depth, first == top, HAS(UNIT));
             BARRIER();
-            load_tile(tile, from_b, b, first, depth);
+            start_tile(tile, from_b, b, first, depth);
+            finish_copies();
             subtract_piece(&s, &left, false, tile);
         }
         store_sums(from(b, top, 0), &s, rows, cols);

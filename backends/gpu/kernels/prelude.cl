@@ -10,7 +10,7 @@
 #define LOCAL __local
 #define SHARED __local
 #define ALIGNED(bytes) __attribute__((aligned(bytes)))
-#define THREAD ((int)get_local_id(0))
+#define LOCAL_ID get_local_id(0)
 #define GROUP ((long)get_group_id(0))
 #define BARRIER() barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
 #define ATOMIC_MAX(place, value) atomic_max(place, value)
@@ -28,7 +28,7 @@
 #define LOCAL
 #define SHARED __shared__
 #define ALIGNED(bytes) __align__(bytes)
-#define THREAD ((int)threadIdx.x)
+#define LOCAL_ID threadIdx.x
 #define GROUP ((long)blockIdx.x)
 #define BARRIER() __syncthreads()
 #define ATOMIC_MAX(place, value) atomicMax(place, value)
@@ -37,8 +37,8 @@
 #define SHARED_ADDRESS(pointer) ((unsigned)__cvta_generic_to_shared(pointer))
 #define LOAD_HALF(pointer) __half2float(*(const __half *)(pointer))
 #define STORE_HALF(pointer, x) (*(__half *)(pointer) = __float2half(x))
-/* A table holds addresses. */
-#define ITEM_BASE(buffer, entry, size) ((char *)(entry))
+/* A table holds addresses. Going by way of an argument shows that they are in global memory. */
+#define ITEM_BASE(buffer, entry, size) ((buffer) + ((entry) - (long)(buffer)))
 #ifdef __HIP__
 #define ENTRY extern "C" __global__ __launch_bounds__(THREADS) void
 #else
@@ -59,13 +59,10 @@
 #define REAL_IN_KERNEL float
 #endif
 
+/* The mask tells the compiler the range, which folds many index tests. */
+#define THREAD ((int)LOCAL_ID & (THREADS - 1))
+
 #define PASTE(a, b) PASTE_NOW(a, b)
 #define PASTE_NOW(a, b) a##b
 #define LESSER(a, b) ((a) < (b) ? (a) : (b))
 #define GREATER(a, b) ((a) > (b) ? (a) : (b))
-#ifndef UPDATE_SLAB
-#define UPDATE_SLAB 8
-#endif
-#ifndef SHARED_LIMIT
-#define SHARED_LIMIT 48000
-#endif

@@ -8,8 +8,9 @@ typedef struct ALIGNED(ELEMENT_BYTES) {
     real part[PARTS];
 } scalar;
 
-#define GEOMETRY(name, source, threads, rows, cols)                                                \
-    name##_threads = LESSER((threads), GROUP_LIMIT), name##_rows = (rows), name##_cols = (cols),
+#define GEOMETRY(name, source, threads, rows, cols, resident)                                      \
+    name##_threads = LESSER((threads), GROUP_LIMIT), name##_rows = (rows), name##_cols = (cols),   \
+    name##_resident = (resident),
 enum { GPU_KERNELS(GEOMETRY) };
 
 INLINE scalar make(real re, real im) {
@@ -45,6 +46,10 @@ INLINE bool is_special(scalar x) {
 
 INLINE real magnitude(scalar x) {
     return IS_COMPLEX ? fabs(re(x)) + fabs(im(x)) : fabs(re(x));
+}
+
+INLINE scalar plus(scalar a, scalar b) {
+    return make(re(a) + re(b), im(a) + im(b));
 }
 
 INLINE scalar product(scalar a, scalar b) {
@@ -128,8 +133,8 @@ INLINE long ceil_div(long a, long b) {
 }
 
 /* The first row of a diagonal block. The first and the last block may be short. */
-INLINE long block_start(gpu_parameters p, long block) {
-    return LESSER(GREATER(block * p.block_size - p.position, 0), p.rows);
+INLINE int block_start(gpu_parameters p, int block) {
+    return LESSER(GREATER(block * (int)p.block_size - (int)p.position, 0), (int)p.rows);
 }
 
 /* Copies an element, or a zero, to shared memory. With MMA that goes on in the background, until

@@ -5,7 +5,7 @@
  * waits for the groups above it, which hold earlier tickets and so are already running. */
 
 /* A narrow tile has registers to spare, and its speed is its latency. */
-enum { LOADS_AHEAD = MMA && COLS == 8 };
+enum { LOADS_AHEAD = MMA && COLS <= 16 };
 
 #if MMA
 INLINE int take_ticket(GLOBAL int *counter, int groups) {
@@ -32,14 +32,43 @@ INLINE LOCAL scalar *my_place(LOCAL scalar *tile, int i, int j) {
     return tile + place(my_row(i), my_col(j), COLS);
 }
 
-/* Swaps the sums with the tile, and negates one of the two. */
-INLINE void exchange(sums *s, LOCAL scalar *tile, bool negates_tile) {
+/* A block of rows takes a pass for each block above it, and then these. With r the right-hand side
+ * that is left by then, and X the inverse of the diagonal block T:
+ *
+ *                 tile    sums before    sums after
+ *     ESTIMATE    −r      0              x = X·r
+ *     RESIDUAL    x       r              e = r − T·x
+ *     CORRECTION  −e      x              x + X·e
+ */
+enum { ESTIMATE, RESIDUAL, CORRECTION };
+
+INLINE void load_pass(piece *left, gpu_parameters p, view row_of_a, view inverse, int block, int pass) {
+    int rows = block_start(p, block + 1) - block_start(p, block);
+    int first = block_start(p, LESSER(pass, block));
+    int depth = block_start(p, LESSER(pass, block) + 1) - first;
+    bool is_of_a = pass < block || pass == block + RESIDUAL;
+    load_piece(left, is_of_a ? from(row_of_a, 0, first) : inverse, rows, depth, pass >= block,
+               is_of_a && HAS(UNIT));
+}
+
+INLINE void exchange(sums *s, LOCAL scalar *tile, int pass, int rows) {
+    if (pass == ESTIMATE) {
+        FOR_MY_SUMS *my_place(tile, i, j) = my_row(i) < rows ? negated(get_sum(s, i, j)) : make(0, 0);
+        clear_sums(s);
+        return;
+    }
     FOR_MY_SUMS {
         scalar held = *my_place(tile, i, j);
         scalar mine = get_sum(s, i, j);
-        *my_place(tile, i, j) = negates_tile ? negated(mine) : mine;
-        set_sum(s, i, j, negates_tile ? held : negated(held));
+        *my_place(tile, i, j) = pass == RESIDUAL ? mine : negated(mine);
+        set_sum(s, i, j, pass == RESIDUAL ? negated(held) : held);
     }
+}
+
+INLINE bool has_special(const sums *s) {
+    bool found = false;
+    FOR_MY_SUMS found |= is_special(get_sum(s, i, j));
+    return found;
 }
 
 INLINE void substitute_tile(LOCAL scalar *tile, view t, int rows, bool conjugate, bool unit) {
@@ -83,67 +112,54 @@ KERNEL {
     loader from_b = loader_of(b, cols, COLS);
 
     for (int block = first_block; block < end_block; block++) {
-        long top = block_start(p, block);
-        int rows = (int)(block_start(p, block + 1) - top);
+        int top = block_start(p, block);
+        int rows = block_start(p, block + 1) - top;
         long index = item * p.blocks + block;
         int verdict = ((GLOBAL const int *)(work + p.verdicts))[index];
         view inverse = {(GLOBAL scalar *)(work + p.inverses) + index * BLOCK * BLOCK, 1, BLOCK};
-        view t = from(a, top, top);
-        piece left, inverted;
+        view row_of_a = from(a, top, 0);
+        piece left, next;
         if (LOADS_AHEAD)
-            load_piece(&inverted, inverse, rows, rows, true, false);
+            load_pass(&next, p, row_of_a, inverse, block, 0);
         sums s;
         load_sums(&s, ALPHA, from(b, top, 0), rows, cols);
 
-        for (int above = 0; above < block; above++) {
-            long first = block_start(p, above);
-            int depth = (int)(block_start(p, above + 1) - first);
-            load_piece(&left, from(a, top, first), rows, depth, false, false);
+        /* One loop for all the products keeps the code small enough for the instruction cache. */
+        int passes = block + (verdict == TB_REFINE ? 3 : 1);
+        for (int pass = 0; pass < passes; pass++) {
+            if (LOADS_AHEAD)
+                left = next;
+            if (pass + LOADS_AHEAD < passes)
+                load_pass(LOADS_AHEAD ? &next : &left, p, row_of_a, inverse, block, pass + LOADS_AHEAD);
 #if MMA
-            while (blocks_ready <= above)
+            while (pass < block && blocks_ready <= pass)
                 blocks_ready = read_progress(counters);
 #endif
             BARRIER();
-            load_tile(tile, from_b, b, first, depth);
+            if (pass < block) {
+                int first = block_start(p, pass);
+                start_tile(tile, from_b, b, first, block_start(p, pass + 1) - first);
+            } else {
+                exchange(&s, tile, pass - block, rows);
+                if (THREAD == 0 && pass == block)
+                    met_special = verdict == TB_SUBSTITUTE;
+            }
+            finish_copies();
             subtract_piece(&s, &left, conjugate, tile);
+            if (pass == block) {
+                if (has_special(&s))
+                    ATOMIC_MAX(&met_special, 1);
+                BARRIER();
+                passes = met_special ? 0 : passes;
+            }
         }
-
-        /* The tile becomes −r, so that subtracting the inverse's product gives x. */
-        if (!LOADS_AHEAD)
-            load_piece(&inverted, inverse, rows, rows, true, false);
-        else if (verdict == TB_REFINE)
-            load_piece(&left, t, rows, rows, true, HAS(UNIT));
-        BARRIER();
-        FOR_MY_SUMS *my_place(tile, i, j) = my_row(i) < rows ? negated(get_sum(&s, i, j)) : make(0, 0);
-        if (THREAD == 0)
-            met_special = verdict == TB_SUBSTITUTE;
-        BARRIER();
-        clear_sums(&s);
-        subtract_piece(&s, &inverted, conjugate, tile);
-        bool is_spoilt = false;
-        FOR_MY_SUMS is_spoilt |= is_special(get_sum(&s, i, j));
-        if (is_spoilt)
-            ATOMIC_MAX(&met_special, 1);
-        BARRIER();
 
         /* Zeros in the inverse would carry a NaN or Inf to rows that substitution spares. */
-        if (met_special) {
-            substitute_tile(tile, t, rows, conjugate, HAS(UNIT));
-            BARRIER();
+        if (passes == 0)
+            substitute_tile(tile, from(a, top, top), rows, conjugate, HAS(UNIT));
+        BARRIER();
+        if (passes == 0)
             FOR_MY_SUMS set_sum(&s, i, j, negated(*my_place(tile, i, j)));
-        } else if (verdict == TB_REFINE) {
-            if (!LOADS_AHEAD)
-                load_piece(&left, t, rows, rows, true, HAS(UNIT));
-            exchange(&s, tile, false);
-            BARRIER();
-            subtract_piece(&s, &left, conjugate, tile);
-            if (!LOADS_AHEAD)
-                load_piece(&inverted, inverse, rows, rows, true, false);
-            BARRIER();
-            exchange(&s, tile, true);
-            BARRIER();
-            subtract_piece(&s, &inverted, conjugate, tile);
-        }
         store_sums(from(b, top, 0), &s, rows, cols);
         BARRIER();
     }

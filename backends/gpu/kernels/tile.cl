@@ -3,7 +3,7 @@
 
 /* The update takes both factors from shared memory. In the other kernels few threads need each
  * element of the left factor, so they load it straight into registers. */
-enum { IS_UPDATE = (int)KERNEL_ID >= (int)GPU_update_small };
+enum { IS_UPDATE = IS_KERNEL(update_small) || IS_KERNEL(update_large) };
 
 #if MMA
 /* Single precision is summed in double: the tensor cores do that faster than FP32 FMA. */
@@ -95,14 +95,14 @@ INLINE void store_sums(view b, const sums *s, int rows, int cols) {
     }
 }
 
-/* One part of the sums += left·right, for one STEP of the depth. */
+/* c += left·right, for one STEP of the depth. */
 INLINE void add_real_products(summand c[MY_ROWS][MY_COLS], const summand *left,
                               const summand *right) {
 #if MMA
     UNROLL
-    for (int j = 0; j < MY_COLS; j += 2) {
+    for (int i = 0; i < MY_ROWS; i += 2) {
         UNROLL
-        for (int i = 0; i < MY_ROWS; i += 2)
+        for (int j = 0; j < MY_COLS; j += 2)
             asm("mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64 "
                 "{%0, %1, %2, %3}, {%4, %5}, {%6}, {%0, %1, %2, %3};"
                 : "+d"(c[i][j]), "+d"(c[i][j + 1]), "+d"(c[i + 1][j]), "+d"(c[i + 1][j + 1])
@@ -116,30 +116,44 @@ INLINE void add_real_products(summand c[MY_ROWS][MY_COLS], const summand *left,
 /* A tile in shared memory has a line for each k of the depth. The padding and the skew keep both
  * the multiply's reads and the loads along k off each other's banks. */
 #define PITCH(length) ((length) + (MMA ? 32 / ELEMENT_BYTES : 1))
-enum { SLAB = IS_UPDATE ? UPDATE_SLAB : 16 };
+enum { SLAB = IS_UPDATE ? 8 : 16 };
 
 INLINE int place(int k, int x, int length) {
     int skew = MMA ? k % SLAB / 4 * (128 / ELEMENT_BYTES / SLAB) : 0;
     return k * PITCH(length) + skew + x;
 }
 
-/* s −= left·right for the STEP lines of right from k on. */
-INLINE void subtract_step(sums *s, const scalar left[MY_ROWS], bool conjugate,
-                          LOCAL const scalar *right, int k) {
+/* A thread's factors for one STEP of the depth. */
+typedef struct {
+    scalar at[MY_ROWS];
+} left_factors;
+
+typedef struct {
+    scalar at[MY_FACTORS];
+} right_factors;
+
+INLINE void read_right(right_factors *right, LOCAL const scalar *tile, int k) {
+    tile += place(k, 0, COLS) + my_depth() * PITCH(COLS) + my_factor(0);
+    UNROLL
+    for (int j = 0; j < MY_FACTORS; j++)
+        right->at[j] = tile[my_factor(j) - my_factor(0)];
+}
+
+/* s −= left·right */
+INLINE void subtract_step(sums *s, const left_factors *left, bool conjugate,
+                          const right_factors *right) {
     summand minus_re[MY_ROWS], plus_im[MY_ROWS], minus_im[MY_ROWS];
     UNROLL
     for (int i = 0; i < MY_ROWS; i++) {
-        minus_re[i] = -(summand)re(left[i]);
-        plus_im[i] = im(conjugate_if(conjugate, left[i]));
+        minus_re[i] = -(summand)re(left->at[i]);
+        plus_im[i] = im(conjugate_if(conjugate, left->at[i]));
         minus_im[i] = -plus_im[i];
     }
     summand right_re[MY_FACTORS], right_im[MY_FACTORS];
-    right += place(k, 0, COLS) + my_depth() * PITCH(COLS) + my_factor(0);
     UNROLL
     for (int j = 0; j < MY_FACTORS; j++) {
-        scalar x = right[my_factor(j) - my_factor(0)];
-        right_re[j] = re(x);
-        right_im[j] = im(x);
+        right_re[j] = re(right->at[j]);
+        right_im[j] = im(right->at[j]);
     }
     add_real_products(s->at[0], minus_re, right_re);
     if (IS_COMPLEX) {

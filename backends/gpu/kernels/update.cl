@@ -2,17 +2,65 @@
 enum {
     LEFT_ELEMENTS = SLAB * PITCH(ROWS),
     STAGE_ELEMENTS = LEFT_ELEMENTS + SLAB * PITCH(COLS),
-    STAGES = MMA ? LESSER(5, SHARED_LIMIT / (STAGE_ELEMENTS * ELEMENT_BYTES)) : 2,
+    /* NVIDIA's OpenCL has just under 48 KiB. */
+    STAGES = MMA ? LESSER(5, 48000 / (STAGE_ELEMENTS * ELEMENT_BYTES)) : 2,
     /* Groups that run together cover this many rows of tiles, and so share factors in the cache. */
-    BAND = 12
+    BAND = 12,
+    /* How much of the product is left when b is called into the cache. */
+    PREFETCH_DEPTH = 128
 };
 
-KERNEL {
-#ifdef DYNAMIC_SHARED
-    extern __shared__ scalar ring[];
-#else
-    SHARED scalar ring[STAGES * STAGE_ELEMENTS];
+typedef struct {
+    left_factors left;
+    right_factors right;
+} factors;
+
+INLINE void read_factors(factors *f, LOCAL const scalar *stage, int k) {
+    LOCAL const scalar *line = stage + place(k, 0, ROWS) + my_depth() * PITCH(ROWS) + my_row(0);
+    UNROLL
+    for (int i = 0; i < MY_ROWS; i++)
+        f->left.at[i] = line[my_row(i) - my_row(0)];
+    read_right(&f->right, stage + LEFT_ELEMENTS, k);
+}
+
+/* All groups reach their end together, and would then all wait for memory. */
+INLINE void prefetch_tile(view b, int rows, int cols) {
+#if MMA
+    enum { SECTOR = 64 / ELEMENT_BYTES };
+    bool goes_down = has_contiguous_columns(b);
+    int sectors = (goes_down ? ROWS : COLS) / SECTOR;
+    _Pragma("unroll 1") for (int e = THREAD; e < ROWS * COLS / SECTOR; e += THREADS) {
+        int i = goes_down ? e % sectors * SECTOR : e / sectors;
+        int j = goes_down ? e / sectors : e % sectors * SECTOR;
+        if (i < rows && j < cols)
+            asm volatile("prefetch.global.L2 [%0];" ::"l"(at(b, i, j)));
+    }
 #endif
+}
+
+/* b = alpha·b + s, with the loads of a few columns under way at once. */
+INLINE void add_sums(scalar alpha, view b, const sums *s, int rows, int cols) {
+    enum { AT_ONCE = MMA ? 2 : 1 };
+    b = from(b, my_row(0), my_col(0));
+    UNROLL
+    for (int first = 0; first < MY_COLS; first += AT_ONCE) {
+        scalar old[MY_ROWS][AT_ONCE];
+        UNROLL
+        for (int e = 0; e < 2 * AT_ONCE * MY_ROWS; e++) {
+            int i = e % MY_ROWS;
+            int j = first + e / MY_ROWS % AT_ONCE;
+            GLOBAL scalar *element = at(b, my_row(i) - my_row(0), my_col(j) - my_col(0));
+            bool is_inside = my_row(i) < rows && my_col(j) < cols;
+            if (e < AT_ONCE * MY_ROWS)
+                old[i][j - first] = is_inside ? *element : make(0, 0);
+            else if (is_inside)
+                *element = plus(scaled(alpha, old[i][j - first]), get_sum(s, i, j));
+        }
+    }
+}
+
+KERNEL {
+    SHARED scalar ring[STAGES * STAGE_ELEMENTS];
     long tiles_down = ceil_div(p.rows, ROWS);
     long tiles_across = ceil_div(p.cols, COLS);
     long item = (p.first_group + GROUP) / (tiles_down * tiles_across);
@@ -32,39 +80,44 @@ KERNEL {
     view c = from(OPERAND(c, item), 0, first_col);
     loader from_a = loader_of(a, rows, ROWS);
     loader from_c = loader_of(c, cols, COLS);
-    int filling = 0;
-    for (; filling < STAGES - 1; filling++) {
-        LOCAL scalar *stage = ring + filling * STAGE_ELEMENTS;
-        load_slab(stage, ROWS, from_a, filling * SLAB * a.down, depth - filling * SLAB);
-        load_slab(stage + LEFT_ELEMENTS, COLS, from_c, filling * SLAB * c.down, depth - filling * SLAB);
+    for (int stage = 0; stage < STAGES; stage++) {
+        load_slab(ring + stage * STAGE_ELEMENTS, ROWS, from_a, stage * SLAB * a.down, depth - stage * SLAB);
+        load_slab(ring + stage * STAGE_ELEMENTS + LEFT_ELEMENTS, COLS, from_c, stage * SLAB * c.down,
+                  depth - stage * SLAB);
         END_BATCH_OF_COPIES();
     }
     sums s;
-    load_sums(&s, ALPHA, from(OPERAND(b, item), top, first_col), rows, cols);
+    clear_sums(&s);
+    AWAIT_COPIES(STAGES - 1);
+    BARRIER();
 
-    for (int k = 0; k < depth; k += SLAB) {
-        AWAIT_COPIES(STAGES - 2);
-        BARRIER();
-        LOCAL scalar *spent = ring + filling * STAGE_ELEMENTS;
-        filling = filling + 1 == STAGES ? 0 : filling + 1;
-        LOCAL const scalar *stage = ring + filling * STAGE_ELEMENTS;
-        int ahead = k + (STAGES - 1) * SLAB;
+    /* Factors are read a step ahead. So a slab is spent, and can be loaded again, before its last
+     * step is multiplied, and that multiply hides the wait for the next slab. */
+    factors now, next;
+    read_factors(&next, ring, 0);
+    LOCAL scalar *stage = ring;
+    int time_to_prefetch = STAGES * SLAB + GREATER(depth - PREFETCH_DEPTH, 0) / SLAB * SLAB;
+    for (int ahead = STAGES * SLAB; ahead < depth + STAGES * SLAB; ahead += SLAB) {
+        if (MMA && ahead == time_to_prefetch)
+            prefetch_tile(from(OPERAND(b, item), top, first_col), rows, cols);
         UNROLL
-        for (int step = 0; step < SLAB; step += STEP) {
-            scalar left[MY_ROWS];
-            LOCAL const scalar *line = stage + place(step, 0, ROWS) + my_depth() * PITCH(ROWS);
-            UNROLL
-            for (int i = 0; i < MY_ROWS; i++)
-                left[i] = line[my_row(i)];
-            subtract_step(&s, left, HAS(CONJUGATE), stage + LEFT_ELEMENTS, step);
-            /* The loads go behind a multiply that is under way. */
-            if (step == 0)
+        for (int k = STEP; k <= SLAB; k += STEP) {
+            now = next;
+            LOCAL scalar *spent = stage;
+            if (k == SLAB) {
+                AWAIT_COPIES(STAGES - 2);
+                BARRIER();
+                stage = stage == ring + (STAGES - 1) * STAGE_ELEMENTS ? ring : stage + STAGE_ELEMENTS;
+            }
+            read_factors(&next, stage, k % SLAB);
+            subtract_step(&s, &now.left, HAS(CONJUGATE), &now.right);
+            if (k == SLAB) {
                 load_slab(spent, ROWS, from_a, ahead * a.down, depth - ahead);
-            if (step == SLAB / 2 / STEP / 2 * STEP)
                 load_slab(spent + LEFT_ELEMENTS, COLS, from_c, ahead * c.down, depth - ahead);
+                END_BATCH_OF_COPIES();
+            }
         }
-        END_BATCH_OF_COPIES();
     }
     AWAIT_COPIES(0);
-    store_sums(from(OPERAND(b, item), top, first_col), &s, rows, cols);
+    add_sums(ALPHA, from(OPERAND(b, item), top, first_col), &s, rows, cols);
 }

@@ -4,6 +4,7 @@ enum {
     THREADS = PASTE(NAME, _threads),
     ROWS = PASTE(NAME, _rows),
     COLS = PASTE(NAME, _cols),
-    /* Caps the registers of a thread, where the compiler takes such a hint. */
-    RESIDENT_GROUPS = MMA && (int)KERNEL_ID == (int)GPU_solve_wide ? 3 : 1
+    RESIDENT_GROUPS = MMA ? PASTE(NAME, _resident) : 1
 };
+
+#define IS_KERNEL(name) ((int)KERNEL_ID == (int)GPU_##name)
