@@ -4,7 +4,8 @@ project('triblas', 'c', version: '0.1.0', meson_version: '>=0.61',
 fs = import('fs')
 cc = meson.get_compiler('c')
 # An xerbla may throw or longjmp through our frames, so they keep their unwind tables.
-add_project_arguments('-D_GNU_SOURCE', '-fasynchronous-unwind-tables', '-fno-math-errno',
+# The kernels are vectorised by hand, and vector copies of a fresh description stall on its stores.
+add_project_arguments('-D_GNU_SOURCE', '-fasynchronous-unwind-tables', '-fno-math-errno', '-fno-tree-vectorize',
                       language: 'c')
 includes = include_directories('include')
 system = [dependency('threads'), cc.find_library('dl'), cc.find_library('m')]
@@ -29,4 +30,20 @@ endforeach
 
 subdir('bench')
 subdir('tools')
-executable('triblas', tool_sources, c_args: tool_arguments, dependencies: bench, install: true)
+command = executable('triblas', tool_sources, c_args: tool_arguments, dependencies: bench,
+                     install: true)
+
+# --as-needed would drop triblas from a program that reaches it only through LAPACK, and drop the
+# BLAS from one that calls only our routines. So this stays in force for both.
+keep_linked = ['-Wl,--no-as-needed']
+triblas_dep = declare_dependency(link_with: libtriblas, include_directories: includes,
+                                 link_args: keep_linked)
+meson.override_dependency('triblas', triblas_dep)
+subdir('packaging')
+
+if get_option('tests') and not meson.is_subproject()
+  subdir('examples')
+  subdir('tests')
+endif
+
+summary({'Modules': modules.keys()}, list_sep: ', ')

@@ -14,8 +14,6 @@ static void *find(void *library, const char *prefix, triblas_type type, const ch
     return dlsym(library, symbol);
 }
 
-#define NATIVE(library, name) ((__typeof__(name) *)dlsym(library, #name))
-
 static bool bind_prepared(blas_call *call, void *library) {
     const trial *t = call->trial;
     tb_flags f = t->flags;

@@ -4,6 +4,9 @@
 
 #include "trial.h"
 
+/* A function of the native API, from a library that was loaded with dlopen. */
+#define NATIVE(library, name) ((__typeof__(name) *)dlsym(library, #name))
+
 /* A trial bound to one library's function. */
 typedef struct {
     void *function;

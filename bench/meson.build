@@ -5,14 +5,13 @@ bench = declare_dependency(
   include_directories: ['.', '../core'],
   dependencies: common)
 
-if not (get_option('tests') and has_cuda and 'opencl' in backends)
+if not (get_option('tests') and not meson.is_subproject() and has_cuda and 'opencl' in backends)
   subdir_done()
 endif
 nvidia_libraries = []
 foreach name : ['cudart', 'cublas', 'cusolver']
   nvidia_libraries += cc.find_library(name, dirs: cuda_libraries, required: false, disabler: true)
 endforeach
-cuda_headers = driver.partial_dependency(compile_args: true)
 executable('device-bench', 'device.c', 'nvidia.c', 'opencl.c', link_with: libtriblas,
            dependencies: [bench, cuda_headers, nvidia_libraries, opencl])
 shared_module('copy-and-cublas', 'copy_and_cublas.c', dependencies: [cuda_headers, nvidia_libraries])

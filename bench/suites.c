@@ -190,12 +190,26 @@ static void device_cliffs(shape_list *list) {
     }
 }
 
+/* Reaches every kernel of every backend. */
+static void check(shape_list *list) {
+    for (routine r = TRSM; r <= PREPARED; r++)
+        FOR_EACH(order, 3, 13, 30, 301) {
+            if (r != HER2)
+                add_types(list, "check", r, order, log_uniform(1, 70), 1);
+        }
+    for (triblas_type type = TRIBLAS_FLOAT; type <= TRIBLAS_COMPLEX_DOUBLE; type++) {
+        add(list, "check", TRSM, type, NULL, tb_is_complex(type) ? 1100 : 2100, 1500)->pad = 1;
+        FOR_EACH(order, 7, 40) add(list, "check", TRSM, type, NULL, order, order)->batch = 50;
+    }
+}
+
 static const struct {
     const char *name;
     void (*add)(shape_list *list);
     const char *about;
 } suites[] = {
     {"quick", quick, "a few sizes of each double-precision routine"},
+    {"check", check, "what `triblas check` verifies"},
     {"routines", every_routine, "every routine and precision at orders 4, 30, 200 and 2000"},
     {"small", small, "trsm of orders 4 to 256"},
     {"medium", medium, "trsm of orders 257 to 1023"},

@@ -1,3 +1,157 @@
 #include "cost.h"
-tb_backend tb_cheapest_backend(const tb_problem *p, const char **reason) { (void)p; *reason = "small"; return TB_CPU; }
-void tb_learn_cost(tb_backend backend, const tb_problem *p, double seconds) { (void)backend; (void)p; (void)seconds; }
+
+#include "loader.h"
+#include "log.h"
+
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Below these a GPU's fixed costs, or the copy of A, always outweigh what it saves. */
+static const double LEAST_FLOPS = 3e7;
+enum { LEAST_COLUMNS = 9 };
+
+static const double START_SECONDS = 0.5;
+
+/* seconds = fixed + per_byte·bytes + per_flop·flops */
+typedef struct {
+    double fixed, per_byte, per_flop;
+} rates;
+
+enum { TYPES = TRIBLAS_COMPLEX_DOUBLE + 1 };
+
+static _Atomic int64_t cpu_nanoseconds, cpu_megaflops; /* of the GPU-sized calls so far */
+static _Atomic tb_backend gpu;                         /* TB_AUTO until sought; TB_CPU for none */
+static atomic_bool is_measuring, is_measured[TYPES];
+static rates on_cpu[TYPES], on_gpu[TYPES];
+
+static double bytes_of(const tb_problem *p) {
+    double triangle = (double)p->b.rows * (double)p->b.rows / 2;
+    double elements = 2 * triangle;
+    if (p->operation != TB_INVERT)
+        elements = (p->operation == TB_LU_SOLVE ? 2 : 1) * triangle + 2 * (double)(p->b.rows * p->b.cols);
+    return elements * (double)p->batch * (double)tb_element_size(p->type);
+}
+
+static double predict(const rates *r, const tb_problem *p) {
+    return r->fixed + r->per_byte * bytes_of(p) + r->per_flop * tb_flops(p);
+}
+
+static bool is_gpu_sized(const tb_problem *p) {
+    return p->operation <= TB_INVERT && p->b.cols >= LEAST_COLUMNS && tb_flops(p) >= LEAST_FLOPS &&
+           !tb_equals(p->alpha, 0);
+}
+
+void tb_count_cpu_time(const tb_problem *p, double seconds) {
+    if (!gpu && is_gpu_sized(p)) {
+        cpu_nanoseconds += (int64_t)(1e9 * seconds);
+        cpu_megaflops += (int64_t)(1e-6 * tb_flops(p));
+    }
+}
+
+/* Until a call has been timed, assumes the fastest cores there are. */
+static bool is_worth_a_start(const tb_problem *p) {
+    double spent = 1e-9 * (double)cpu_nanoseconds;
+    double flops = 1e6 * (double)cpu_megaflops;
+    double per_flop = flops > 0 ? spent / flops : 1 / (1e11 * tb_get_settings()->config.threads);
+    return spent + per_flop * tb_flops(p) > START_SECONDS;
+}
+
+/* One probe for each of the three rates, on a unit triangle of zeros. */
+enum { PROBES = 3, PROBE_BYTES = 32 << 20 };
+
+static tb_problem probe(triblas_type type, int which, const char *memory) {
+    int64_t large = tb_is_complex(type) ? 1280 : 2048;
+    int64_t order = (int64_t[]){256, 32, large}[which];
+    int64_t columns = (int64_t[]){256, PROBE_BYTES / 32 / tb_element_size(type), large}[which];
+    return (tb_problem){.operation = TB_SOLVE,
+                        .type = type,
+                        .unit = true,
+                        .alpha.re = 1,
+                        .a = tb_dense(memory, 0, order, order),
+                        .b = tb_dense(memory + PROBE_BYTES, 0, order, columns),
+                        .batch = 1};
+}
+
+/* What is left of a time after the other two rates, but no less than a share that is measurable. */
+static double rest_of(double seconds, rates others, const tb_problem *p) {
+    double rest = seconds - predict(&others, p);
+    return rest > seconds / 16 ? rest : seconds / 16;
+}
+
+static rates measure(const tb_module *module, triblas_type type, char *memory, tb_report *report) {
+    tb_problem p[PROBES];
+    double seconds[PROBES];
+    for (int i = 0; i < PROBES; i++) {
+        p[i] = probe(type, i, memory);
+        seconds[i] = START_SECONDS;
+        for (int run = 0; run < 3 && !report->status; run++) {
+            double start = tb_seconds();
+            module->run(NULL, &p[i], report);
+            double elapsed = tb_seconds() - start;
+            seconds[i] = elapsed < seconds[i] ? elapsed : seconds[i];
+        }
+    }
+    rates r = {0};
+    for (int round = 0; round < 8; round++) {
+        r.per_byte = rest_of(seconds[1], (rates){r.fixed, 0, r.per_flop}, &p[1]) / bytes_of(&p[1]);
+        r.per_flop = rest_of(seconds[2], (rates){r.fixed, r.per_byte, 0}, &p[2]) / tb_flops(&p[2]);
+        r.fixed = rest_of(seconds[0], (rates){0, r.per_byte, r.per_flop}, &p[0]);
+    }
+    return r;
+}
+
+static tb_backend next_gpu(tb_backend after) {
+    for (tb_backend backend = after ? after - 1 : TB_CUDA; backend > TB_CPU; backend--) {
+        tb_report report;
+        tb_begin(&report);
+        if (tb_load(backend, &report) && !tb_device_of(backend)->is_cpu)
+            return backend;
+    }
+    return TB_CPU;
+}
+
+/* A GPU that fails its first probes makes way for the next. */
+static void measure_type(triblas_type type, char *memory) {
+    bool is_first = !gpu;
+    for (tb_backend backend = is_first ? next_gpu(TB_AUTO) : gpu;; backend = next_gpu(backend)) {
+        tb_report report;
+        tb_begin(&report);
+        on_gpu[type] = (rates){.fixed = 1e9};
+        if (backend != TB_CPU && (tb_device_of(backend)->has_double || !tb_is_double(type))) {
+            memset(memory, 0, 2 * (size_t)PROBE_BYTES);
+            on_cpu[type] = measure(tb_load(TB_CPU, &report), type, memory, &report);
+            const tb_module *module = tb_load(backend, &report);
+            on_gpu[type] = module ? measure(module, type, memory, &report) : on_gpu[type];
+        }
+        if (report.status)
+            tb_give_up(backend, report.cause);
+        if (!report.status || !is_first) {
+            gpu = backend;
+            is_measured[type] = true;
+            return;
+        }
+    }
+}
+
+tb_backend tb_cheapest_backend(const tb_problem *p, const char **reason) {
+    *reason = "too small or too narrow for a GPU";
+    if (!is_gpu_sized(p))
+        return TB_CPU;
+    *reason = "not yet worth starting a GPU";
+    if (gpu != TB_CPU && !is_measured[p->type] && (gpu || is_worth_a_start(p)) &&
+        !atomic_exchange(&is_measuring, true)) {
+        char *memory = malloc(2 * (size_t)PROBE_BYTES);
+        if (memory && !is_measured[p->type])
+            measure_type(p->type, memory);
+        free(memory);
+        is_measuring = false;
+    }
+    if (gpu == TB_CPU)
+        *reason = "there is no GPU";
+    if (gpu == TB_CPU || !is_measured[p->type])
+        return TB_CPU;
+    bool gpu_wins = predict(&on_gpu[p->type], p) < predict(&on_cpu[p->type], p);
+    *reason = gpu_wins ? "the GPU is faster, copies included" : "the GPU would be slower";
+    return gpu_wins ? gpu : TB_CPU;
+}

@@ -6,7 +6,7 @@
 
 tb_backend tb_cheapest_backend(const tb_problem *p, const char **reason);
 
-/* Takes note of how long a call on host data took. */
-void tb_learn_cost(tb_backend backend, const tb_problem *p, double seconds);
+/* Takes note of how long a call took on the cpu, which decides when a GPU is started. */
+void tb_count_cpu_time(const tb_problem *p, double seconds);
 
 #endif

@@ -1,5 +1,7 @@
 #include "loader.h"
 
+#include "log.h"
+
 #include <dlfcn.h>
 #include <fenv.h>
 #include <libgen.h>
@@ -11,7 +13,7 @@
 
 typedef struct {
     pthread_mutex_t lock;
-    atomic_bool is_settled;
+    atomic_bool is_settled, is_given_up;
     _Atomic pid_t opener;
     const tb_module *module;
     tb_device device;
@@ -99,4 +101,27 @@ const tb_module *tb_load(tb_backend backend, tb_report *report) {
 
 const tb_device *tb_device_of(tb_backend backend) {
     return &slots[backend].device;
+}
+
+void tb_give_up(tb_backend backend, const char *cause) {
+    const tb_settings *settings = tb_get_settings();
+    if (settings->strict && settings->backend != TB_AUTO) {
+        tb_say("%s failed, and TRIBLAS_STRICT forbids a fallback: %s", tb_backend_names[backend],
+               cause);
+        abort();
+    }
+    if (!atomic_exchange(&slots[backend].is_given_up, true))
+        tb_say("giving up on %s and using %s: %s", tb_backend_names[backend],
+               backend == TB_CPU ? "the host BLAS" : "cpu", cause);
+}
+
+const tb_module *tb_load_or_give_up(tb_backend backend) {
+    if (slots[backend].is_given_up)
+        return NULL;
+    tb_report report;
+    tb_begin(&report);
+    const tb_module *module = tb_load(backend, &report);
+    if (!module)
+        tb_give_up(backend, report.cause);
+    return module;
 }

@@ -10,4 +10,10 @@ const tb_module *tb_load(tb_backend backend, tb_report *report);
 /* The device for host data, of a backend that tb_load has returned. */
 const tb_device *tb_device_of(tb_backend backend);
 
+/* Stops sending host data to a backend, with one line on stderr. Fatal under TRIBLAS_STRICT. */
+void tb_give_up(tb_backend backend, const char *cause);
+
+/* The module of a backend that has not been given up, or NULL. */
+const tb_module *tb_load_or_give_up(tb_backend backend);
+
 #endif

@@ -1,10 +1,12 @@
 #include "log.h"
 
+#include <fcntl.h>
 #include <inttypes.h>
 #include <pthread.h>
 #include <stdatomic.h>
 #include <string.h>
 #include <time.h>
+#include <unistd.h>
 
 const char *const tb_routine_names[] = {"trsm",       "trsv",          "trtri",        "trtrs",
                                         "potrs",      "getrs",         "syr2",         "her2",
@@ -17,13 +19,33 @@ typedef struct {
 static total totals[TB_ROUTINE_COUNT][TRIBLAS_HALF + 1][TB_BACKEND_COUNT];
 static atomic_bool has_totals;
 
-void tb_say(const char *format, ...) {
+/* One write for each line, so that the lines of threads and processes do not mix. */
+static void write_line(int descriptor, const char *format, va_list arguments) {
     char line[512];
+    vsnprintf(line, sizeof line, format, arguments);
+    dprintf(descriptor, "triblas: %s\n", line);
+}
+
+void tb_say(const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(line, sizeof line, format, arguments);
+    write_line(STDERR_FILENO, format, arguments);
     va_end(arguments);
-    fprintf(stderr, "triblas: %s\n", line);
+}
+
+/* Opens the file for each line, since the program may close any descriptor that we keep. */
+__attribute__((format(printf, 1, 2))) static void record(const char *format, ...) {
+    static atomic_bool has_failed;
+    const char *path = tb_get_settings()->log_file;
+    int file = *path ? open(path, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0666) : -1;
+    if (*path && file < 0 && !atomic_exchange(&has_failed, true))
+        tb_say("ignoring TRIBLAS_LOG_FILE: %m");
+    va_list arguments;
+    va_start(arguments, format);
+    write_line(file < 0 ? STDERR_FILENO : file, format, arguments);
+    va_end(arguments);
+    if (file >= 0)
+        close(file);
 }
 
 double tb_seconds(void) {
@@ -48,7 +70,7 @@ static void forget_totals(void) {
 
 void tb_log(const tb_event *e) {
     if (tb_get_settings()->log == TB_LOG_CALLS) {
-        tb_say("%c%s %s order=%" PRId64 " columns=%" PRId64 " batch=%" PRId64
+        record("%c%s %s order=%" PRId64 " columns=%" PRId64 " batch=%" PRId64
                " method=%s %.1f us (%s)",
                tb_type_letter(e->type), tb_routine_names[e->routine], tb_backend_names[e->backend],
                e->order, e->columns, e->batch, e->method ? tb_method_names[e->method] : "none",
@@ -69,7 +91,7 @@ __attribute__((destructor)) static void print_summary(void) {
             for (int backend = 0; backend < TB_BACKEND_COUNT; backend++) {
                 const total *t = &totals[routine][type][backend];
                 if (t->calls)
-                    tb_say("%c%s %s %" PRIu64 " calls %.6f s %.1f GFLOP/s", tb_type_letter(type),
+                    record("%c%s %s %" PRIu64 " calls %.6f s %.1f GFLOP/s", tb_type_letter(type),
                            tb_routine_names[routine], tb_backend_names[backend], t->calls,
                            1e-9 * (double)t->nanoseconds,
                            (double)t->flops / (double)(t->nanoseconds + 1));

@@ -1,4 +1,4 @@
-/* Everything that triblas writes, all of it to stderr. */
+/* Everything that triblas writes: messages to stderr, and the log. */
 #ifndef TB_LOG_H
 #define TB_LOG_H
 

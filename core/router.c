@@ -8,33 +8,8 @@
 
 _Atomic(const tb_module *) tb_shortcut;
 
-static atomic_bool is_given_up[TB_BACKEND_COUNT];
-
-void tb_give_up(tb_backend backend, const char *cause) {
-    const tb_settings *settings = tb_get_settings();
-    if (settings->strict && settings->backend != TB_AUTO) {
-        tb_say("%s failed, and TRIBLAS_STRICT forbids a fallback: %s", tb_backend_names[backend],
-               cause);
-        abort();
-    }
-    if (!atomic_exchange(&is_given_up[backend], true))
-        tb_say("giving up on %s and using %s: %s", tb_backend_names[backend],
-               backend == TB_CPU ? "the host BLAS" : "cpu", cause);
-}
-
-static const tb_module *load_or_give_up(tb_backend backend) {
-    if (is_given_up[backend])
-        return NULL;
-    tb_report report;
-    tb_begin(&report);
-    const tb_module *module = tb_load(backend, &report);
-    if (!module)
-        tb_give_up(backend, report.cause);
-    return module;
-}
-
 tb_target tb_choose(tb_backend asked, const tb_problem *p) {
-    tb_target cpu = {TB_CPU, load_or_give_up(TB_CPU), NULL, "named"};
+    tb_target cpu = {TB_CPU, tb_load_or_give_up(TB_CPU), NULL, "named"};
     if (asked == TB_HOST) {
         cpu.reason = "the host BLAS does not take this call";
         return cpu;
@@ -42,7 +17,7 @@ tb_target tb_choose(tb_backend asked, const tb_problem *p) {
     tb_backend backend = asked == TB_AUTO ? tb_cheapest_backend(p, &cpu.reason) : asked;
     if (backend == TB_CPU)
         return cpu;
-    tb_target gpu = {backend, load_or_give_up(backend), NULL, cpu.reason};
+    tb_target gpu = {backend, tb_load_or_give_up(backend), NULL, cpu.reason};
     if (gpu.module && (tb_device_of(backend)->has_double || !tb_is_double(p->type)))
         return gpu;
     cpu.reason = gpu.module ? "the device has no FP64" : "the GPU backend was given up";
@@ -68,8 +43,8 @@ void tb_run(tb_target target, tb_routine routine, tb_problem *p, tb_report *repo
         tb_begin(report);
         target.backend = TB_CPU;
         target.reason = "finished after the GPU backend failed";
-    } else if (!target.context) {
-        tb_learn_cost(target.backend, p, event.seconds);
+    } else if (target.backend == TB_CPU) {
+        tb_count_cpu_time(p, event.seconds);
     }
     if (settings->check_numerics)
         tb_check_output(&target, routine, p);
@@ -98,7 +73,7 @@ tb_function tb_route_in_full(tb_call *call, tb_problem *p) {
     if (host)
         return host;
     /* A GPU module needs the cpu module too, to finish a call that the device drops. */
-    const tb_module *cpu = load_or_give_up(TB_CPU);
+    const tb_module *cpu = tb_load_or_give_up(TB_CPU);
     if (!cpu) {
         host = route_to_host(call, p, "no cpu module");
         if (host)

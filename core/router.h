@@ -10,7 +10,7 @@
 extern _Atomic(const tb_module *) tb_shortcut;
 
 /* With fewer elements of b than this, no GPU can win. */
-enum { TB_SMALL_CALL = 1 << 16 };
+enum { TB_SMALL_CALL = 1 << 14 };
 
 tb_function tb_route_in_full(tb_call *call, tb_problem *p);
 
@@ -43,8 +43,5 @@ tb_target tb_choose(tb_backend asked, const tb_problem *p);
 
 /* Runs p with the log and the numerics check. Only a call on device data can fail. */
 void tb_run(tb_target target, tb_routine routine, tb_problem *p, tb_report *report);
-
-/* Stops sending host data to a backend, with one line on stderr. Fatal under TRIBLAS_STRICT. */
-void tb_give_up(tb_backend backend, const char *cause);
 
 #endif

@@ -18,11 +18,11 @@ static const char *const log_names[] = {"off", "summary", "calls", NULL};
 static const char *const isa_names[] = {"auto", "baseline", "avx2", "avx512", NULL};
 static const char *const switch_names[] = {"0", "1", "off", "on", "no", "yes", "false", "true", NULL};
 
-enum { BACKEND, STRICT, DEVICE, NUM_THREADS, METHOD, DEVICE_MEMORY, CHECK_NUMERICS, LOG, ISA };
+enum { BACKEND, STRICT, DEVICE, NUM_THREADS, METHOD, DEVICE_MEMORY, CHECK_NUMERICS, LOG, LOG_FILE, ISA };
 static const char *const variables[] = {
     "TRIBLAS_BACKEND",        "TRIBLAS_STRICT", "TRIBLAS_DEVICE",
     "TRIBLAS_NUM_THREADS",    "TRIBLAS_METHOD", "TRIBLAS_DEVICE_MEMORY",
-    "TRIBLAS_CHECK_NUMERICS", "TRIBLAS_LOG",    "TRIBLAS_ISA",
+    "TRIBLAS_CHECK_NUMERICS", "TRIBLAS_LOG",    "TRIBLAS_LOG_FILE", "TRIBLAS_ISA",
     NULL};
 
 enum { MAX_THREADS = 1024, MIN_DEVICE_MEMORY = 4 << 20 };
@@ -187,6 +187,8 @@ tb_settings tb_parse_settings(char *const *environment) {
     s.backend = read_choice(environment, BACKEND, tb_backend_names);
     s.method = read_choice(environment, METHOD, tb_method_names);
     s.log = read_choice(environment, LOG, log_names);
+    const char *log_file = value_of(environment, variables[LOG_FILE]);
+    snprintf(s.log_file, sizeof s.log_file, "%s", log_file ? log_file : "");
     s.strict = read_choice(environment, STRICT, switch_names) % 2;
     s.check_numerics = read_choice(environment, CHECK_NUMERICS, switch_names) % 2;
     s.config.threads = read_threads(environment);

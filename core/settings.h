@@ -4,6 +4,8 @@
 
 #include "tb_module.h"
 
+#include <limits.h>
+
 typedef enum { TB_AUTO, TB_CPU, TB_OPENCL, TB_HIP, TB_CUDA, TB_HOST, TB_BACKEND_COUNT } tb_backend;
 typedef enum { TB_LOG_OFF, TB_LOG_SUMMARY, TB_LOG_CALLS } tb_log_level;
 
@@ -18,6 +20,7 @@ typedef struct {
     bool strict;
     bool check_numerics;
     tb_config config;
+    char log_file[PATH_MAX]; /* empty for stderr */
 } tb_settings;
 
 /* The index of text among names, in any letter case and with blanks around it, or −1. */

@@ -1,6 +1,7 @@
 """Fixtures that run a test on each backend, through each interface, and prove where it ran."""
 
 import functools
+import os
 import zlib
 
 import numpy as np
@@ -91,3 +92,12 @@ def dtype(request):
 @pytest.fixture
 def rng(request):
     return np.random.default_rng(zlib.crc32(request.node.name.encode()))
+
+
+def pytest_terminal_summary(terminalreporter):
+    """Adds this run's counts to a file, from which scripts/test totals its runs."""
+    if "TEST_COUNTS" in os.environ:
+        kinds = ["passed"], ["failed", "error"], ["skipped"]
+        counts = [sum(len(terminalreporter.stats.get(k, [])) for k in kind) for kind in kinds]
+        with open(os.environ["TEST_COUNTS"], "a") as file:
+            print(*counts, file=file)

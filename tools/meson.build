@@ -1,6 +1,7 @@
-tool_sources = files('main.c', 'stubs.c')
+tool_sources = files('main.c', 'backends.c', 'check.c', 'info.c', 'run.c')
 
 bindir = get_option('prefix') / get_option('bindir')
 libdir = get_option('prefix') / get_option('libdir')
-relative = run_command('realpath', '-m', '-s', '--relative-to', bindir, libdir, check: true)
+relative_path = ['realpath', '-m', '-s', '--relative-to']
+relative = run_command(relative_path, bindir, libdir, check: true)
 tool_arguments = core_arguments + '-DLIBDIR_FROM_BINDIR="@0@"'.format(relative.stdout().strip())

@@ -7,9 +7,11 @@
 
 enum {
     CPU_LEAF = 256,          /* the largest order of a triangular kernel */
+    CPU_TINY = 4,            /* the largest order of substitute_tiny */
     CPU_ROW_BYTES = 256,     /* scratch that such a kernel needs for each row */
     CPU_BLOCK = 64,          /* the largest inverted block */
-    CPU_NARROW_COLUMNS = 8,  /* what a narrow kernel takes in one pass over A */
+    CPU_NARROW_COLUMNS = 16, /* what a narrow kernel takes in one pass over A */
+    CPU_RANK2_GROUP = 4,     /* columns that rank2 takes together */
     CPU_STACK_BYTES = 1 << 15,
     CPU_HEAP_BYTES = 3 << 20
 };
@@ -32,7 +34,7 @@ typedef void cpu_kernel(const tb_problem *p, cpu_scratch scratch);
 
 typedef struct {
     /* Vectors run across the columns of b. */
-    cpu_kernel *substitute, *apply_inverses, *multiply, *invert, *update;
+    cpu_kernel *substitute, *substitute_tiny, *apply_inverses, *multiply, *invert, *update;
     /* Vectors run along the lines of a: for a few columns. */
     cpu_kernel *substitute_narrow, *update_narrow;
     cpu_kernel *rank2;

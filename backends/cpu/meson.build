@@ -5,14 +5,12 @@ if host_machine.cpu_family() == 'x86_64'
                        'avx512': ['-mavx512f', '-mavx512dq', '-mavx512vl', '-mfma']}
 endif
 
-# The kernels are vectorised and unrolled by hand. The compiler's own attempts only add code.
-kernel_arguments = ['-ffp-contract=fast', '-fno-tree-vectorize']
 cpu_kernels = []
 foreach isa, flags : instruction_sets
   foreach letter, shape : types
     name = 'cpu_@0@_@1@'.format(isa, letter)
     defines = [f'-DTABLE=@name@', '-DREAL_BYTES=@0@'.format(shape[0]), '-DPARTS=@0@'.format(shape[1])]
-    cpu_kernels += static_library(name, 'kernels/all.c', c_args: kernel_arguments + flags + defines,
+    cpu_kernels += static_library(name, 'kernels/all.c', c_args: ['-ffp-contract=fast'] + flags + defines,
                                   dependencies: common, gnu_symbol_visibility: 'hidden')
   endforeach
 endforeach

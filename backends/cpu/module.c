@@ -23,8 +23,6 @@ static int threads;
 
 /* With no more elements in b, a call is not even considered for threads. */
 enum { ONE_THREAD_ELEMENTS = 512 };
-#define KN(n, d) (getenv(n) ? atoi(getenv(n)) : d)
-static int K1, K2, K3, K4, K5, K6; __attribute__((constructor)) static void k(void) { K1 = KN("K1", 8); K2 = KN("K2", 4); K3 = KN("K3", 2); K4 = KN("K4", 1); K5 = KN("K5", 4); K6 = KN("K6", 128); }
 
 static void open_cpu(const tb_config *config, tb_device *device, tb_report *report) {
     (void)report;
@@ -50,19 +48,27 @@ TB_INLINE bool is_solve(const tb_problem *p) {
     return p->operation <= TB_LU_SOLVE;
 }
 
+/* The larger the triangle, the more reading it weighs against the arithmetic. */
+TB_INLINE int64_t most_narrow_columns(int64_t order) {
+    return order <= 24 ? 1 : order <= 64 ? 2 : order <= 256 ? 4 : order <= 1024 ? 8 : 16;
+}
+
 /* Substitution in registers does no more arithmetic than a product with the inverse, and needs no
- * inversion, guard or refinement: it is the faster method at every shape. */
+ * inversion, guard or refinement. It measures faster at every shape, so it is the default. */
 TB_INLINE cpu_plan plan_for(const tb_problem *p) {
     int64_t order = p->b.rows;
-    int64_t cols = p->b.cols;
     cpu_plan plan = {widths[0][p->type], false, false};
     if (is_solve(p)) {
         plan.by_inverse = p->method == TB_INVERSE;
-        plan.is_narrow = cols <= (order > 256 ? K1 : order > 64 ? K2 : order > 16 ? K3 : K4) || order * cols <= K5;
+        plan.is_narrow = p->b.cols <= most_narrow_columns(order);
     }
-    if (plan.is_narrow || p->operation == TB_UPDATE || order > K6)
+    if (plan.is_narrow || p->operation == TB_UPDATE || tb_is_rank2(p) || order > CPU_LEAF)
         return plan;
-    for (int i = 1; i < 3 && 2 * cols <= plan.kernels->lanes; i++)
+    /* Contiguous columns are transposed in squares, which the order has to fill too. */
+    int64_t filled = p->b.cols;
+    if (p->b.col_stride != 1)
+        filled = tb_min(filled, tb_is_complex(p->type) ? 2 * order : order);
+    for (int i = 1; i < 3 && 2 * filled <= plan.kernels->lanes; i++)
         plan.kernels = widths[i][p->type];
     return plan;
 }

@@ -56,7 +56,8 @@ static void run_tile(void *context, int64_t part) {
 
 /* The column before which a lower triangle has this share of its elements. */
 static int64_t column_at(const tb_matrix *b, double share) {
-    return tb_min(b->cols, (int64_t)((double)b->rows * (1 - sqrt(1 - share))));
+    int64_t column = (int64_t)((double)b->rows * (1 - sqrt(1 - share)));
+    return tb_min(b->cols, tb_round_up(column, CPU_RANK2_GROUP));
 }
 
 static void run_triangle_columns(void *context, int64_t part) {

@@ -109,7 +109,7 @@ static void run_leaf(tb_engine *engine, const tb_problem *p) {
     if (p->operation == TB_SOLVE && e->plan.by_inverse)
         solve_by_inverse(k, p, e->scratch);
     else if (p->operation == TB_SOLVE)
-        (e->plan.is_narrow ? k->substitute_narrow : k->substitute)(p, e->scratch);
+        cpu_substitution(e->plan, p)(p, e->scratch);
     else if (p->operation == TB_UPDATE)
         (e->plan.is_narrow ? k->update_narrow : k->update)(p, e->scratch);
     else if (p->operation == TB_MULTIPLY)

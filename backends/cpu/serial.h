@@ -14,6 +14,13 @@ typedef struct {
 /* Triangles are split at multiples of this. */
 enum { CPU_GRANULE = 48 };
 
+TB_INLINE cpu_kernel *cpu_substitution(cpu_plan plan, const tb_problem *p) {
+    if (plan.is_narrow)
+        return plan.kernels->substitute_narrow;
+    bool is_tiny = p->b.rows <= CPU_TINY && p->b.col_stride > 0;
+    return is_tiny ? plan.kernels->substitute_tiny : plan.kernels->substitute;
+}
+
 /* The kernel that takes this problem whole on the stack's scratch, or NULL. */
 TB_INLINE cpu_kernel *cpu_small_kernel(cpu_plan plan, const tb_problem *p) {
     if (tb_is_rank2(p))
@@ -21,7 +28,7 @@ TB_INLINE cpu_kernel *cpu_small_kernel(cpu_plan plan, const tb_problem *p) {
     if (p->b.rows * CPU_ROW_BYTES > CPU_STACK_BYTES || plan.by_inverse)
         return NULL;
     if (p->operation == TB_SOLVE)
-        return plan.is_narrow ? plan.kernels->substitute_narrow : plan.kernels->substitute;
+        return cpu_substitution(plan, p);
     return p->operation == TB_INVERT ? plan.kernels->invert : NULL;
 }
 

@@ -7,11 +7,12 @@ if not has_cuda and get_option('hip_platform') != 'nvidia'
 endif
 
 toolkit = fs.parent(fs.parent(nvcc.full_path()))
-cuda_libraries = [toolkit / 'lib64', toolkit / 'lib64/stubs', toolkit / 'lib']
-driver = declare_dependency(
-  compile_args: fs.is_dir(toolkit / 'include/crt') and toolkit != '/usr' ? ['-isystem', toolkit / 'include'] : [],
-  # By flags, since Meson would put the stub's directory on the run-time path.
-  link_args: ['-L' + toolkit / 'lib64/stubs', '-lcuda'])
+cuda_libraries = [toolkit / 'lib64', toolkit / 'lib']
+cuda_headers = declare_dependency(
+  compile_args: toolkit == '/usr' ? [] : ['-isystem', toolkit / 'include'])
+# By flags, since Meson would put the stub's directory on the run-time path.
+driver = declare_dependency(link_args: ['-L' + toolkit / 'lib64/stubs', '-lcuda'],
+                            dependencies: cuda_headers)
 
 targets = {'portable': ['-DMMA=0', '-gencode=arch=compute_75,code=compute_75'],
            'mma': ['-DMMA=1', '-gencode=arch=compute_90,code=compute_90']}

@@ -1,7 +1,7 @@
 if get_option('hip_platform') == 'nvidia'
   cc.has_header('hip/hip_runtime_api.h', required: true)
   hip_runtime = declare_dependency(
-    compile_args: '-D__HIP_PLATFORM_NVIDIA__',
+    compile_args: ['-D__HIP_PLATFORM_NVIDIA__', '-include', meson.current_source_dir() / 'nvidia_platform.h'],
     dependencies: [driver, cc.find_library('cudart', dirs: cuda_libraries)])
   hip_images = nvidia_images
 else

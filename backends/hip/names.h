@@ -3,9 +3,6 @@
 #ifndef ADAPTER_NAMES_H
 #define ADAPTER_NAMES_H
 
-#ifdef __HIP_PLATFORM_NVIDIA__
-#include "nvidia_platform.h"
-#endif
 #include <hip/hip_runtime_api.h>
 #include <stdint.h>
 

@@ -1,14 +1,18 @@
 """Where the things under test are."""
 
 import os
+import platform
+import shutil
 import subprocess
-import sysconfig
 from pathlib import Path
+
+import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("TEST_BUILD", ROOT / "build")).resolve()
 LIBRARY = BUILD / "libtriblas.so"
-SYSTEM = Path("/usr/lib") / (sysconfig.get_config_var("MULTIARCH") or "")
+SOURCES = ROOT / "tests/programs"
+SYSTEM = Path("/usr/lib") / f"{platform.machine()}-linux-gnu"
 
 
 def environment(preload=True, **settings):
@@ -39,3 +43,21 @@ def routes(log):
     """The (routine, backend) pairs in a summary or a log of calls."""
     lines = [line.split() for line in log.splitlines() if line.startswith("triblas: ")]
     return {(w[1], w[2]) for w in lines if len(w) > 4 and (w[4] == "calls" or "order=" in w[3])}
+
+
+def needs(*things):
+    """Skips the test unless each of these files or commands exists. Returns the first."""
+    for thing in things:
+        if not (thing.exists() if isinstance(thing, Path) else shutil.which(thing)):
+            pytest.skip(f"{thing} is not installed")
+    return things[0]
+
+
+def libraries(*directories):
+    """A setting that puts some of Debian's alternative BLAS and LAPACK libraries first."""
+    return {"LD_LIBRARY_PATH": ":".join(str(needs(SYSTEM / d)) for d in directories)}
+
+
+def program(name, *arguments, check=True, **settings):
+    """Runs one of tests/programs with these settings."""
+    return run(BUILD / "tests" / name, *arguments, env=environment(False, **settings), check=check)

@@ -2,11 +2,13 @@
 #include "inspect.h"
 #include "narrow.h"
 #include "rank2.h"
+#include "tiny.h"
 #include "triangle.h"
 #include "update.h"
 
 const cpu_kernels TABLE = {
     .substitute = substitute,
+    .substitute_tiny = substitute_tiny,
     .apply_inverses = apply_inverses,
     .multiply = multiply,
     .invert = invert,

@@ -1,27 +1,71 @@
-/* The symmetric and Hermitian rank-2 updates. */
+/* The symmetric and Hermitian rank-2 updates, a few columns at a time. */
 #ifndef CPU_RANK2_H
 #define CPU_RANK2_H
 
-#include "narrow.h"
+#include "lines.h"
 
-TB_INLINE void add_two_once(real *b, const real *x, scalar s, const real *y, scalar t,
-                            int64_t reals) {
+enum { GROUP_COLUMNS = IS_COMPLEX && REGISTERS == 16 ? 2 : CPU_RANK2_GROUP };
+
+/* Column k of a group gets x·first[k] + y·second[k]. */
+typedef struct {
+    scalar first[GROUP_COLUMNS], second[GROUP_COLUMNS];
+} factors;
+
+/* All loads come first, since a masked store holds up a load from the same cache line. */
+TB_INLINE void add_vector(real *b, int64_t ld, const real *x, const real *y, const factors *f,
+                          int64_t cols, int64_t reals) {
     vector xs = load_up_to(x, reals);
     vector ys = load_up_to(y, reals);
-    vector sum = load_up_to(b, reals) + xs * s.re;
-    sum += ys * t.re;
-    if (IS_COMPLEX)
-        sum += times_i(xs * s.im + ys * t.im);
-    store_up_to(b, sum, reals);
+    vector sums[GROUP_COLUMNS];
+    UNROLL
+    for (int k = 0; k < GROUP_COLUMNS; k++) {
+        sums[k] = (k < cols ? load_up_to(b + k * ld, reals) : broadcast(0)) + xs * f->first[k].re;
+        sums[k] += ys * f->second[k].re;
+        if (IS_COMPLEX) {
+            sums[k] += times_i(xs) * f->first[k].im;
+            sums[k] += times_i(ys) * f->second[k].im;
+        }
+    }
+    UNROLL
+    for (int k = 0; k < GROUP_COLUMNS; k++)
+        if (k < cols)
+            store_up_to(b + k * ld, sums[k], reals);
 }
 
-/* b += x·s + y·t */
-TB_INLINE void add_two(real *b, const real *x, scalar s, const real *y, scalar t, int64_t rows) {
-    int64_t i = 0;
+/* A long column is worth aligning, since a store that crosses a cache line costs two. */
+TB_INLINE void add_rectangle(real *b, int64_t ld, const real *x, const real *y, const factors *f,
+                             int64_t rows, int64_t cols) {
+    int64_t i = rows >= 4 * ELEMENTS ? elements_to_alignment(b) * PARTS : 0;
+    if (i > 0)
+        add_vector(b, ld, x, y, f, cols, i);
     for (; i + LANES <= rows * PARTS; i += LANES)
-        add_two_once(b + i, x + i, s, y + i, t, LANES);
+        add_vector(b + i, ld, x + i, y + i, f, cols, LANES);
     if (i < rows * PARTS)
-        add_two_once(b + i, x + i, s, y + i, t, rows * PARTS - i);
+        add_vector(b + i, ld, x + i, y + i, f, cols, rows * PARTS - i);
+}
+
+/* Returns the factors of the columns from j on, and updates their triangle if asked to. */
+TB_INLINE factors begin_group(const tb_problem *p, view b, int64_t j, int64_t cols, bool updates) {
+    bool is_hermitian = IS_COMPLEX && p->operation == TB_HERMITIAN;
+    factors f = {0};
+    UNROLL
+    for (int i = 0; i < GROUP_COLUMNS; i++) {
+        if (i >= cols)
+            break;
+        scalar x = conjugate_if(p->conjugate, get(at(view_of(&p->a), j + i, 0)));
+        scalar y = conjugate_if(p->conjugate, get(at(view_of(&p->c), j + i, 0)));
+        f.first[i] = product(alpha_of(p), conjugate_if(is_hermitian, y));
+        f.second[i] = conjugate_if(is_hermitian, product(alpha_of(p), x));
+        UNROLL
+        for (int k = 0; k <= i; k++) {
+            if (!updates)
+                break;
+            scalar sum = minus_product(get(at(b, j + i, j + k)), negated(x), f.first[k]);
+            sum = minus_product(sum, negated(y), f.second[k]);
+            put(at(b, j + i, j + k), is_hermitian && k == i ? (scalar){sum.re, 0} : sum);
+        }
+    }
+    return f;
 }
 
 /* Some rows of a vector, contiguous in the direction given. Copies only if it has to. */
@@ -32,33 +76,43 @@ TB_INLINE const real *contiguous(view x, int64_t rows, int64_t direction, bool c
     return gather((columns){buffer, 0, 1}, direction, x, rows, (scalar){1, 0}, conjugate).data;
 }
 
-static void rank2(const tb_problem *p, cpu_scratch scratch) {
+TB_INLINE void update_columns(const tb_problem *restrict p, real *buffer, int64_t direction) {
     const int64_t chunk = CPU_STACK_BYTES / 2 / ELEMENT_BYTES;
-    bool is_hermitian = IS_COMPLEX && p->operation == TB_HERMITIAN;
     bool conjugate = IS_COMPLEX && p->conjugate;
-    view x = view_of(&p->a);
-    view y = view_of(&p->c);
     view b = view_of(&p->b);
-    scalar alpha = alpha_of(p);
-    int64_t direction = b.down < 0 ? -1 : 1;
-    real *buffer = (real *)scratch.memory;
+    b.down = direction * PARTS;
     for (int64_t top = 0; top < p->b.rows; top += chunk) {
         int64_t end = tb_min(top + chunk, p->b.rows);
-        const real *xs = contiguous(from(x, top, 0), end - top, direction, conjugate, buffer);
-        const real *ys =
-            contiguous(from(y, top, 0), end - top, direction, conjugate, buffer + chunk * PARTS);
-        for (int64_t j = 0, cols = tb_min(end, p->b.cols); j < cols; j++) {
-            scalar s = product(alpha, conjugate_if(is_hermitian != conjugate, get(at(y, j, 0))));
-            scalar t = conjugate_if(is_hermitian,
-                                    product(alpha, conjugate_if(conjugate, get(at(x, j, 0)))));
-            int64_t first = tb_max(top, j);
+        const real *xs = contiguous(from(view_of(&p->a), top, 0), end - top, direction, conjugate, buffer);
+        const real *ys = contiguous(from(view_of(&p->c), top, 0), end - top, direction, conjugate,
+                                    buffer + chunk * PARTS);
+        for (int64_t j = 0; j < tb_min(end, p->b.cols); j += GROUP_COLUMNS) {
+            int64_t cols = tb_min(GROUP_COLUMNS, p->b.cols - j);
+            factors f = begin_group(p, b, j, cols, j >= top);
+            int64_t first = tb_max(top, j + cols);
             int64_t lowest = direction < 0 ? end - 1 : first;
-            int64_t offset = (lowest - top) * direction * PARTS;
-            add_two(at(b, lowest, j), xs + offset, s, ys + offset, t, end - first);
-            if (is_hermitian && j >= top)
-                at(b, j, j)[PARTS - 1] = 0;
+            int64_t offset = (lowest - top) * b.down;
+            if (cols == GROUP_COLUMNS)
+                add_rectangle(at(b, lowest, j), b.across, xs + offset, ys + offset, &f, end - first,
+                              GROUP_COLUMNS);
+            else if (first < end)
+                add_rectangle(at(b, lowest, j), b.across, xs + offset, ys + offset, &f, end - first, cols);
         }
     }
+}
+
+__attribute__((noinline)) static void rank2_in_groups(const tb_problem *p, real *buffer) {
+    if (p->b.row_stride < 0)
+        update_columns(p, buffer, -1);
+    else
+        update_columns(p, buffer, 1);
+}
+
+static void rank2(const tb_problem *restrict p, cpu_scratch scratch) {
+    if (p->b.rows <= GROUP_COLUMNS && p->b.cols == p->b.rows)
+        begin_group(p, view_of(&p->b), 0, p->b.cols, true);
+    else
+        rank2_in_groups(p, (real *)scratch.memory);
 }
 
 #endif

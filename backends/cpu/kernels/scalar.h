@@ -30,6 +30,10 @@ TB_INLINE scalar conjugate_if(bool condition, scalar x) {
     return (scalar){x.re, IS_COMPLEX && condition ? -x.im : x.im};
 }
 
+TB_INLINE scalar negated(scalar x) {
+    return (scalar){-x.re, -x.im};
+}
+
 TB_INLINE scalar product(scalar a, scalar b) {
     if (!IS_COMPLEX)
         return (scalar){a.re * b.re, 0};

@@ -26,6 +26,15 @@ TB_INLINE void subtract_row(int width, vector *row, const real *a, const vector 
     }
 }
 
+TB_INLINE void divide_row(int width, vector *row, pivot p) {
+    if (needs_division(p)) {
+        UNROLL
+        for (int v = 0; v < PARTS * width; v++)
+            row[v] /= p.divisor;
+    }
+    scale_row(row, width, p.factor);
+}
+
 /* A NULL source stands for zeros. */
 TB_INLINE void load_tile(int width, tile t, const vector *source, int64_t rows) {
     UNROLL
@@ -68,13 +77,8 @@ TB_INLINE void substitute_tile(int width, vector *x, tile t, view a, const pivot
     for (int j = 0; j < TILE_ROWS; j++) {
         if (j >= rows)
             break;
-        if (pivots && needs_division(pivots[j])) {
-            UNROLL
-            for (int v = 0; v < PARTS * width; v++)
-                t[j][v] /= pivots[j].divisor;
-        }
         if (pivots)
-            scale_row(t[j], width, pivots[j].factor);
+            divide_row(width, t[j], pivots[j]);
         store_row(width, x + j * PARTS * width, t[j]);
         UNROLL
         for (int i = j + 1; i < TILE_ROWS; i++)

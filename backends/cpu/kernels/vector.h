@@ -86,6 +86,10 @@ TB_INLINE void store(real *to, vector v) {
     *(unaligned_vector *)to = v;
 }
 
+TB_INLINE int64_t elements_to_alignment(const real *address) {
+    return (int64_t)(-(uintptr_t)address % VECTOR_BYTES / ELEMENT_BYTES);
+}
+
 TB_INLINE index_vector lanes_below(int64_t count) {
     return (index_vector){EACH_LANE(NEIGHBOUR, 0)} < (lane_index)count;
 }

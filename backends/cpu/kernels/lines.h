@@ -1,0 +1,191 @@
+/* Products of A with a few columns, where reading A is the cost. Vectors run along A's contiguous
+ * lines, and the columns sit in buffers in the order of A's memory. */
+#ifndef CPU_LINES_H
+#define CPU_LINES_H
+
+#include "scalar.h"
+
+/* Lines of A that are read side by side. */
+enum { STREAMS = IS_COMPLEX && REGISTERS == 16 ? 4 : 8, DOT_ROWS = 4 };
+
+/* count contiguous columns, pitch reals apart. */
+typedef struct {
+    real *data;
+    int64_t pitch, count;
+} columns;
+
+TB_INLINE columns below(columns x, int64_t row) {
+    x.data += row * PARTS;
+    return x;
+}
+
+/* y −= a·x for one vector of rows, with up to STREAMS columns of a held in registers. */
+TB_INLINE void subtract_columns_once(columns y, const real *a, int64_t ld, int64_t reals,
+                                     int64_t depth, const real *x) {
+    vector held[STREAMS];
+    vector turned[STREAMS];
+    UNROLL
+    for (int k = 0; k < STREAMS; k++) {
+        held[k] = k < depth ? load_up_to(a + k * ld, reals) : broadcast(0);
+        turned[k] = IS_COMPLEX ? times_i(held[k]) : held[k];
+    }
+    for (int64_t j = 0; j < y.count; j++, x += y.pitch) {
+        vector sum = load_up_to(y.data + j * y.pitch, reals);
+        vector imaginary = broadcast(0);
+        UNROLL
+        for (int k = 0; k < STREAMS; k++)
+            if (k < depth) {
+                sum -= held[k] * x[k * PARTS];
+                if (IS_COMPLEX)
+                    imaginary -= turned[k] * x[k * PARTS + 1];
+            }
+        store_up_to(y.data + j * y.pitch, IS_COMPLEX ? sum + imaginary : sum, reals);
+    }
+}
+
+TB_INLINE void subtract_streams(columns y, const real *a, int64_t ld, int64_t rows, int64_t depth,
+                                const real *x) {
+    int64_t i = rows >= 16 * ELEMENTS ? elements_to_alignment(a) : 0;
+    if (i > 0)
+        subtract_columns_once(y, a, ld, i * PARTS, depth, x);
+    for (; i + ELEMENTS <= rows; i += ELEMENTS)
+        subtract_columns_once(below(y, i), a + i * PARTS, ld, LANES, depth, x);
+    if (i < rows)
+        subtract_columns_once(below(y, i), a + i * PARTS, ld, (rows - i) * PARTS, depth, x);
+}
+
+/* With a copy of x, which the compiler can keep in registers. */
+TB_INLINE void subtract_from_one(real *y, const real *a, int64_t ld, int64_t rows, int depth, const real *x) {
+    real copy[STREAMS * PARTS];
+    UNROLL
+    for (int k = 0; k < depth * PARTS; k++)
+        copy[k] = x[k];
+    subtract_streams((columns){y, 0, 1}, a, ld, rows, depth, copy);
+}
+
+/* y −= a·x for a column-major a. */
+static void subtract_columns(columns y, const real *a, int64_t ld, int64_t rows, int64_t depth,
+                             const real *x) {
+    for (int64_t k = 0; k < depth; k += STREAMS)
+        if (IS_COMPLEX && k + STREAMS / 2 == depth && y.count == 1)
+            subtract_from_one(y.data, a + k * ld, ld, rows, STREAMS / 2, x + k * PARTS);
+        else if (k + STREAMS > depth)
+            subtract_streams(y, a + k * ld, ld, rows, depth - k, x + k * PARTS);
+        else if (y.count == 1)
+            subtract_from_one(y.data, a + k * ld, ld, rows, STREAMS, x + k * PARTS);
+        else
+            subtract_streams(y, a + k * ld, ld, rows, STREAMS, x + k * PARTS);
+}
+
+enum { DOT_COLUMNS = REGISTERS / 8 / PARTS };
+typedef vector dot_sums[DOT_ROWS][DOT_COLUMNS][PARTS];
+
+TB_INLINE void add_products(dot_sums sums, const real *const rows[DOT_ROWS], columns x, int64_t k,
+                            int64_t reals) {
+    UNROLL
+    for (int j = 0; j < x.count; j++) {
+        vector v = load_up_to(x.data + j * x.pitch + k, reals);
+        vector swapped = SHUFFLE(v, v, NEIGHBOUR, 1);
+        UNROLL
+        for (int i = 0; i < DOT_ROWS; i++) {
+            vector a = load_up_to(rows[i] + k, reals);
+            if (j == 0)
+                __builtin_prefetch(rows[i] + k + DOT_ROWS * (rows[1] - rows[0]));
+            sums[i][j][0] += a * v;
+            if (IS_COMPLEX)
+                sums[i][j][PARTS - 1] += a * swapped;
+        }
+    }
+}
+
+TB_INLINE void subtract_dots(real *y, const real *a, int64_t ld, int64_t rows, int64_t depth,
+                             columns x) {
+    const real *lines[DOT_ROWS];
+    dot_sums sums;
+    UNROLL
+    for (int i = 0; i < DOT_ROWS; i++) {
+        lines[i] = a + tb_min(i, rows - 1) * ld;
+        UNROLL
+        for (int j = 0; j < x.count; j++)
+            memset(sums[i][j], 0, sizeof sums[i][j]);
+    }
+    int64_t k = 0;
+    for (; k + LANES <= depth * PARTS; k += LANES)
+        add_products(sums, lines, x, k, LANES);
+    if (k < depth * PARTS)
+        add_products(sums, lines, x, k, depth * PARTS - k);
+    UNROLL
+    for (int j = 0; j < x.count; j++) {
+        UNROLL
+        for (int i = 0; i < DOT_ROWS; i++) {
+            if (i >= rows)
+                break;
+            real *out = y + j * x.pitch + i * PARTS;
+            out[0] -= sum_of_lanes(IS_COMPLEX ? conjugated(sums[i][j][0]) : sums[i][j][0]);
+            if (IS_COMPLEX)
+                out[1] -= sum_of_lanes(sums[i][j][PARTS - 1]);
+        }
+    }
+}
+
+/* y −= a·x for a row-major a. */
+static void subtract_rows(columns y, const real *a, int64_t ld, int64_t rows, int64_t depth,
+                          real *x) {
+    for (int64_t i = 0; i < rows; i += DOT_ROWS)
+        for (int64_t j = 0, count; j < y.count; j += count) {
+            real *out = y.data + j * y.pitch + i * PARTS;
+            count = y.count - j >= DOT_COLUMNS ? DOT_COLUMNS : 1;
+            if (count == 1)
+                subtract_dots(out, a + i * ld, ld, rows - i, depth,
+                              (columns){x + j * y.pitch, y.pitch, 1});
+            else
+                subtract_dots(out, a + i * ld, ld, rows - i, depth,
+                              (columns){x + j * y.pitch, y.pitch, DOT_COLUMNS});
+        }
+}
+
+/* y −= a·x. y and x are given by their row 0, and run through memory in a's direction. */
+TB_INLINE void subtract_product(columns y, view a, int64_t rows, int64_t depth, columns x) {
+    if (rows == 0 || depth == 0)
+        return;
+    if (a.down < 0) {
+        a = (view){at(a, rows - 1, depth - 1), -a.down, -a.across};
+        y = below(y, 1 - rows);
+        x = below(x, 1 - depth);
+    }
+    if (a.down == PARTS)
+        subtract_columns(y, a.data, a.across, rows, depth, x.data);
+    else
+        subtract_rows(y, a.data, a.down, rows, depth, x.data);
+}
+
+TB_INLINE void copy_column(real *to, int64_t to_step, const real *source, int64_t step,
+                           int64_t rows, scalar factor, bool conjugate) {
+    if (is_one(factor) && !(IS_COMPLEX && conjugate) && step == to_step && rows > 2 * ELEMENTS) {
+        int64_t lowest = step < 0 ? (rows - 1) * step : 0;
+        memcpy(to + lowest, source + lowest, (size_t)rows * ELEMENT_BYTES);
+        return;
+    }
+    for (int64_t i = 0; i < rows; i++) {
+        scalar x = get(source + i * step);
+        put(to + i * to_step, conjugate_if(conjugate, is_one(factor) ? x : product(factor, x)));
+    }
+}
+
+/* Fills a buffer with factor·b, in the direction given, and returns it by its row 0. */
+TB_INLINE columns gather(columns buffer, int64_t direction, view b, int64_t rows, scalar factor,
+                         bool conjugate) {
+    buffer = below(buffer, direction < 0 ? rows - 1 : 0);
+    for (int64_t j = 0; j < buffer.count; j++)
+        copy_column(buffer.data + j * buffer.pitch, direction * PARTS, at(b, 0, j), b.down, rows,
+                    factor, conjugate);
+    return buffer;
+}
+
+TB_INLINE void scatter(view b, columns buffer, int64_t direction, int64_t rows, bool conjugate) {
+    for (int64_t j = 0; j < buffer.count; j++)
+        copy_column(at(b, 0, j), b.down, buffer.data + j * buffer.pitch, direction * PARTS, rows,
+                    (scalar){1, 0}, conjugate);
+}
+
+#endif

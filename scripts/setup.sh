@@ -1,0 +1,46 @@
+# shellcheck shell=bash
+# What the scripts share. They source this from the root of the checkout.
+
+BUILD_PACKAGES=(build-essential meson ninja-build pkg-config libopenblas-dev ocl-icd-opencl-dev)
+
+# Installs those of the packages that are missing and that this release of Debian or Ubuntu has.
+install_packages() {
+    if ! command -v apt-get >/dev/null; then
+        echo "This is not Debian or Ubuntu. Carrying on without installing: $*"
+        return
+    fi
+    local package missing=() available=() as_root=()
+    for package in "$@"; do
+        [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] ||
+            missing+=("$package")
+    done
+    ((${#missing[@]})) || return 0
+    ((EUID == 0)) || as_root=(sudo)
+    echo "Installing missing packages: ${missing[*]}"
+    "${as_root[@]}" apt-get update -qq
+    for package in "${missing[@]}"; do
+        if [[ -n $(apt-cache madison "$package") ]]; then
+            available+=("$package")
+        else
+            echo "This release has no $package, so whatever needs it is skipped."
+        fi
+    done
+    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+        apt-get install -y -qq --no-install-recommends "${available[@]}" >/dev/null
+}
+
+# build DIRECTORY [MESON OPTION]...
+build() {
+    echo "Building in $1"
+    [[ -f $1/build.ninja ]] || meson setup "$@" | sed -n '/ERROR/p; /Modules *:/p'
+    ninja -C "$1" | sed '/^\[[0-9]*\/[0-9]*\]/d; /^ninja: \(Entering\|no work\)/d'
+}
+
+# A Python environment with PyPI's SciPy, which brings its own BLAS, and the Python linters.
+make_venv() {
+    [[ -f build-venv/complete ]] && return
+    echo "Installing PyPI's SciPy, ruff and mypy in build-venv"
+    /usr/bin/python3 -m venv build-venv
+    build-venv/bin/pip install --quiet scipy==1.16.2 pytest hypothesis ruff==0.14.0 mypy==1.18.2
+    touch build-venv/complete
+}

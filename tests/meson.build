@@ -1,0 +1,16 @@
+# The tests are run by pytest. These are the programs that they start.
+executable('calls', 'programs/calls.c', dependencies: [triblas_dep, system])
+executable('guest', 'programs/guest.c',
+           dependencies: [triblas_dep, system, dependency('openmp', required: false)])
+executable('device_name', 'programs/device_name.c', dependencies: triblas_dep)
+executable('unload', 'programs/unload.c', dependencies: system)
+executable('bad_call', 'programs/bad_call.c', dependencies: triblas_dep)
+executable('bad_call_own_xerbla', 'programs/bad_call.c', c_args: '-DOWN_XERBLA',
+           export_dynamic: true, dependencies: triblas_dep)
+executable('fuzz_settings', 'programs/fuzz_settings.c', '../core/log.c', '../core/settings.c',
+           include_directories: [includes, '../core'], dependencies: system)
+shared_module('shim', 'programs/shim.c', dependencies: system)
+shared_module('old_module', 'programs/old_module.c', include_directories: includes)
+shared_module('trampoline', 'programs/trampoline.c', dependencies: system)
+
+test('check', command, args: 'check', depends: [libtriblas], timeout: 900)

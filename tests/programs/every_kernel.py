@@ -1,0 +1,43 @@
+"""Runs each GPU kernel, down each of its paths, on the smallest inputs that reach it.
+
+usage: every_kernel.py BACKEND LETTER UNITS, where UNITS is the device's count of multiprocessors.
+"""
+
+import sys
+
+import numpy as np
+from support import checks, library
+from support import matrices as m
+from support.interfaces import Native
+
+backend, letter, units = sys.argv[1], sys.argv[2], int(sys.argv[3])
+dtype, rng = m.TYPES[letter], np.random.default_rng(0)
+api = Native.on_device(library.require(backend, check_numerics=1, log="off"), backend)
+
+for flags, order, count in [("LLNN", 3, 1), ("RUCU", 7, 20), ("LUNN", 15, 3), ("LLTN", 31, 5)]:
+    checks.check_trsm(api, rng, dtype, flags, order, count, batch=2)
+for count in [3, 13, 30, 60]:
+    checks.check_trsm(api, rng, dtype, rng.choice(m.FLAG_SETS), 70, count, batch=max(1, units * count // 30))
+checks.check_trsm(api, rng, dtype, "RUNN", 260, 3, pad=1)
+checks.check_trsm(api, rng, dtype, "LLNN", *((258, 65) if units == 1 else (1030, 4100)))
+checks.check_trtri(api, rng, dtype, "UN", 258 if units == 1 else 131, batch=1 if units == 1 else 9)
+api.by_pointers = api.alpha_in_memory = True
+checks.check_trsm(api, rng, dtype, "LUNN", 9, 4, 2, batch=2)
+checks.check_rank2(api, rng, dtype, "her2", "U", 21, [2, -1], batch=2)
+
+# Blocks that are refined and blocks that are substituted, with good and bad inverses given.
+for kind in ["lu_lower", "random", "cholesky"]:
+    t = m.hard(kind, dtype, 0)[:70, :70].copy()
+    t[40:, 40] *= 1e-9
+    a, b = m.stored_triangle(t, "L"), t @ m.random(rng, dtype, len(t), 2)
+    inverses = api.invert_blocks("LN", 64, a)
+    inverses[0, 1, 0] += 1
+    x = m.Stored(b)
+    with api.prepared("LLNN", 64, a, inverses) as solve:
+        solve(1, x)
+    assert m.solve_ratio(t, x.value(), b) < 30
+x = m.Stored(np.full((40, 2), np.nan, dtype))
+api.trsm("LLNN", 1, m.Stored(m.easy(rng, dtype, 40)), x)
+if letter == "s":
+    api.invert_blocks("UN", 16, m.Stored(m.easy(rng, dtype, 20).astype(np.float16)))
+print("right on", api.library.device_name)

@@ -1,0 +1,174 @@
+/* What a host process may do to triblas, and what it must find unchanged. usage: guest SCENARIO */
+#include "problem.h"
+
+#include <fenv.h>
+#include <malloc.h>
+#include <pthread.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+static void solve(int n, int columns) {
+    solve_with(dtrsm_, n, columns);
+}
+
+static void *solve_some(void *seed) {
+    for (long i = *(const int *)seed, end = i + 4; i < end; i++)
+        solve((int[]){3, 40, 130, 300}[i % 4], (int[]){1, 5, 90}[i % 3]);
+    return NULL;
+}
+
+static void threads_with_small_stacks(void) {
+    enum { COUNT = 32 };
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+#if !defined __SANITIZE_THREAD__ && !defined __SANITIZE_ADDRESS__
+    pthread_attr_setstacksize(&attributes, 128 << 10);
+#endif
+    pthread_t threads[COUNT];
+    int seeds[COUNT];
+    for (int i = 0; i < COUNT; i++) {
+        seeds[i] = i;
+        REQUIRE(pthread_create(&threads[i], &attributes, solve_some, &seeds[i]) == 0);
+    }
+    for (int i = 0; i < COUNT; i++)
+        pthread_join(threads[i], NULL);
+}
+
+static void openmp(void) {
+#pragma omp parallel for num_threads(6)
+    for (int i = 0; i < 12; i++)
+        solve_some(&(int){i});
+}
+
+static void solve_in_child(void) {
+    pid_t child = fork();
+    if (child == 0) {
+        solve(512, 512);
+        exit(0);
+    }
+    int status;
+    REQUIRE(waitpid(child, &status, 0) == child && status == 0);
+}
+
+static void forks(void) {
+    solve_in_child();
+    solve(512, 512);
+    solve_in_child();
+    solve(512, 512);
+}
+
+static void *solve_for_ever(void *unused) {
+    for (;;)
+        solve(300, 300);
+    return unused;
+}
+
+static void exit_in_flight(void) {
+    solve(300, 300);
+    pthread_t thread;
+    REQUIRE(pthread_create(&thread, NULL, solve_for_ever, NULL) == 0);
+    pthread_detach(thread);
+    usleep(30000);
+}
+
+static void fork_in_flight(void) {
+    exit_in_flight();
+    for (int i = 0; i < 5; i++)
+        solve_in_child();
+}
+
+static void on_signal(int number) {
+    _Exit(100 + number);
+}
+
+static void callers_state(void) {
+    const int faults = FE_INVALID | FE_DIVBYZERO | FE_OVERFLOW;
+    signal(SIGFPE, on_signal);
+    struct sigaction before[32];
+    for (int number = 1; number < 32; number++)
+        sigaction(number, NULL, &before[number]);
+    fesetround(FE_UPWARD);
+    feclearexcept(FE_ALL_EXCEPT);
+    int traps = feenableexcept(faults) < 0 ? 0 : faults;
+    for (int seed = 0; seed < 12; seed += 4)
+        solve_some(&seed);
+    REQUIRE(fegetround() == FE_UPWARD && fegetexcept() == traps && !fetestexcept(faults));
+    sigset_t blocked;
+    pthread_sigmask(SIG_SETMASK, NULL, &blocked);
+    for (int number = 1; number < 32; number++) {
+        struct sigaction after;
+        sigaction(number, NULL, &after);
+        REQUIRE(after.sa_handler == before[number].sa_handler && !sigismember(&blocked, number));
+    }
+}
+
+static double cpu_seconds(void) {
+    return (double)clock() / CLOCKS_PER_SEC;
+}
+
+static void idle(void) {
+    solve(600, 600);
+    usleep(100000);
+    double before = cpu_seconds();
+    usleep(400000);
+    REQUIRE(cpu_seconds() - before < 0.05);
+}
+
+static void mixed_calls(long count) {
+    const double half = 0.5;
+    const int step = 1;
+    double *a = numbers(4096);
+    double *b = numbers(4096);
+    for (long i = 0; i < count; i++) {
+        int n = (int)(i % 997 ? 1 + i % 12 : 64);
+        int info;
+        if (i % 4 == 0)
+            dtrsm_("R", "U", "T", "U", &n, &n, &half, a, &n, b, &n);
+        else if (i % 4 == 1)
+            dtrtri_("L", "U", &n, a, &n, &info);
+        else if (i % 4 == 2)
+            dtrsv_("L", "N", "U", &n, a, &n, b, &step);
+        else
+            dsyr2_("L", &n, &half, b, &step, b, &step, a, &n);
+        if (i % 50000 == 0)
+            solve(400, 100);
+    }
+    free(a);
+    free(b);
+}
+
+static size_t bytes_in_use(void) {
+    struct mallinfo2 heap = mallinfo2();
+    return heap.uordblks + heap.hblkhd;
+}
+
+static void flat_memory(void) {
+    const char *count = getenv("TEST_CALLS");
+    REQUIRE(count);
+    mixed_calls(4000);
+    size_t before = bytes_in_use();
+    mixed_calls(strtol(count, NULL, 10));
+    REQUIRE(bytes_in_use() < before + (64 << 10));
+}
+
+#define SCENARIO(name)                                                                             \
+    { #name, name }
+
+int main(int argc, char **argv) {
+    static const struct {
+        const char *name;
+        void (*run)(void);
+    } scenarios[] = {SCENARIO(threads_with_small_stacks), SCENARIO(openmp), SCENARIO(forks),
+                     SCENARIO(exit_in_flight), SCENARIO(fork_in_flight), SCENARIO(callers_state),
+                     SCENARIO(idle), SCENARIO(flat_memory)};
+    alarm(600);
+    for (size_t i = 0; argc == 2 && i < sizeof scenarios / sizeof *scenarios; i++)
+        if (strcmp(argv[1], scenarios[i].name) == 0) {
+            scenarios[i].run();
+            return puts("right") < 0;
+        }
+    return 2;
+}

@@ -1,0 +1,142 @@
+/* Preloaded into a test, this makes calls that triblas makes fail or lie.
+ *
+ *   SHIM_FAIL=N      the Nth allocation or runtime call fails
+ *   SHIM_COUNT=1     at exit, print the number of such calls and the peak of device memory
+ *   SHIM_DEVICE=...  gpu: the OpenCL device claims to be one; single: it has no FP64;
+ *                    idle: its kernels do nothing; small: its largest buffer is 2 MiB */
+#include <dlfcn.h>
+#include <errno.h>
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static atomic_long calls, launches, held, peak;
+
+static bool is_from_triblas(const void *caller) {
+    Dl_info origin;
+    return dladdr(caller, &origin) && strstr(origin.dli_fname, "/libtriblas");
+}
+
+static bool fails(const void *caller) {
+    const char *which = getenv("SHIM_FAIL");
+    return is_from_triblas(caller) && ++calls == (which ? strtol(which, NULL, 10) : 0);
+}
+
+#define FAILS() fails(__builtin_return_address(0))
+
+static bool device_is(const char *kind) {
+    const char *device = getenv("SHIM_DEVICE");
+    return device && strcmp(device, kind) == 0;
+}
+
+__attribute__((destructor)) static void print_counts(void) {
+    if (getenv("SHIM_COUNT"))
+        printf("calls %ld launches %ld peak %ld held %ld\n", calls, launches, peak, held);
+}
+
+void *__libc_malloc(size_t);           // NOLINT(bugprone-reserved-identifier)
+void *__libc_calloc(size_t, size_t);   // NOLINT(bugprone-reserved-identifier)
+void *__libc_memalign(size_t, size_t); // NOLINT(bugprone-reserved-identifier)
+
+void *malloc(size_t size) {
+    return FAILS() ? NULL : __libc_malloc(size);
+}
+
+void *calloc(size_t nmemb, size_t size) {
+    return FAILS() ? NULL : __libc_calloc(nmemb, size);
+}
+
+void *aligned_alloc(size_t alignment, size_t size) {
+    return FAILS() ? NULL : __libc_memalign(alignment, size);
+}
+
+int pthread_create(pthread_t *thread, const pthread_attr_t *attributes, void *(*body)(void *),
+                   void *argument) {
+    __typeof__(pthread_create) *real = (__typeof__(pthread_create) *)dlsym(RTLD_NEXT, __func__);
+    return FAILS() ? EAGAIN : real(thread, attributes, body, argument);
+}
+
+/* Every argument of these runtimes is a word, so one prototype passes any call on. */
+#define WORDS long a, long b, long c, long d, long e, long f, long g, long h, long i, long j, long k
+#define REAL(library) find(library, __func__)(a, b, c, d, e, f, g, h, i, j, k)
+#define OPENCL "libOpenCL.so.1"
+#define CUDA "libcuda.so.1"
+
+typedef long any_function(WORDS);
+
+static any_function *find(const char *library, const char *name) {
+    return (any_function *)dlsym(dlopen(library, RTLD_LAZY | RTLD_NOLOAD), name);
+}
+
+enum { CL_OUT_OF_RESOURCES = -5, CUDA_ERROR_LAUNCH_FAILED = 719 };
+
+#define RETURNS_CODE(name, library, code)                                                          \
+    long name(WORDS) {                                                                             \
+        return FAILS() ? (code) : REAL(library);                                                   \
+    }
+#define CL(name) RETURNS_CODE(name, OPENCL, CL_OUT_OF_RESOURCES)
+#define CU(name) RETURNS_CODE(name, CUDA, CUDA_ERROR_LAUNCH_FAILED)
+#define CL_CREATES(name, code)                                                                     \
+    long name(WORDS) {                                                                             \
+        return FAILS() ? (*(int *)(code) = CL_OUT_OF_RESOURCES, 0) : REAL(OPENCL);                 \
+    }
+
+// clang-format off
+CL(clGetPlatformIDs) CL(clGetDeviceIDs) CL(clBuildProgram) CL(clFlush) CL(clFinish)
+CL(clWaitForEvents) CL(clEnqueueWriteBuffer) CL(clEnqueueReadBuffer) CL(clGetCommandQueueInfo)
+CL(clRetainContext) CL(clRetainCommandQueue)
+CL_CREATES(clCreateContext, f) CL_CREATES(clCreateCommandQueue, d) CL_CREATES(clCreateKernel, c)
+CL_CREATES(clCreateProgramWithSource, e) CL_CREATES(clEnqueueMapBuffer, j)
+CU(cuInit) CU(cuDeviceGetCount) CU(cuDeviceGetAttribute) CU(cuDevicePrimaryCtxRetain)
+CU(cuCtxPushCurrent_v2) CU(cuStreamCreate) CU(cuMemAlloc_v2) CU(cuMemHostAlloc) CU(cuModuleLoadData)
+CU(cuModuleGetFunction) CU(cuMemcpyHtoDAsync_v2) CU(cuMemcpyDtoHAsync_v2) CU(cuLaunchKernel)
+
+/* A device reports its fault when it is waited for, and has stopped by then. */
+long cuStreamSynchronize(WORDS) {
+    // clang-format on
+    long result = REAL(CUDA);
+    return FAILS() ? CUDA_ERROR_LAUNCH_FAILED : result;
+}
+
+/* One of the ten arguments of a launch stands for all. */
+long clSetKernelArg(WORDS) {
+    return (int)b == 3 && FAILS() ? CL_OUT_OF_RESOURCES : REAL(OPENCL);
+}
+
+long clEnqueueNDRangeKernel(WORDS) {
+    launches++;
+    return FAILS() ? CL_OUT_OF_RESOURCES : device_is("idle") ? 0 : REAL(OPENCL);
+}
+
+static void on_buffer_freed(void *buffer, void *bytes) {
+    (void)buffer;
+    held -= (long)bytes;
+}
+
+long clCreateBuffer(WORDS) {
+    enum { CL_MEM_ALLOC_HOST_PTR = 16 };
+    bool is_on_device = !(b & CL_MEM_ALLOC_HOST_PTR);
+    if (FAILS() || (device_is("small") && c > 2 << 20))
+        return *(int *)e = CL_OUT_OF_RESOURCES, 0;
+    long buffer = REAL(OPENCL);
+    if (is_on_device && (held += c) > peak)
+        peak = held;
+    if (is_on_device)
+        find(OPENCL, "clSetMemObjectDestructorCallback")(buffer, (long)on_buffer_freed, c, 0, 0, 0, 0, 0, 0, 0, 0);
+    return buffer;
+}
+
+long clGetDeviceInfo(WORDS) {
+    enum { TYPE = 0x1000, MAX_MEM_ALLOC_SIZE = 0x1010, DOUBLE_FP_CONFIG = 0x1032, TYPE_GPU = 4 };
+    long result = FAILS() ? CL_OUT_OF_RESOURCES : REAL(OPENCL);
+    if ((int)b == TYPE && device_is("gpu"))
+        *(long *)d = TYPE_GPU;
+    if ((int)b == DOUBLE_FP_CONFIG && device_is("single"))
+        *(long *)d = 0;
+    if ((int)b == MAX_MEM_ALLOC_SIZE && device_is("small"))
+        *(long *)d = 2 << 20;
+    return result;
+}

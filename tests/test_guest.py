@@ -1,0 +1,100 @@
+"""triblas as a guest in someone else's process: threads, forks, exits, and the caller's state."""
+
+import itertools
+import shutil
+
+import numpy as np
+import pytest
+from support import checks, interfaces, library
+from support import matrices as m
+from support.paths import BUILD, LIBRARY, environment, program, routes, run
+
+
+@pytest.mark.parametrize("scenario", ["threads_with_small_stacks", "openmp", "callers_state", "idle"])
+@pytest.mark.parametrize("method", ["auto", "inverse"])
+def test_scenario(backend, scenario, method):
+    result = program("guest", scenario, backend=backend, strict=1, log="summary", num_threads=3, method=method)
+    assert result.stdout == "right\n"
+    assert routes(result.stderr) == {("dtrsm", backend)}
+
+
+def test_default_settings_under_threads():
+    assert program("guest", "threads_with_small_stacks").stderr == ""
+
+
+def test_exit_with_a_call_in_flight(backend):
+    for _ in range(3):
+        assert program("guest", "exit_in_flight", backend=backend, num_threads=3).stdout == "right\n"
+
+
+@pytest.mark.release
+def test_fork_before_and_after_first_use(backend):
+    result = program("guest", "forks", backend=backend, log="calls", num_threads=3)
+    ran = [line.split()[2] for line in result.stderr.splitlines() if "order=" in line]
+    assert ran == [backend, backend, "cpu", backend]
+    assert result.stderr.count("a forked child cannot use") == (backend != "cpu")
+
+
+@pytest.mark.release
+def test_fork_with_a_call_in_flight(backend):
+    assert program("guest", "fork_in_flight", backend=backend, num_threads=3).stdout.endswith("right\n")
+
+
+def test_dlclose(backend):
+    env = environment(False, backend=backend, strict=1, log="summary", num_threads=3)
+    result = run(BUILD / "tests/unload", "./libtriblas.so", env=env, cwd=BUILD)
+    assert f"dtrsm {backend} 3 calls" in result.stderr
+
+
+@pytest.mark.release
+@pytest.mark.parametrize("on_gpus", [20_000, pytest.param(1_000_000, marks=pytest.mark.slow)])
+def test_memory_stays_flat(backend, on_gpus):
+    calls = 1_000_000 if backend == "cpu" else on_gpus
+    program("guest", "flat_memory", backend=backend, strict=1, TEST_CALLS=calls)
+
+
+@pytest.mark.release
+def test_a_preload_starts_nothing():
+    maps = run("cat", "/proc/self/maps", "/proc/self/status", env=environment(backend="nonsense"))
+    assert "libtriblas.so" in maps.stdout and "libtriblas-" not in maps.stdout
+    assert "Threads:\t1\n" in maps.stdout and maps.stderr == ""
+
+
+def test_modules_are_not_sought_in_the_current_directory(tmp_path):
+    (tmp_path / "lib").mkdir()
+    shutil.copy(LIBRARY, tmp_path / "lib")
+    shutil.copy(BUILD / "libtriblas-cpu.so", tmp_path)
+    result = run(BUILD / "tests/unload", tmp_path / "lib/libtriblas.so", cwd=tmp_path, check=False)
+    assert "giving up on cpu" in result.stderr
+
+
+def results(api, dtype, offset):
+    """The bits of a call of each kind, at sizes that are shared among threads."""
+    rng = np.random.default_rng(0)
+    outputs = []
+    for flags, order, count in [("LLNN", 600, 70), ("RUTN", 90, 900), ("LUTN", 1100, 3), ("LLNU", 1100, 1), ("LUNN", 3, 50000)]:
+        a, b = m.easy(rng, dtype, order), checks.right_hand_sides(rng, dtype, flags[0], order, count)
+        outputs.append(m.Stored(b, pad=offset, offset=offset))
+        api.trsm(flags, checks.some_alpha(dtype), m.Stored(a, pad=offset), outputs[-1])
+    outputs += [m.Stored(m.easy(rng, dtype, 601), pad=offset) for _ in range(2)]
+    api.trtri("LN", outputs[-1])
+    x, y = [m.Stored(m.random(rng, dtype, 601), pad=1, offset=offset, vector=True) for _ in "xy"]
+    api.rank2("syr2", "U", checks.some_alpha(dtype), x, y, outputs[-2])
+    return [output.value().tobytes() for output in outputs]
+
+
+@pytest.mark.large
+@pytest.mark.parametrize("isa", ["avx512", "avx2", "baseline"])
+def test_same_bits_for_any_thread_count_and_alignment(isa, dtype):
+    runs = [
+        results(interfaces.Fortran(library.require("cpu", isa=isa, num_threads=threads)), dtype, offset)
+        for threads, offset in [(1, 0), (2, 1), (7, 3), (16, 0)]
+    ]
+    for one, other in itertools.pairwise(runs):
+        assert [x == y for x, y in zip(one, other, strict=True)] == [True] * len(one)
+
+
+@pytest.mark.large
+def test_a_repeated_call_gives_the_same_bits(backend):
+    api = interfaces.Fortran(library.require(backend))
+    assert len({tuple(results(api, np.float64, 0)) for _ in range(2)}) == 1
