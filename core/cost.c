@@ -12,6 +12,7 @@ static const double LEAST_FLOPS = 3e7;
 enum { LEAST_COLUMNS = 9 };
 
 static const double START_SECONDS = 0.5;
+static const double LONG_PROBE_SECONDS = 0.005;
 
 /* seconds = fixed + per_byte·bytes + per_flop·flops */
 typedef struct {
@@ -60,10 +61,7 @@ static bool is_worth_a_start(const tb_problem *p) {
 /* One probe for each of the three rates, on a unit triangle of zeros. */
 enum { PROBES = 3, PROBE_BYTES = 32 << 20 };
 
-static tb_problem probe(triblas_type type, int which, const char *memory) {
-    int64_t large = tb_is_complex(type) ? 1280 : 2048;
-    int64_t order = (int64_t[]){256, 32, large}[which];
-    int64_t columns = (int64_t[]){256, PROBE_BYTES / 32 / tb_element_size(type), large}[which];
+static tb_problem probe(triblas_type type, int64_t order, int64_t columns, const char *memory) {
     return (tb_problem){.operation = TB_SOLVE,
                         .type = type,
                         .unit = true,
@@ -79,18 +77,26 @@ static double rest_of(double seconds, rates others, const tb_problem *p) {
     return rest > seconds / 16 ? rest : seconds / 16;
 }
 
+/* The first run builds kernels and allocates. */
+static double time_probe(const tb_module *module, const tb_problem *p, tb_report *report) {
+    double best = 1e9;
+    for (int run = 0; run < (best < LONG_PROBE_SECONDS ? 4 : 2) && !report->status; run++) {
+        double start = tb_seconds();
+        module->run(NULL, p, report);
+        double elapsed = tb_seconds() - start;
+        best = elapsed < best ? elapsed : best;
+    }
+    return best;
+}
+
 static rates measure(const tb_module *module, triblas_type type, char *memory, tb_report *report) {
-    tb_problem p[PROBES];
-    double seconds[PROBES];
-    for (int i = 0; i < PROBES; i++) {
-        p[i] = probe(type, i, memory);
-        seconds[i] = START_SECONDS;
-        for (int run = 0; run < 3 && !report->status; run++) {
-            double start = tb_seconds();
-            module->run(NULL, &p[i], report);
-            double elapsed = tb_seconds() - start;
-            seconds[i] = elapsed < seconds[i] ? elapsed : seconds[i];
-        }
+    int64_t elements = PROBE_BYTES / tb_element_size(type);
+    tb_problem p[PROBES] = {probe(type, 128, 128, memory), probe(type, 32, elements / 32, memory)};
+    double seconds[PROBES] = {time_probe(module, &p[0], report), time_probe(module, &p[1], report)};
+    /* Only as large as it takes to see the arithmetic, so that a slow device costs little. */
+    for (int64_t order = 512; order * order <= elements && seconds[2] < LONG_PROBE_SECONDS; order *= 2) {
+        p[2] = probe(type, order, order, memory);
+        seconds[2] = time_probe(module, &p[2], report);
     }
     rates r = {0};
     for (int round = 0; round < 8; round++) {

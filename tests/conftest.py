@@ -1,5 +1,6 @@
 """Fixtures that run a test on each backend, through each interface, and prove where it ran."""
 
+import collections
 import functools
 import os
 import zlib
@@ -95,7 +96,10 @@ def rng(request):
 
 
 def pytest_terminal_summary(terminalreporter):
-    """Adds this run's counts to a file, from which scripts/test totals its runs."""
+    """Gives each reason for a skip once, and adds the counts to a file for scripts/test."""
+    reasons = [report.longrepr[2] for report in terminalreporter.stats.get("skipped", [])]
+    for reason, count in collections.Counter(reasons).items():
+        terminalreporter.line(f"{count} × {reason}")
     if "TEST_COUNTS" in os.environ:
         kinds = ["passed"], ["failed", "error"], ["skipped"]
         counts = [sum(len(terminalreporter.stats.get(k, [])) for k in kind) for kind in kinds]

@@ -3,6 +3,7 @@
 import re
 import shutil
 import signal
+import sys
 
 import numpy as np
 import pytest
@@ -171,13 +172,20 @@ def test_a_bad_argument_gets_one_report(host):
     assert len(re.findall(r"(?i)parameter (number )? ?5 ", result.stdout + result.stderr)) == 1
 
 
-def test_sizes_that_overflow_and_wild_pivots_are_refused(capfd):
-    api = interfaces.Fortran(library.require("cpu"), "{}_64", np.int64)
-    a, b = m.Stored(np.eye(2)), m.Stored(np.ones((2, 1)))
-    assert api.solve("getrs", "N", a, b, np.array([1, 3])) == -6
-    assert api.call("trtri", "L", "N", 2**40, a, 2**40, info=True) == -5
-    assert a.is_unchanged() and b.is_unchanged()
-    assert routes(capfd.readouterr().err) == set()
+def test_sizes_that_overflow_and_wild_pivots_are_refused():
+    """In a process without NumPy, whose xerbla would raise."""
+    script = """if True:
+        import ctypes as c, sys
+        triblas, a, info = c.CDLL(sys.argv[1]), (c.c_double * 4)(1, 0, 0, 1), c.c_int64()
+        one, two, huge, pivots = [(c.c_int64 * 2)(n, 3) for n in (1, 2, 2**40, 1)]
+        triblas.dgetrs_64_(b"N", two, one, a, two, pivots, None, two, c.byref(info))
+        print(info.value)
+        triblas.dtrtri_64_(b"L", b"N", huge, None, huge, c.byref(info))
+        print(info.value)
+    """
+    result = run(sys.executable, "-c", script, BUILD / "libtriblas.so")
+    assert result.stdout.split() == ["-6", "-5"]
+    assert re.findall(r"parameter number \d \((\w+)\)", result.stderr) == ["ipiv", "lda"]
 
 
 @pytest.mark.slow

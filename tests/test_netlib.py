@@ -27,7 +27,7 @@ def check_blas(level, routines, letter, cblas, directory, backend, **settings):
     text = needs(tester.parent / (f"{letter}in{level}" if cblas else f"{letter}blat{level}.in")).read_text()
     text = with_line(text, "(?<!OF )VALUES OF N", ORDERS, "NUMBER OF VALUES OF N")
     wanted = "|".join(routines)
-    text = re.sub(rf"(?im)^((?:cblas_)?{letter}(?!{wanted})\w+ +)T ", r"\1F ", text)
+    text = re.sub(rf"(?im)^({'cblas_' * cblas}{letter}(?!{wanted})\w+ +)T ", r"\1F ", text)
     host = libraries("blas") if cblas else {}
     report, ran = run_tester(tester, text, directory, backend, **settings, **host)
     assert re.search(r"FOR N +" + " +".join(ORDERS.split()), report)

@@ -4,7 +4,7 @@ static int64_t split(const tb_engine *engine, const tb_problem *p) {
     int64_t granule = engine->granule;
     if (p->blocks && granule % p->blocks->size)
         granule = p->blocks->size;
-    return tb_round_up(p->position + p->b.rows / 2, granule) - p->position;
+    return (p->position + (p->b.rows + granule) / 2) / granule * granule - p->position;
 }
 
 /* The same operation with the diagonal block of a, and the rows of b, from first on. */

@@ -7,7 +7,7 @@
 
 typedef struct tb_engine tb_engine;
 struct tb_engine {
-    /* Whether run takes this problem whole. It must take any triangle of up to two granules. */
+    /* Whether run takes this problem whole. It must take any triangle of up to one granule. */
     bool (*is_leaf)(const tb_engine *engine, const tb_problem *p);
     /* Runs a leaf, or a TB_UPDATE of any size. */
     void (*run)(tb_engine *engine, const tb_problem *p);

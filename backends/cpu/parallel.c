@@ -106,7 +106,7 @@ static void run_leaf(tb_engine *engine, const tb_problem *p) {
     job j = {e->plan, p, useful_threads(e, p), 1};
     if (p->operation == TB_UPDATE)
         cut_update(&j, j.count);
-    else if (p->operation == TB_INVERT || p->operation == TB_INVERT_BLOCK)
+    else if (p->operation == TB_INVERT || p->operation == TB_INVERT_BLOCK || e->plan.is_narrow)
         j.count = 1;
     else if (!tb_is_rank2(p))
         j.count = tb_min(j.count, tb_ceil_div(p->b.cols, e->plan.kernels->lanes));

@@ -9,7 +9,7 @@ static int64_t knob(const char *n, int64_t d) { const char *v = getenv(n); retur
 enum {
     GRANULE = 128,
     SUBSTITUTION_ORDER = 32,
-    WALKING_LEAF = 256, /* the tallest strip that one group walks */
+    MULTIPLY_LEAF = 256,
     CHAINED_LEAF = 512,
     INVERSION_LEAF = 2048,
     ALIGNMENT = 256
@@ -217,8 +217,10 @@ static bool is_leaf(const tb_engine *engine, const tb_problem *p) {
         return false;
     if (order > GRANULE && leaf_bytes(e->context, p) > e->space.bytes)
         return false;
-    if (p->operation == TB_MULTIPLY || !limits->has_mma)
-        return order <= WALKING_LEAF;
+    if (!limits->has_mma)
+        return order <= GRANULE;
+    if (p->operation == TB_MULTIPLY)
+        return order <= MULTIPLY_LEAF;
     if (p->operation == TB_INVERT)
         return order <= (p->batch > 8 ? GRANULE : INVERSION_LEAF);
     int64_t parts = tb_is_complex(p->type) ? 2 : 1;

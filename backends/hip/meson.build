@@ -18,7 +18,8 @@ else
     compile_args: ['-D__HIP_PLATFORM_AMD__'] + (rocm == '/usr' ? [] : ['-isystem', rocm / 'include']),
     dependencies: amdhip)
 
-  flags = []
+  # Strength reduction gives each address its own scalar registers, and runs out of them.
+  flags = ['-mllvm', '-disable-lsr']
   foreach architecture : get_option('amd_architectures')
     flags += '--offload-arch=' + architecture
   endforeach

@@ -18,12 +18,13 @@ for flags, order, count in [("LLNN", 3, 1), ("RUCU", 7, 20), ("LUNN", 15, 3), ("
     checks.check_trsm(api, rng, dtype, flags, order, count, batch=2)
 for count in [3, 13, 30, 60]:
     checks.check_trsm(api, rng, dtype, rng.choice(m.FLAG_SETS), 70, count, batch=max(1, units * count // 30))
-checks.check_trsm(api, rng, dtype, "RUNN", 260, 3, pad=1)
-checks.check_trsm(api, rng, dtype, "LLNN", *((258, 65) if units == 1 else (1030, 4100)))
-checks.check_trtri(api, rng, dtype, "UN", 258 if units == 1 else 131, batch=1 if units == 1 else 9)
+checks.check_trsm(api, rng, dtype, "RUNN", 131, 3, pad=1)
+checks.check_trsm(api, rng, dtype, "LLNN", *((130, 100) if units == 1 else (1030, 4100)))
+checks.check_trtri(api, rng, dtype, "UN", 131, batch=1 if units == 1 else 9)
 api.by_pointers = api.alpha_in_memory = True
 checks.check_trsm(api, rng, dtype, "LUNN", 9, 4, 2, batch=2)
 checks.check_rank2(api, rng, dtype, "her2", "U", 21, [2, -1], batch=2)
+api.by_pointers = api.alpha_in_memory = False
 
 # Blocks that are refined and blocks that are substituted, with good and bad inverses given.
 for kind in ["lu_lower", "random", "cholesky"]:

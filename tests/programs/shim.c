@@ -6,6 +6,7 @@
  *                    idle: its kernels do nothing; small: its largest buffer is 2 MiB */
 #include <dlfcn.h>
 #include <errno.h>
+#include <link.h>
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdbool.h>
@@ -15,14 +16,19 @@
 
 static atomic_long calls, launches, held, peak;
 
-static bool is_from_triblas(const void *caller) {
-    Dl_info origin;
-    return dladdr(caller, &origin) && strstr(origin.dli_fname, "/libtriblas");
+/* dladdr would do, but takes a millisecond for each of a compiler's allocations. */
+static int holds_caller(struct dl_phdr_info *library, size_t size, void *caller) {
+    (void)size;
+    for (int i = 0; strstr(library->dlpi_name, "/libtriblas") && i < library->dlpi_phnum; i++)
+        if ((uintptr_t)caller - library->dlpi_addr - library->dlpi_phdr[i].p_vaddr <
+            library->dlpi_phdr[i].p_memsz)
+            return 1;
+    return 0;
 }
 
-static bool fails(const void *caller) {
+static bool fails(void *caller) {
     const char *which = getenv("SHIM_FAIL");
-    return is_from_triblas(caller) && ++calls == (which ? strtol(which, NULL, 10) : 0);
+    return dl_iterate_phdr(holds_caller, caller) && ++calls == (which ? strtol(which, NULL, 10) : 0);
 }
 
 #define FAILS() fails(__builtin_return_address(0))
@@ -85,7 +91,7 @@ enum { CL_OUT_OF_RESOURCES = -5, CUDA_ERROR_LAUNCH_FAILED = 719 };
     }
 
 // clang-format off
-CL(clGetPlatformIDs) CL(clGetDeviceIDs) CL(clBuildProgram) CL(clFlush) CL(clFinish)
+CL(clGetPlatformIDs) CL(clGetDeviceIDs) CL(clFlush) CL(clFinish)
 CL(clWaitForEvents) CL(clEnqueueWriteBuffer) CL(clEnqueueReadBuffer) CL(clGetCommandQueueInfo)
 CL(clRetainContext) CL(clRetainCommandQueue)
 CL_CREATES(clCreateContext, f) CL_CREATES(clCreateCommandQueue, d) CL_CREATES(clCreateKernel, c)
@@ -99,6 +105,14 @@ long cuStreamSynchronize(WORDS) {
     // clang-format on
     long result = REAL(CUDA);
     return FAILS() ? CUDA_ERROR_LAUNCH_FAILED : result;
+}
+
+/* A CPU that claims to be a GPU would take minutes to build the unrolled kernels. */
+long clBuildProgram(WORDS) {
+    char options[512];
+    snprintf(options, sizeof options, "%s -DROLLED_LOOPS", (const char *)d);
+    d = device_is("gpu") ? (long)options : d;
+    return FAILS() ? CL_OUT_OF_RESOURCES : REAL(OPENCL);
 }
 
 /* One of the ten arguments of a launch stands for all. */

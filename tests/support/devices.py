@@ -29,7 +29,9 @@ class OpenCL:
     has_addresses = False
 
     def __init__(self, out_of_order=False):
-        self.cl = c.CDLL("libOpenCL.so.1")
+        # By way of the global scope, where Oclgrind puts its own functions first.
+        c.CDLL("libOpenCL.so.1", c.RTLD_GLOBAL)
+        self.cl = c.CDLL(None)
         platforms, count = (pointer * 16)(), c.c_uint()
         self.call("clGetPlatformIDs", 16, platforms, c.byref(count))
         device = pointer()

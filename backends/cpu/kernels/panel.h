@@ -128,10 +128,10 @@ TB_INLINE void scale_row(vector *row, int width, scalar factor) {
     for (int v = 0; v < MAX_WIDTH; v++)
         if (v < width) {
             vector re = row[v];
-            row[v] = re * factor.re;
+            row[v] = ROUNDED(re * factor.re);
             if (IS_COMPLEX) {
                 row[v] -= row[width + v] * factor.im;
-                row[width + v] = row[width + v] * factor.re + re * factor.im;
+                row[width + v] = ROUNDED(row[width + v] * factor.re) + re * factor.im;
             }
         }
 }

@@ -37,7 +37,7 @@ TB_INLINE scalar negated(scalar x) {
 TB_INLINE scalar product(scalar a, scalar b) {
     if (!IS_COMPLEX)
         return (scalar){a.re * b.re, 0};
-    return (scalar){a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re};
+    return (scalar){ROUNDED(a.re * b.re) - a.im * b.im, ROUNDED(a.re * b.im) + a.im * b.re};
 }
 
 /* y − a·x */
@@ -69,7 +69,7 @@ TB_INLINE pivot pivot_of(scalar d) {
         d = (scalar){d.re / p.divisor, d.im / p.divisor};
     }
     if (IS_COMPLEX) {
-        double scale = 1 / ((double)d.re * d.re + (double)d.im * d.im);
+        double scale = 1 / (ROUNDED((double)d.re * d.re) + (double)d.im * d.im);
         p.factor = (scalar){(real)(d.re * scale), (real)(-d.im * scale)};
     } else {
         p.factor.re = 1 / d.re;

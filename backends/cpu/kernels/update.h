@@ -65,7 +65,7 @@ static void scale_matrix(view b, int64_t rows, int64_t cols, scalar alpha) {
         real *line = by_rows ? at(b, j, 0) : at(b, b.down < 0 ? rows - 1 : 0, j);
         for (int64_t i = 0; i < length; i += LANES) {
             vector v = load_up_to(line + i, length - i);
-            vector scaled = v * alpha.re;
+            vector scaled = ROUNDED(v * alpha.re);
             if (IS_COMPLEX)
                 scaled += times_i(v) * alpha.im;
             store_up_to(line + i, scaled, length - i);

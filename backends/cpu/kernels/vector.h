@@ -74,6 +74,22 @@ typedef lane_index index_vector __attribute__((vector_size(VECTOR_BYTES)));
 #define LOW_PAIRS(d, i) ((i) & (d) ? (i) - (d) + LANES : (i))
 #define HIGH_PAIRS(d, i) ((i) & (d) ? (i) + LANES : (i) + (d))
 
+/* In a·b + c·d the compiler may fuse either product, and not the same one in each copy of a loop.
+ * This marks the one that is rounded by itself, which keeps the bits the same in all of them. */
+#if defined __x86_64__
+#define FLOAT_REGISTER "+v"
+#elif defined __aarch64__
+#define FLOAT_REGISTER "+w"
+#else
+#define FLOAT_REGISTER "+m"
+#endif
+#define ROUNDED(product)                                                                           \
+    __extension__({                                                                                \
+        __auto_type rounded = (product);                                                           \
+        __asm__("" : FLOAT_REGISTER(rounded));                                                     \
+        rounded;                                                                                   \
+    })
+
 TB_INLINE vector broadcast(real x) {
     return (vector){EACH_LANE(SAME, x)};
 }

@@ -21,11 +21,12 @@ INLINE void load_piece(piece *left, view a, int rows, int depth, bool is_diagona
     for (int i = 0; i < MY_ROWS; i++) {
         int row = my_row(i);
         int end = row >= rows ? 0 : is_diagonal ? row + !unit : depth;
+        int place_of_one = is_diagonal && unit ? end : -1;
         GLOBAL const scalar *source = at(a, row, my_depth());
         UNROLL
         for (int step = 0; step < BLOCK / STEP; step++, source += STEP * a.across) {
             int k = step * STEP + my_depth();
-            left->steps[step].at[i] = k < end ? *source : make(is_diagonal && unit && k == row, 0);
+            left->steps[step].at[i] = k < end ? *source : make(k == place_of_one, 0);
         }
     }
 }

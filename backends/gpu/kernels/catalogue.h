@@ -30,7 +30,7 @@
     X(solve_32,      solve,       128,                    GPU_BLOCK, 32,                       3)  \
     X(solve_64,      solve,       GPU_PICK(128, 128, 256), GPU_BLOCK, 64,                      3)  \
     X(multiply,      multiply,    128,                    GPU_BLOCK, 16,                       3)  \
-    X(update_small,  update,      GPU_PICK(128, 128, 64), GPU_PICK(64, 32, 32),                    \
+    X(update_small,  update,      128,                    GPU_PICK(64, 32, 32),                    \
                                                           GPU_PICK(64, 32, 32),                3)  \
     X(update_large,  update,      GPU_PICK(128, 128, 256), 128 / PARTS, GPU_PICK(64, 64, 64 / PARTS), 2) \
     X(copy,          elementwise, 256,                    1,         GPU_BUNDLE,               4)  \

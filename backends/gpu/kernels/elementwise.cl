@@ -16,13 +16,13 @@ INLINE view along(view v, bundle mine) {
 }
 
 /* A view counts in elements, which here are 2 bytes. */
-INLINE GLOBAL char *as_half(GLOBAL char *buffer, GLOBAL scalar *element) {
+INLINE GLOBAL char *half_address(GLOBAL char *buffer, GLOBAL scalar *element) {
     return buffer + 2 * (element - (GLOBAL scalar *)buffer);
 }
 
 INLINE scalar read_element(GLOBAL char *buffer, GLOBAL scalar *element, gpu_parameters p) {
     if (ELEMENT_BYTES == 4 && HAS(FROM_HALF))
-        return make(LOAD_HALF(as_half(buffer, element)), 0);
+        return make(LOAD_HALF(half_address(buffer, element)), 0);
     return *element;
 }
 
@@ -42,7 +42,7 @@ INLINE void copy(GLOBAL char *b_buffer, view b, GLOBAL char *a_buffer, view a, b
     }
     FOR_MY_REGION(mine) {
         if (ELEMENT_BYTES == 4 && HAS(TO_HALF))
-            STORE_HALF(as_half(b_buffer, at(b, 0, n)), (float)re(values[n]));
+            STORE_HALF(half_address(b_buffer, at(b, 0, n)), (float)re(values[n]));
         else
             *at(b, 0, n) = values[n];
     }

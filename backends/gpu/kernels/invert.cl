@@ -1,6 +1,6 @@
 /* Inverts one diagonal block for each group, and gives the guard's verdict on it. A caller's
  * inverse, in c, is taken instead if it passes the check. */
-enum { BASE = 16, SQUARE_PITCH = BLOCK + 1, HALF = BLOCK / 2, SHARES = THREADS / BLOCK };
+enum { BASE = 8, SQUARE_PITCH = BLOCK + 1, HALF = BLOCK / 2, SHARES = THREADS / BLOCK };
 
 /* The block T and its inverse X are both lower, and share one square. */
 #define T(i, j) square[(i)*SQUARE_PITCH + (j)]
@@ -36,8 +36,9 @@ INLINE void invert_base_blocks(LOCAL scalar *square) {
         for (int i = 0; i < BASE; i++) {
             x[i] = make(corner + i == THREAD, 0);
             UNROLL
-            for (int k = 0; k < i; k++)
-                x[i] = minus_product(x[i], T(corner + i, corner + k), x[k]);
+            for (int k = 0; k < BASE; k++)
+                if (k < i)
+                    x[i] = minus_product(x[i], T(corner + i, corner + k), x[k]);
             x[i] = product(x[i], X(corner + i, corner + i));
         }
         UNROLL
@@ -60,7 +61,7 @@ INLINE void double_blocks(LOCAL scalar *square, int order) {
         UNROLL
         for (int n = 0; n < MOST; n++)
             sum[n] = make(0, 0);
-        UNROLL
+        UNROLL_SOME
         for (int step = 0; step < order; step++) {
             int k = corner + pass * order + step;
             scalar left = pass == 0 ? T(i, k) : step <= THREAD % order ? negated(X(i, k)) : make(0, 0);

@@ -53,6 +53,13 @@
 #define UNROLL _Pragma("unroll")
 #endif
 
+/* For a long loop that indexes no array. Unrolled whole, it makes AMD's compiler spill. */
+#if MMA
+#define UNROLL_SOME UNROLL
+#else
+#define UNROLL_SOME _Pragma("unroll 2")
+#endif
+
 #if REAL_BYTES == 8
 #define REAL_IN_KERNEL double
 #else

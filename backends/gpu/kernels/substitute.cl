@@ -29,7 +29,7 @@ KERNEL {
     int b_lines = lane >= (b_down ? order : cols) ? 0 : b_down ? cols : order;
     LOCAL scalar *my_line = b_down ? &B(lane, 0) : &B(0, lane);
     int line_hop = b_down ? ROWS + 1 : 1;
-    UNROLL
+    UNROLL_SOME
     for (int n = 0; n < ROWS; n++) {
         int i = a_down ? lane : n;
         int j = a_down ? n : lane;
@@ -47,14 +47,15 @@ KERNEL {
         if (i < order && lane < cols) {
             held[i] = conjugate_if(HAS(CONJUGATE), scaled(ALPHA, B(i, lane)));
             UNROLL
-            for (int k = 0; k < i; k++)
-                held[i] = minus_product(held[i], T(i, k), held[k]);
+            for (int k = 0; k < ROWS; k++)
+                if (k < i)
+                    held[i] = minus_product(held[i], T(i, k), held[k]);
             if (!HAS(UNIT))
                 held[i] = quotient(held[i], T(i, i));
             B(i, lane) = conjugate_if(HAS(CONJUGATE), held[i]);
         }
     BARRIER();
-    UNROLL
+    UNROLL_SOME
     for (int n = 0; n < ROWS; n++)
         if (n < b_lines)
             *at(b, 0, n) = my_line[n * line_hop];

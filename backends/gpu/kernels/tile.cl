@@ -78,20 +78,31 @@ INLINE void clear_sums(sums *s) {
     FOR_MY_SUMS set_sum(s, i, j, make(0, 0));
 }
 
+/* Whether a sum is inside a tile of this size. */
+INLINE bool is_inside(int i, int j, int rows, int cols) {
+    return my_col(j) - my_col(0) < (my_row(i) < rows ? cols - my_col(0) : 0);
+}
+
+/* Visits the home in b of each sum, in the order of FOR_MY_SUMS. Stepping from one column to the
+ * next needs fewer registers than an offset for each. */
+INLINE GLOBAL scalar *next_home(view *b, int i, int j) {
+    if (i == 0)
+        *b = j == 0 ? from(*b, my_row(0), my_col(0)) : from(*b, 0, my_col(j) - my_col(j - 1));
+    return at(*b, my_row(i) - my_row(0), 0);
+}
+
 INLINE void load_sums(sums *s, scalar alpha, view b, int rows, int cols) {
-    b = from(b, my_row(0), my_col(0));
     FOR_MY_SUMS {
-        bool is_inside = my_row(i) < rows && my_col(j) < cols;
-        scalar x = is_inside ? *at(b, my_row(i) - my_row(0), my_col(j) - my_col(0)) : make(0, 0);
-        set_sum(s, i, j, scaled(alpha, x));
+        GLOBAL const scalar *home = next_home(&b, i, j);
+        set_sum(s, i, j, scaled(alpha, is_inside(i, j, rows, cols) ? *home : make(0, 0)));
     }
 }
 
 INLINE void store_sums(view b, const sums *s, int rows, int cols) {
-    b = from(b, my_row(0), my_col(0));
     FOR_MY_SUMS {
-        if (my_row(i) < rows && my_col(j) < cols)
-            *at(b, my_row(i) - my_row(0), my_col(j) - my_col(0)) = get_sum(s, i, j);
+        GLOBAL scalar *home = next_home(&b, i, j);
+        if (is_inside(i, j, rows, cols))
+            *home = get_sum(s, i, j);
     }
 }
 

@@ -41,20 +41,22 @@ INLINE void prefetch_tile(view b, int rows, int cols) {
 /* b = alpha·b + s, with the loads of a few columns under way at once. */
 INLINE void add_sums(scalar alpha, view b, const sums *s, int rows, int cols) {
     enum { AT_ONCE = MMA ? 2 : 1 };
-    b = from(b, my_row(0), my_col(0));
+    view read = b;
     UNROLL
     for (int first = 0; first < MY_COLS; first += AT_ONCE) {
-        scalar old[MY_ROWS][AT_ONCE];
+        scalar old[AT_ONCE * MY_ROWS];
         UNROLL
-        for (int e = 0; e < 2 * AT_ONCE * MY_ROWS; e++) {
-            int i = e % MY_ROWS;
-            int j = first + e / MY_ROWS % AT_ONCE;
-            GLOBAL scalar *element = at(b, my_row(i) - my_row(0), my_col(j) - my_col(0));
-            bool is_inside = my_row(i) < rows && my_col(j) < cols;
-            if (e < AT_ONCE * MY_ROWS)
-                old[i][j - first] = is_inside ? *element : make(0, 0);
-            else if (is_inside)
-                *element = plus(scaled(alpha, old[i][j - first]), get_sum(s, i, j));
+        for (int e = 0; e < AT_ONCE * MY_ROWS; e++) {
+            int i = e % MY_ROWS, j = first + e / MY_ROWS;
+            GLOBAL const scalar *home = next_home(&read, i, j);
+            old[e] = is_inside(i, j, rows, cols) ? *home : make(0, 0);
+        }
+        UNROLL
+        for (int e = 0; e < AT_ONCE * MY_ROWS; e++) {
+            int i = e % MY_ROWS, j = first + e / MY_ROWS;
+            GLOBAL scalar *home = next_home(&b, i, j);
+            if (is_inside(i, j, rows, cols))
+                *home = plus(scaled(alpha, old[e]), get_sum(s, i, j));
         }
     }
 }
@@ -100,7 +102,7 @@ KERNEL {
     for (int ahead = STAGES * SLAB; ahead < depth + STAGES * SLAB; ahead += SLAB) {
         if (MMA && ahead == time_to_prefetch)
             prefetch_tile(from(OPERAND(b, item), top, first_col), rows, cols);
-        UNROLL
+        UNROLL_SOME
         for (int k = STEP; k <= SLAB; k += STEP) {
             now = next;
             LOCAL scalar *spent = stage;
