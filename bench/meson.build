@@ -5,6 +5,10 @@ bench = declare_dependency(
   include_directories: ['.', '../core'],
   dependencies: common)
 
+if get_option('tests') and not meson.is_cross_build()
+  executable('peak', 'peak.c', c_args: ['-march=native', '-ffp-contract=fast'], dependencies: bench)
+endif
+
 if not (get_option('tests') and not meson.is_subproject() and has_cuda and 'opencl' in backends)
   subdir_done()
 endif

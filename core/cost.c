@@ -8,8 +8,8 @@
 #include <string.h>
 
 /* Below these a GPU's fixed costs, or the copy of A, always outweigh what it saves. */
-static const double LEAST_FLOPS = 3e7;
-enum { LEAST_COLUMNS = 9 };
+static const double LEAST_FLOPS = 1e7;
+enum { LEAST_COLUMNS = 5 };
 
 static const double START_SECONDS = 0.5;
 static const double LONG_PROBE_SECONDS = 0.005;

@@ -9,15 +9,15 @@
  * no other backend. */
 extern _Atomic(const tb_module *) tb_shortcut;
 
-/* With fewer elements of b than this, no GPU can win. */
-enum { TB_SMALL_CALL = 1 << 14 };
+/* Up to this order, and this many elements of b, no GPU can win. */
+enum { TB_SMALL_ORDER = 512, TB_SMALL_CALL = 1 << 14 };
 
 tb_function tb_route_in_full(tb_call *call, tb_problem *p);
 
 /* Runs a small problem on the cpu at once, if the settings allow that. */
 TB_INLINE bool tb_take_shortcut(const tb_problem *p) {
     const tb_module *cpu = atomic_load_explicit(&tb_shortcut, memory_order_acquire);
-    if (!cpu || p->b.rows * p->b.cols >= TB_SMALL_CALL || p->batch > 1)
+    if (!cpu || p->b.rows > TB_SMALL_ORDER || p->b.rows * p->b.cols > TB_SMALL_CALL || p->batch > 1)
         return false;
     tb_report report;
     tb_begin(&report);

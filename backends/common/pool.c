@@ -12,9 +12,7 @@
 
 /* An idle worker spins long enough to bridge back-to-back calls, giving way to any thread that
  * wants its core, and then sleeps. */
-#include <stdlib.h>
-static long SPIN_NANOSECONDS; __attribute__((constructor)) static void k(void) { SPIN_NANOSECONDS = getenv("K_SPIN") ? atoi(getenv("K_SPIN")) : 1000000; }
-enum { WORKER_STACK = 4 << 20 };
+enum { SPIN_NANOSECONDS = 1000000, WORKER_STACK = 4 << 20 };
 
 /* The state word: how many more workers may join the job, and how many are inside it. */
 enum { SEAT = 1 << 16, INSIDE = 1 };

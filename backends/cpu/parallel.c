@@ -6,8 +6,6 @@
 
 #include <math.h>
 
-#include <stdlib.h>
-static long WIDE; __attribute__((constructor)) static void k(void) { WIDE = getenv("K_WIDE") ? atoi(getenv("K_WIDE")) : 128; }
 /* Less work than this is not worth a second thread. */
 enum { FLOPS_PER_THREAD = 300000, BAND_UNIT = 16 };
 
@@ -82,7 +80,8 @@ static bool is_leaf(const tb_engine *engine, const tb_problem *p) {
     int64_t threads = useful_threads(e, p);
     if (p->b.rows <= CPU_LEAF || threads == 1)
         return true;
-    return p->operation != TB_INVERT && p->b.cols >= tb_min(WIDE, p->b.rows / 8) * threads;
+    int64_t columns_each = tb_min(128, p->b.rows / 32);
+    return p->operation != TB_INVERT && !e->plan.is_narrow && p->b.cols >= columns_each * threads;
 }
 
 /* The grid whose largest tile costs least, counting a row or column that it packs as 16. */

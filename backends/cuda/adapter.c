@@ -4,9 +4,9 @@
 
 #include "images.stamp.h"
 #include "runtime.h"
+#include "shelter.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 #define IMAGES(kind)                                                                               \
     GPU_EMBED(kind##_s, IMAGE_DIRECTORY "/" #kind "_s.bin");                                       \
@@ -76,7 +76,7 @@ static gpu_device *new_device(int index, intptr_t place, gpu_limits *limits, tb_
            TRY(action, API(DeviceGetAttribute)(&major, API_MAJOR, index)) &&
            TRY(action, API(DeviceGetAttribute)(&minor, API_MINOR, index)));
     limits->summary.has_double = true;
-    limits->has_mma = HAS_MMA_IMAGES && gpu_has_fast_mma(major, minor) && !getenv("K_NOMMA");
+    limits->has_mma = HAS_MMA_IMAGES && gpu_has_fast_mma(major, minor);
     limits->group_limit = 256;
     limits->memory = limits->largest_allocation = (int64_t)memory;
     gpu_device *device = new_object(sizeof *device, report);
@@ -177,12 +177,28 @@ int64_t gpu_buffer_size(gpu_device *device, const void *buffer, tb_report *repor
     return INT64_MAX;
 }
 
+typedef struct {
+    gpu_device *device;
+    triblas_type type;
+    tb_report *report;
+} request;
+
+/* The driver compiles here if the image has no machine code for the device. */
+static void load_module(void *argument) {
+    const request *r = argument;
+    tb_report *report = r->report;
+    intptr_t previous = gpu_enter(r->device, report);
+    if (report->status)
+        return;
+    const char *image = (r->device->has_mma ? mma_images : portable_images)[r->type];
+    check(API(ModuleLoadData)(&r->device->modules[r->type], image),
+          "load kernels for this architecture", report);
+    gpu_leave(r->device, previous);
+}
+
 void gpu_build(gpu_device *device, triblas_type type, gpu_kernel kernel, tb_report *report) {
-    if (!device->modules[type]) {
-        const char *image = (device->has_mma ? mma_images : portable_images)[type];
-        if (getenv("K_IMAGE")) { char nm[99]; sprintf(nm, ".gpu/%s%c.cubin", getenv("K_IMAGE"), "sdcz"[type]); FILE *f = fopen(nm, "rb"); char *m = calloc(1, 1 << 24); if (fread(m, 1, 1 << 24, f)) image = m; }
-        (void)TRY("load kernels for this architecture", API(ModuleLoadData)(&device->modules[type], image));
-    }
+    if (!device->modules[type])
+        gpu_run_sheltered(load_module, &(request){device, type, report}, report);
     if (!device->kernels[type][kernel])
         (void)TRY("find a kernel", API(ModuleGetFunction)(&device->kernels[type][kernel],
                                                           device->modules[type], kernel_names[kernel]));

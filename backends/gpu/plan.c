@@ -3,8 +3,6 @@
 #include "blocked.h"
 
 #include <math.h>
-#include <stdlib.h>
-static int64_t knob(const char *n, int64_t d) { const char *v = getenv(n); return v ? atol(v) : d; }
 
 enum {
     GRANULE = 128,
@@ -125,7 +123,6 @@ static void substitute(const device_engine *e, const tb_problem *p) {
 /* A narrow tile shortens each step down the chain of blocks, and a wide one reads the triangle
  * less often. The costs are in microseconds on an H100. */
 static gpu_kernel solve_kernel(const tb_context *context, const tb_problem *p, int64_t blocks) {
-    if (knob("K_SOLVE", -1) >= 0) return GPU_solve_8 + knob("K_SOLVE", 0);
     static const double step[] = {2.3, 2.8, 4.0, 6.5};
     static const double pass[] = {1.0, 1.0, 1.15, 1.9};
     gpu_kernel best = GPU_solve_8;
@@ -203,7 +200,7 @@ static void update(const device_engine *e, const tb_problem *p) {
     int64_t wave = 2L * e->context->limits.units;
     bool is_filled = 10 * large >= 8 * tb_round_up(large, wave) &&
                      p->b.cols > geometry(e->context, p->type, GPU_update_small).cols;
-    gpu_kernel kernel = knob("K_LARGE", is_filled) ? GPU_update_large : GPU_update_small;
+    gpu_kernel kernel = is_filled ? GPU_update_large : GPU_update_small;
     gpu_arguments arguments = gpu_arguments_of(p, e->gate);
     gpu_launch_groups(e->context, kernel, &arguments, tiles(e->context, p, kernel), e->report);
 }

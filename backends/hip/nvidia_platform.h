@@ -12,11 +12,11 @@
 #define cudaMemAdvise(...) cudaErrorNotSupported
 #define cudaMemPrefetchAsync(...) cudaErrorNotSupported
 #define cudaDevAttrCooperativeMultiDeviceLaunch cudaDevAttrCooperativeLaunch
-#define clockRate major
-#define computeMode minor
-#define memoryClockRate warpSize
-#define cooperativeMultiDeviceLaunch integrated
-#define kernelExecTimeoutEnabled ECCEnabled
+#define clockRate asyncEngineCount
+#define computeMode unifiedAddressing
+#define memoryClockRate maxSurface1D
+#define cooperativeMultiDeviceLaunch maxSurfaceCubemap
+#define kernelExecTimeoutEnabled maxTextureCubemap
 #endif
 
 #endif

@@ -22,7 +22,7 @@ static bool has_fast_mma(const gpu_device *d) {
     cl_uint minor = 1;
     clGetDeviceInfo(d->id, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV, sizeof major, &major, NULL);
     clGetDeviceInfo(d->id, CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV, sizeof minor, &minor, NULL);
-    return gpu_has_fast_mma((int)major, (int)minor) && !getenv("K_NOMMA");
+    return gpu_has_fast_mma((int)major, (int)minor);
 }
 
 static void describe(gpu_device *d, tb_report *report) {

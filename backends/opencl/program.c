@@ -39,7 +39,6 @@ static void report_build_log(const request *r, cl_program program, cl_int code) 
     char *log = calloc(1, size + 1);
     if (log)
         clGetProgramBuildInfo(program, r->device->id, CL_PROGRAM_BUILD_LOG, size, log, NULL);
-    if (log && getenv("K_LOG")) fprintf(stderr, "%s\n", log);
     const char *line = !log ? "" : strstr(log, "error") ? strstr(log, "error") : log;
     tb_fail(r->report, TRIBLAS_DEVICE_ERROR, "kernel %s did not build (OpenCL error %d): %.*s",
             catalogue[r->kernel].name, code, (int)strcspn(line, "\n"), line);

@@ -46,6 +46,7 @@ static void openmp(void) {
 static void solve_in_child(void) {
     pid_t child = fork();
     if (child == 0) {
+        alarm(30);
         solve(512, 512);
         exit(0);
     }
@@ -164,7 +165,7 @@ int main(int argc, char **argv) {
     } scenarios[] = {SCENARIO(threads_with_small_stacks), SCENARIO(openmp), SCENARIO(forks),
                      SCENARIO(exit_in_flight), SCENARIO(fork_in_flight), SCENARIO(callers_state),
                      SCENARIO(idle), SCENARIO(flat_memory)};
-    alarm(600);
+    alarm(getenv("TEST_CALLS") ? 0 : 300);
     for (size_t i = 0; argc == 2 && i < sizeof scenarios / sizeof *scenarios; i++)
         if (strcmp(argv[1], scenarios[i].name) == 0) {
             scenarios[i].run();
