@@ -35,7 +35,8 @@ bool bind_call(blas_call *call, void *library, const trial *t) {
         return bind_prepared(call, library);
     const char *name = routine_names[s->routine == PREPARED ? TRSM : s->routine];
     if (s->batch > 1)
-        call->function = s->routine == TRSM ? find(library, "cblas_", s->type, name, "_batch_strided") : NULL;
+        call->function =
+            s->routine == TRSM ? find(library, "cblas_", s->type, name, "_batch_strided") : NULL;
     else if (s->by_rows)
         call->function = find(library, "cblas_", s->type, name, "");
     else
@@ -53,9 +54,10 @@ void unbind_call(blas_call *call, void *library) {
 /* CBLAS takes a real alpha by value, which needs a prototype for each kind. */
 #define CBLAS_CALLER(name, alpha_type, alpha)                                                      \
     static void name(const blas_call *c, void *b) {                                                \
-        typedef void trsm(int, int, int, int, int, int, int, alpha_type, void *, int, void *, int); \
-        typedef void batch(int, int, int, int, int, int, int, alpha_type, void *, int, int, void *, \
-                           int, int, int);                                                         \
+        typedef void trsm(int, int, int, int, int, int, int, alpha_type, void *, int, void *,      \
+                          int);                                                                    \
+        typedef void batch(int, int, int, int, int, int, int, alpha_type, void *, int, int,        \
+                           void *, int, int, int);                                                 \
         typedef void rank2(int, int, int, alpha_type, void *, int, void *, int, void *, int);      \
         const trial *t = c->trial;                                                                 \
         tb_flags f = t->flags;                                                                     \
@@ -101,7 +103,8 @@ static void call_fortran(const blas_call *c, void *b) {
         function(f + 1, f + 3, &c->m, b, &c->ldb, &info, one, one);
         break;
     case TRTRS:
-        function(f + 1, f + 2, f + 3, &c->m, &c->n, t->a, &c->lda, b, &c->ldb, &info, one, one, one);
+        function(f + 1, f + 2, f + 3, &c->m, &c->n, t->a, &c->lda, b, &c->ldb, &info, one, one,
+                 one);
         break;
     case POTRS:
         function(f + 1, &c->m, &c->n, t->a, &c->lda, b, &c->ldb, &info, one);

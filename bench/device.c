@@ -43,15 +43,16 @@ static void call(const contender *self, const placed_trial *p, int which) {
     if (s->routine == PREPARED)
         must(triblas_solve(p->state, s->count, one, b));
     else if (s->routine == TRSV)
-        must(triblas_trsv(self->handle, s->type, f.layout, f.uplo, f.trans, f.diag, t->m, a, b, s->batch));
+        must(triblas_trsv(self->handle, s->type, f.layout, f.uplo, f.trans, f.diag, t->m, a, b,
+                          s->batch));
     else if (s->routine == TRTRI)
         must(triblas_trtri(self->handle, s->type, f.layout, f.uplo, f.diag, t->m, b,
                            triblas_single(p->info, 1), s->batch));
     else if (s->routine == SYR2 || s->routine == HER2)
         must(triblas_her2(self->handle, s->type, f.layout, f.uplo, t->m, one, x, y, b, s->batch));
     else
-        must(triblas_trsm(self->handle, s->type, f.layout, f.side, f.uplo, f.trans, f.diag, t->m, t->n,
-                          one, a, b, s->batch));
+        must(triblas_trsm(self->handle, s->type, f.layout, f.side, f.uplo, f.trans, f.diag, t->m,
+                          t->n, one, a, b, s->batch));
 }
 
 static bool open_own(contender *c, const char *name) {
@@ -62,7 +63,8 @@ static bool open_own(contender *c, const char *name) {
         return false;
     *c = (contender){name, runtime, NULL, begin, call, end};
     if (is_opencl ? triblas_opencl_create(&handle, runtime->queue)
-                  : (strcmp(name, "hip") ? triblas_cuda_create : triblas_hip_create)(&handle, runtime->queue))
+                  : (strcmp(name, "hip") ? triblas_cuda_create
+                                         : triblas_hip_create)(&handle, runtime->queue))
         return false;
     c->handle = handle;
     return true;
@@ -173,7 +175,9 @@ int main(int argc, char **argv) {
             argc = 0;
     }
     if (argc == 0 || list.count == 0) {
-        fprintf(stderr, "usage: device-bench [--csv] {cuda|hip|opencl|cublas|clblast}... {SUITE|SHAPE}...\n");
+        fprintf(
+            stderr,
+            "usage: device-bench [--csv] {cuda|hip|opencl|cublas|clblast}... {SUITE|SHAPE}...\n");
         describe_suites(stderr);
         return 2;
     }
@@ -182,7 +186,9 @@ int main(int argc, char **argv) {
         contender *c = &contenders[t.count];
         if (!is_wanted[who])
             continue;
-        if (who < OWN ? open_own(c, names[who]) : who == OWN ? open_nvidia_libraries(c) : open_clblast(c)) {
+        if (who < OWN    ? open_own(c, names[who])
+            : who == OWN ? open_nvidia_libraries(c)
+                         : open_clblast(c)) {
             t.names[t.count++] = names[who];
             t.own_count += who < OWN;
         } else {

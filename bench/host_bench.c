@@ -32,7 +32,8 @@ static double time_call(const blas_call *call, double budget, double *error) {
     double best = INFINITY;
     double spent = 0;
     /* The first run warms up, unless it alone is long enough for that not to matter. */
-    for (int run = 0; run == 0 || spent < budget || (run < 3 && best < 0.2) || (run < 2 && best < 4); run++) {
+    for (int run = 0;
+         run == 0 || spent < budget || (run < 3 && best < 0.2) || (run < 2 && best < 4); run++) {
         for (int64_t i = 0; i < copies; i++)
             memcpy(memory + i * spacing, t->b, (size_t)t->b_bytes);
         double start = seconds_now();
@@ -112,14 +113,15 @@ static void add_contender(bench *b, char *text, const char *own_path) {
 }
 
 static int usage(FILE *stream) {
-    fprintf(stream,
-            "usage: triblas bench [OPTION]... [SUITE | SHAPE]...\n"
-            "Times triblas beside other libraries on the same inputs, and checks every result.\n\n"
-            "  --peer [NAME=]PATH[,VAR=VALUE]...  a BLAS to compare with (default: liblapack.so.3)\n"
-            "  --own NAME[,VAR=VALUE]...          triblas with these settings; may be repeated\n"
-            "  --rounds N                         take the best of N rounds (default: 2)\n"
-            "  --worst-first                      sort by ratio\n"
-            "  --csv                              print CSV, with the means on stderr\n\n");
+    fprintf(
+        stream,
+        "usage: triblas bench [OPTION]... [SUITE | SHAPE]...\n"
+        "Times triblas beside other libraries on the same inputs, and checks every result.\n\n"
+        "  --peer [NAME=]PATH[,VAR=VALUE]...  a BLAS to compare with (default: liblapack.so.3)\n"
+        "  --own NAME[,VAR=VALUE]...          triblas with these settings; may be repeated\n"
+        "  --rounds N                         take the best of N rounds (default: 2)\n"
+        "  --worst-first                      sort by ratio\n"
+        "  --csv                              print CSV, with the means on stderr\n\n");
     describe_suites(stream);
     return stream == stdout ? 0 : 2;
 }

@@ -46,7 +46,8 @@ static void read_buffer(void *host, void *buffer, int64_t bytes) {
 }
 
 const device_runtime *cuda_runtime(void) {
-    static device_runtime runtime = {allocate, release, write_buffer, read_buffer, copy, finish, NULL};
+    static device_runtime runtime = {allocate, release, write_buffer, read_buffer,
+                                     copy,     finish,  NULL};
     if (!stream && cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking))
         return NULL;
     runtime.queue = stream;
@@ -71,7 +72,8 @@ void factorise_on_device(triblas_type type, int64_t order, void *a, int64_t lda)
     size_t on_host;
     cudaDataType t = data_types[type];
     write_buffer(square, a, bytes);
-    MUST(cusolverDnXgetrf_bufferSize(open_solver(), NULL, order, order, t, square, lda, t, &on_device, &on_host));
+    MUST(cusolverDnXgetrf_bufferSize(open_solver(), NULL, order, order, t, square, lda, t,
+                                     &on_device, &on_host));
     void *work = allocate((int64_t)on_device + 1);
     void *host_work = allocate_or_exit((int64_t)on_host);
     MUST(cusolverDnXgetrf(solver, NULL, order, order, t, square, lda, pivots, t, work, on_device,
@@ -103,8 +105,9 @@ static void *pointer_arrays(const placed_trial *p) {
     int64_t bytes = (p->copies + 1) * batch * (int64_t)sizeof(void *);
     char **pointers = allocate_or_exit(bytes);
     for (int64_t i = 0; i < (p->copies + 1) * batch; i++)
-        pointers[i] = (char *)(i < batch ? p->a : p->b[i / batch - 1]) +
-                      i % batch * (i < batch ? t->a_stride : t->b_stride) * tb_element_size(t->shape.type);
+        pointers[i] =
+            (char *)(i < batch ? p->a : p->b[i / batch - 1]) +
+            i % batch * (i < batch ? t->a_stride : t->b_stride) * tb_element_size(t->shape.type);
     void *buffer = allocate(bytes);
     write_buffer(buffer, pointers, bytes);
     free(pointers);
@@ -119,8 +122,9 @@ static bool begin(const contender *self, placed_trial *p) {
     extras *e = p->state = allocate_or_exit(sizeof *e);
     *e = (extras){.memory = t->shape.batch > 1 ? pointer_arrays(p) : NULL};
     if (t->shape.routine == TRTRI) {
-        MUST(cusolverDnXtrtri_bufferSize(open_solver(), uplo_of(t), diag_of(t), t->m, data_types[t->shape.type],
-                                         p->b[0], t->ldb, &e->on_device, &e->on_host));
+        MUST(cusolverDnXtrtri_bufferSize(open_solver(), uplo_of(t), diag_of(t), t->m,
+                                         data_types[t->shape.type], p->b[0], t->ldb, &e->on_device,
+                                         &e->on_host));
         e->memory = allocate((int64_t)e->on_device + 1);
         e->host_work = allocate_or_exit((int64_t)e->on_host);
     }
@@ -152,20 +156,21 @@ static void call(const contender *self, const placed_trial *p, int which) {
     int n = (int)t->n;
     void *b = p->b[which];
     if (t->shape.routine == TRTRI)
-        MUST(cusolverDnXtrtri(solver, uplo_of(t), diag_of(t), m, data_types[t->shape.type], b, t->ldb,
-                              e->memory, e->on_device, e->host_work, e->on_host, p->info));
+        MUST(cusolverDnXtrtri(solver, uplo_of(t), diag_of(t), m, data_types[t->shape.type], b,
+                              t->ldb, e->memory, e->on_device, e->host_work, e->on_host, p->info));
     else if (t->shape.routine == SYR2 || t->shape.routine == HER2)
-        MUST(IN_TYPE(cublasSsyr2, cublasDsyr2, cublasCher2, cublasZher2)(
-            self->handle, uplo_of(t), m, one, p->a, 1, (char *)p->a + t->a_bytes / 2, 1, b, (int)t->ldb));
+        MUST(IN_TYPE(cublasSsyr2, cublasDsyr2, cublasCher2,
+                     cublasZher2)(self->handle, uplo_of(t), m, one, p->a, 1,
+                                  (char *)p->a + t->a_bytes / 2, 1, b, (int)t->ldb));
     else if (t->shape.routine == TRSV)
         MUST(TYPED(trsv)(self->handle, uplo_of(t), trans, diag_of(t), m, p->a, (int)t->lda, b, 1));
     else if (t->shape.batch > 1)
-        MUST(TYPED(trsmBatched)(self->handle, side, uplo_of(t), trans, diag_of(t), m, n, one, e->memory,
-                                (int)t->lda, (void **)e->memory + (which + 1) * t->shape.batch,
-                                (int)t->ldb, (int)t->shape.batch));
+        MUST(TYPED(trsmBatched)(
+            self->handle, side, uplo_of(t), trans, diag_of(t), m, n, one, e->memory, (int)t->lda,
+            (void **)e->memory + (which + 1) * t->shape.batch, (int)t->ldb, (int)t->shape.batch));
     else
-        MUST(TYPED(trsm)(self->handle, side, uplo_of(t), trans, diag_of(t), m, n, one, p->a, (int)t->lda,
-                         b, (int)t->ldb));
+        MUST(TYPED(trsm)(self->handle, side, uplo_of(t), trans, diag_of(t), m, n, one, p->a,
+                         (int)t->lda, b, (int)t->ldb));
 }
 
 bool open_nvidia_libraries(contender *c) {

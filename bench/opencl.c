@@ -45,7 +45,8 @@ static void finish(void) {
 }
 
 const device_runtime *opencl_runtime(void) {
-    static device_runtime runtime = {allocate, release, write_buffer, read_buffer, copy, finish, NULL};
+    static device_runtime runtime = {allocate, release, write_buffer, read_buffer,
+                                     copy,     finish,  NULL};
     cl_platform_id platforms[16];
     cl_uint count = 0;
     clGetPlatformIDs(16, platforms, &count);
@@ -72,18 +73,20 @@ static bool begin(const contender *self, placed_trial *p) {
 
 /* CLBlast's flags have CBLAS's values. */
 static void call(const contender *self, const placed_trial *p, int which) {
-    typedef int dtrsm(int, int, int, int, int, size_t, size_t, double, cl_mem, size_t, size_t, cl_mem,
-                      size_t, size_t, cl_command_queue *, cl_event *);
+    typedef int dtrsm(int, int, int, int, int, size_t, size_t, double, cl_mem, size_t, size_t,
+                      cl_mem, size_t, size_t, cl_command_queue *, cl_event *);
     const trial *t = p->trial;
     tb_flags f = t->flags;
-    must(((dtrsm *)self->handle)(f.layout, f.side, f.uplo, f.trans, f.diag, (size_t)t->m, (size_t)t->n,
-                                 1, p->a, 0, (size_t)t->lda, p->b[which], 0, (size_t)t->ldb, &queue, NULL));
+    must(((dtrsm *)self->handle)(f.layout, f.side, f.uplo, f.trans, f.diag, (size_t)t->m,
+                                 (size_t)t->n, 1, p->a, 0, (size_t)t->lda, p->b[which], 0,
+                                 (size_t)t->ldb, &queue, NULL));
 }
 
 bool open_clblast(contender *c) {
     void *library = dlopen("libclblast.so.1", RTLD_NOW);
     if (!library || !opencl_runtime())
         return false;
-    *c = (contender){"clblast", opencl_runtime(), dlsym(library, "CLBlastDtrsm"), begin, call, NULL};
+    *c =
+        (contender){"clblast", opencl_runtime(), dlsym(library, "CLBlastDtrsm"), begin, call, NULL};
     return true;
 }

@@ -34,7 +34,8 @@ static shape *add(shape_list *list, const char *group, routine r, triblas_type t
     if (flags)
         memcpy(s.flags, flags, sizeof s.flags);
     else
-        memcpy(s.flags, (char[]){"LR"[below(2)], "LU"[below(2)], "NTC"[below(3)], "NU"[below(2)], 0},
+        memcpy(s.flags,
+               (char[]){"LR"[below(2)], "LU"[below(2)], "NTC"[below(3)], "NU"[below(2)], 0},
                sizeof s.flags);
     if (r != TRSM && r != PREPARED)
         s.flags[0] = 'L';
@@ -50,29 +51,34 @@ static void add_types(shape_list *list, const char *group, routine r, int64_t or
 }
 
 static void quick(shape_list *list) {
-    FOR_EACH(order, 16, 64, 256, 1024) add(list, "dtrsm", TRSM, TRIBLAS_DOUBLE, "LLNN", order, order);
+    FOR_EACH (order, 16, 64, 256, 1024)
+        add(list, "dtrsm", TRSM, TRIBLAS_DOUBLE, "LLNN", order, order);
     for (routine r = TRSV; r <= SYR2; r++)
-        FOR_EACH(order, 30, 500) add(list, "the others", r, TRIBLAS_DOUBLE, "LLNN", order, order);
+        FOR_EACH (order, 30, 500)
+            add(list, "the others", r, TRIBLAS_DOUBLE, "LLNN", order, order);
 }
 
 static void every_routine(shape_list *list) {
     for (routine r = TRSM; r <= SYR2; r++)
-        FOR_EACH(order, 4, 30, 200, 2000) add_types(list, routine_names[r], r, order, order, 1);
+        FOR_EACH (order, 4, 30, 200, 2000)
+            add_types(list, routine_names[r], r, order, order, 1);
 }
 
 static void small(shape_list *list) {
-    FOR_EACH(order, 4, 7, 8, 13, 16, 27, 32, 50, 64, 101, 128, 199, 256)
-    add_types(list, "trsm, square, 4 to 256", TRSM, order, order, 3);
-    FOR_EACH(order, 4, 7, 16, 27, 64, 101, 256)
-    add_types(list, "trsm, 4 to 256, 4096 columns", TRSM, order, 4096, 3);
+    FOR_EACH (order, 4, 7, 8, 13, 16, 27, 32, 50, 64, 101, 128, 199, 256)
+        add_types(list, "trsm, square, 4 to 256", TRSM, order, order, 3);
+    FOR_EACH (order, 4, 7, 16, 27, 64, 101, 256)
+        add_types(list, "trsm, 4 to 256, 4096 columns", TRSM, order, 4096, 3);
 }
 
 static void medium(shape_list *list) {
-    FOR_EACH(order, 257, 384, 512, 701, 1023) add_types(list, "trsm, 257 to 1023", TRSM, order, order, 2);
+    FOR_EACH (order, 257, 384, 512, 701, 1023)
+        add_types(list, "trsm, 257 to 1023", TRSM, order, order, 2);
 }
 
 static void large(shape_list *list) {
-    FOR_EACH(order, 1024, 1501, 2048) add_types(list, "trsm, 1024 to 4096", TRSM, order, order, 1);
+    FOR_EACH (order, 1024, 1501, 2048)
+        add_types(list, "trsm, 1024 to 4096", TRSM, order, order, 1);
     add(list, "trsm, 1024 to 4096", TRSM, TRIBLAS_FLOAT, NULL, 4096, 4096);
     add(list, "trsm, 1024 to 4096", TRSM, TRIBLAS_DOUBLE, "LLNN", 4096, 4096);
 }
@@ -80,26 +86,28 @@ static void large(shape_list *list) {
 static void narrow(shape_list *list) {
     const routine routines[] = {TRSM, TRSV, TRTRS, POTRS, GETRS};
     for (int i = 0; i < COUNT(routines); i++)
-        FOR_EACH(order, 10, 33, 128, 500, 2001)
-    for (int k = 0; k < 8; k++)
-        add(list, "1 to 16 columns", routines[i], (triblas_type)(k / 2), NULL, order, log_uniform(1, 16));
+        FOR_EACH (order, 10, 33, 128, 500, 2001)
+            for (int k = 0; k < 8; k++)
+                add(list, "1 to 16 columns", routines[i], (triblas_type)(k / 2), NULL, order,
+                    log_uniform(1, 16));
 }
 
 static void inverses(shape_list *list) {
-    FOR_EACH(order, 8, 13, 16, 32, 50, 64, 128, 199, 256, 512, 701, 1024)
-    add_types(list, "trtri, 8 to 1024", TRTRI, order, order, 2);
+    FOR_EACH (order, 8, 13, 16, 32, 50, 64, 128, 199, 256, 512, 701, 1024)
+        add_types(list, "trtri, 8 to 1024", TRTRI, order, order, 2);
 }
 
 static void rank2(shape_list *list) {
-    FOR_EACH(order, 4, 7, 16, 27, 64, 101, 256, 512, 1001, 3000)
-    add_types(list, order <= 256 ? "syr2, her2 to 256" : "syr2, her2 above 256", SYR2, order, order, 2);
+    FOR_EACH (order, 4, 7, 16, 27, 64, 101, 256, 512, 1001, 3000)
+        add_types(list, order <= 256 ? "syr2, her2 to 256" : "syr2, her2 above 256", SYR2, order,
+                  order, 2);
 }
 
 static void batched(shape_list *list) {
-    FOR_EACH(order, 2, 3, 4, 7, 8, 13, 16, 27, 32)
-    for (int k = 0; k < 8; k++)
-        add(list, "batched trsm, 2 to 32", TRSM, (triblas_type)(k / 2), NULL, order, order)->batch =
-            tb_min(1000, 100000 / (order * order));
+    FOR_EACH (order, 2, 3, 4, 7, 8, 13, 16, 27, 32)
+        for (int k = 0; k < 8; k++)
+            add(list, "batched trsm, 2 to 32", TRSM, (triblas_type)(k / 2), NULL, order, order)
+                ->batch = tb_min(1000, 100000 / (order * order));
 }
 
 static void sweep(shape_list *list) {
@@ -113,14 +121,15 @@ static void sweep(shape_list *list) {
 }
 
 static void many_cores(shape_list *list) {
-    FOR_EACH(order, 256, 512, 1024, 2048, 4096, 8192) {
+    FOR_EACH (order, 256, 512, 1024, 2048, 4096, 8192) {
         add(list, "dtrsm and dtrtri", TRSM, TRIBLAS_DOUBLE, "LLNN", order, order);
         add(list, "dtrsm and dtrtri", TRTRI, TRIBLAS_DOUBLE, "LLNN", order, order);
     }
 }
 
 static void offload(shape_list *list) {
-    FOR_EACH(order, 2048, 4096, 8192, 16384) add(list, "dtrsm", TRSM, TRIBLAS_DOUBLE, "LLNN", order, order);
+    FOR_EACH (order, 2048, 4096, 8192, 16384)
+        add(list, "dtrsm", TRSM, TRIBLAS_DOUBLE, "LLNN", order, order);
 }
 
 static void offload_lapack(shape_list *list) {
@@ -135,15 +144,16 @@ static void routing(shape_list *list) {
         int64_t order = log_uniform(2, 16384);
         routine r = i % 3 ? TRSM : (routine)below(SYR2 + 1);
         triblas_type type = order > 6000 ? TRIBLAS_DOUBLE : (triblas_type)below(4);
-        add(list, "random shapes", r, type, NULL, order, log_uniform(1, order > 6000 ? 4096 : 16384));
+        add(list, "random shapes", r, type, NULL, order,
+            log_uniform(1, order > 6000 ? 4096 : 16384));
     }
 }
 
 static void add_device_shapes(shape_list *list, const char *group, triblas_type type, bool on_lu) {
-    const int64_t sizes[][2] = {{128, 128},   {256, 256},    {512, 512},  {1024, 1024},  {2048, 2048},
-                                {4096, 4096}, {8192, 8192},  {16384, 16384}, {1024, 16}, {4096, 1},
-                                {4096, 16},   {4096, 128},   {16384, 16}, {16384, 1024}, {32, 65536},
-                                {128, 16384}, {512, 16384}};
+    const int64_t sizes[][2] = {
+        {128, 128},   {256, 256},     {512, 512},  {1024, 1024}, {2048, 2048}, {4096, 4096},
+        {8192, 8192}, {16384, 16384}, {1024, 16},  {4096, 1},    {4096, 16},   {4096, 128},
+        {16384, 16},  {16384, 1024},  {32, 65536}, {128, 16384}, {512, 16384}};
     const char *const flags[] = {"LLNN", "LUNN", "RLTN"};
     for (int i = 0; i < COUNT(sizes); i++)
         for (int f = 0; f < COUNT(flags); f++)
@@ -165,41 +175,45 @@ static void device_types(shape_list *list) {
 }
 
 static void device_others(shape_list *list) {
-    FOR_EACH(order, 256, 512, 1024, 2048, 4096, 8192, 16384)
-    add(list, "dtrtri", TRTRI, TRIBLAS_DOUBLE, "LLNN", order, order);
-    FOR_EACH(order, 8, 16, 32, 64, 128, 256)
-    add(list, "batched dtrsm", TRSM, TRIBLAS_DOUBLE, "LLNN", order, order)->batch =
-        tb_min(100000, (1 << 26) / (order * order));
-    FOR_EACH(order, 4096, 16384) {
+    FOR_EACH (order, 256, 512, 1024, 2048, 4096, 8192, 16384)
+        add(list, "dtrtri", TRTRI, TRIBLAS_DOUBLE, "LLNN", order, order);
+    FOR_EACH (order, 8, 16, 32, 64, 128, 256)
+        add(list, "batched dtrsm", TRSM, TRIBLAS_DOUBLE, "LLNN", order, order)->batch =
+            tb_min(100000, (1 << 26) / (order * order));
+    FOR_EACH (order, 4096, 16384) {
         add(list, "syr2, her2", SYR2, TRIBLAS_DOUBLE, "LLNN", order, order);
-        add(list, "syr2, her2", SYR2, order > 4096 ? TRIBLAS_FLOAT : TRIBLAS_COMPLEX_DOUBLE, "LUNN", order, order);
+        add(list, "syr2, her2", SYR2, order > 4096 ? TRIBLAS_FLOAT : TRIBLAS_COMPLEX_DOUBLE, "LUNN",
+            order, order);
     }
-    FOR_EACH(order, 16, 32, 64, 128)
-    add(list, "batched dsyr2", SYR2, TRIBLAS_DOUBLE, "LLNN", order, order)->batch = (1 << 25) / (order * order);
+    FOR_EACH (order, 16, 32, 64, 128)
+        add(list, "batched dsyr2", SYR2, TRIBLAS_DOUBLE, "LLNN", order, order)->batch =
+            (1 << 25) / (order * order);
     add(list, "dtrsv", TRSV, TRIBLAS_DOUBLE, "LLNN", 8192, 1);
     add(list, "prepared", PREPARED, TRIBLAS_DOUBLE, "LLNN", 8192, 16);
 }
 
 /* Each round size, and after it odd neighbours with padding and any flags. */
 static void device_cliffs(shape_list *list) {
-    FOR_EACH(order, 256, 1024, 2048, 4096) {
+    FOR_EACH (order, 256, 1024, 2048, 4096) {
         add(list, "round", TRSM, TRIBLAS_DOUBLE, "LLNN", order, order);
         for (int i = 0; i < 12; i++)
             add(list, "odd", TRSM, TRIBLAS_DOUBLE, NULL, (order * (95 + below(11)) / 100) | 1,
-                (order * (95 + below(11)) / 100) | 1)->pad = below(8);
+                (order * (95 + below(11)) / 100) | 1)
+                ->pad = below(8);
     }
 }
 
 /* Reaches every kernel of every backend. */
 static void check(shape_list *list) {
     for (routine r = TRSM; r <= PREPARED; r++)
-        FOR_EACH(order, 3, 13, 30, 301) {
+        FOR_EACH (order, 3, 13, 30, 301) {
             if (r != HER2)
                 add_types(list, "check", r, order, log_uniform(1, 70), 1);
         }
     for (triblas_type type = TRIBLAS_FLOAT; type <= TRIBLAS_COMPLEX_DOUBLE; type++) {
         add(list, "check", TRSM, type, NULL, tb_is_complex(type) ? 1100 : 2100, 1500)->pad = 1;
-        FOR_EACH(order, 7, 40) add(list, "check", TRSM, type, NULL, order, order)->batch = 50;
+        FOR_EACH (order, 7, 40)
+            add(list, "check", TRSM, type, NULL, order, order)->batch = 50;
     }
 }
 

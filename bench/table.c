@@ -77,8 +77,9 @@ static void print_mean(const table *t, const shape_list *list, const timing *tim
         }
     }
     if (count)
-        fprintf(t->as_csv ? stderr : stdout, "%s: %s is %.2fx the best peer, %.2fx at worst (%d shapes)\n",
-                group, t->names[own], exp(logs / count), least, count);
+        fprintf(t->as_csv ? stderr : stdout,
+                "%s: %s is %.2fx the best peer, %.2fx at worst (%d shapes)\n", group, t->names[own],
+                exp(logs / count), least, count);
 }
 
 typedef struct {

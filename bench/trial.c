@@ -85,7 +85,8 @@ bool parse_shape(const char *text, shape *s) {
     const char *name = strsep(&rest, ":");
     const char *type = *name ? strchr("sdcz", tolower(*name)) : NULL;
     *s = (shape){.group = "given", .flags = "LLNN", .batch = 1};
-    while (type && s->routine < ROUTINE_COUNT && strcasecmp(name + 1, routine_names[s->routine]) != 0)
+    while (type && s->routine < ROUTINE_COUNT &&
+           strcasecmp(name + 1, routine_names[s->routine]) != 0)
         s->routine++;
     if (!type || s->routine == ROUTINE_COUNT)
         return false;
@@ -104,8 +105,8 @@ void print_shape(const shape *s, char *text, size_t size) {
     if (s->pad)
         snprintf(pad, sizeof pad, ":pad=%" PRId64, s->pad);
     snprintf(text, size, "%c%s:%s:%" PRId64 "x%" PRId64 "%s%s%s%s", "sdcz"[s->type],
-             routine_names[s->routine], s->flags, s->order, s->count, batch, s->by_rows ? ":rows" : "",
-             pad, s->on_lu_factors ? ":lu" : "");
+             routine_names[s->routine], s -> flags, s -> order, s -> count, batch,
+             s -> by_rows ? ":rows" : "", pad, s->on_lu_factors ? ":lu" : "");
 }
 
 enum { FILL_CHUNK = 1 << 18 };

@@ -4,7 +4,18 @@
 
 #include "describe.h"
 
-typedef enum { TRSM, TRSV, TRTRI, TRTRS, POTRS, GETRS, SYR2, HER2, PREPARED, ROUTINE_COUNT } routine;
+typedef enum {
+    TRSM,
+    TRSV,
+    TRTRI,
+    TRTRS,
+    POTRS,
+    GETRS,
+    SYR2,
+    HER2,
+    PREPARED,
+    ROUTINE_COUNT
+} routine;
 
 extern const char *const routine_names[];
 

@@ -172,7 +172,8 @@ static double rank2_error(const tb_problem *before, const tb_problem *p) {
         for (int64_t i = j; i < p->b.rows; i++) {
             double complex added = element(p, &p->a, i, 0) * (is_hermitian ? conj(yj) : yj) +
                                    element(p, &p->c, i, 0) * (is_hermitian ? conj(xj) : xj);
-            double complex sum = element(p, &before->b, i, j) + (p->conjugate ? conj(added) : added);
+            double complex sum =
+                element(p, &before->b, i, j) + (p->conjugate ? conj(added) : added);
             sum = is_hermitian && i == j ? creal(sum) : sum;
             error = worse(error, size_of(element(p, &p->b, i, j) - sum) / 4);
         }

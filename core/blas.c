@@ -50,9 +50,9 @@ tb_function tb_fortran_trsv(tb_call *call, TRSV_PARAMETERS) {
 
 tb_function tb_cblas_trsv(tb_call *call, CBLAS_TRSV_PARAMETERS()) {
     tb_problem p;
-    const char *fault =
-        tb_describe_trsv(&p, call->symbol->type, tb_left_flags(layout, uplo, trans, diag),
-                         tb_integer(call, n), cblas_array(call, a, lda), cblas_array(call, x, incx));
+    const char *fault = tb_describe_trsv(
+        &p, call->symbol->type, tb_left_flags(layout, uplo, trans, diag), tb_integer(call, n),
+        cblas_array(call, a, lda), cblas_array(call, x, incx));
     return finish(call, &p, fault, TB_NAMES(CBLAS_TRSV_ARGUMENTS()));
 }
 
@@ -69,10 +69,10 @@ tb_function tb_fortran_rank2(tb_call *call, RANK2_PARAMETERS) {
 tb_function tb_cblas_rank2(tb_call *call, CBLAS_RANK2_PARAMETERS(const void *)) {
     triblas_type type = call->symbol->type;
     tb_problem p;
-    const char *fault = tb_describe_rank2(
-        &p, rank2_operation(call), type, layout, uplo, tb_integer(call, n),
-        tb_read_scalar(type, alpha), cblas_array(call, x, incx), cblas_array(call, y, incy),
-        cblas_array(call, a, lda));
+    const char *fault =
+        tb_describe_rank2(&p, rank2_operation(call), type, layout, uplo, tb_integer(call, n),
+                          tb_read_scalar(type, alpha), cblas_array(call, x, incx),
+                          cblas_array(call, y, incy), cblas_array(call, a, lda));
     return finish(call, &p, fault, TB_NAMES(CBLAS_RANK2_ARGUMENTS(alpha)));
 }
 

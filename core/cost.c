@@ -30,7 +30,8 @@ static double bytes_of(const tb_problem *p) {
     double triangle = (double)p->b.rows * (double)p->b.rows / 2;
     double elements = 2 * triangle;
     if (p->operation != TB_INVERT)
-        elements = (p->operation == TB_LU_SOLVE ? 2 : 1) * triangle + 2 * (double)(p->b.rows * p->b.cols);
+        elements =
+            (p->operation == TB_LU_SOLVE ? 2 : 1) * triangle + 2 * (double)(p->b.rows * p->b.cols);
     return elements * (double)p->batch * (double)tb_element_size(p->type);
 }
 
@@ -94,7 +95,8 @@ static rates measure(const tb_module *module, triblas_type type, char *memory, t
     tb_problem p[PROBES] = {probe(type, 128, 128, memory), probe(type, 32, elements / 32, memory)};
     double seconds[PROBES] = {time_probe(module, &p[0], report), time_probe(module, &p[1], report)};
     /* Only as large as it takes to see the arithmetic, so that a slow device costs little. */
-    for (int64_t order = 512; order * order <= elements && seconds[2] < LONG_PROBE_SECONDS; order *= 2) {
+    for (int64_t order = 512; order * order <= elements && seconds[2] < LONG_PROBE_SECONDS;
+         order *= 2) {
         p[2] = probe(type, order, order, memory);
         seconds[2] = time_probe(module, &p[2], report);
     }

@@ -36,21 +36,21 @@ TB_INLINE tb_flags tb_left_flags(int layout, int uplo, int trans, int diag) {
 /* Whether count steps of this stride pass any address space. A few such terms still add safely. */
 TB_INLINE bool tb_overflows(int64_t count, int64_t stride) {
     int64_t span;
-    return count > 0 && (__builtin_mul_overflow(count, stride, &span) ||
-                         span > INT64_C(1) << 56 || span < -(INT64_C(1) << 56));
+    return count > 0 && (__builtin_mul_overflow(count, stride, &span) || span > INT64_C(1) << 56 ||
+                         span < -(INT64_C(1) << 56));
 }
 
 TB_INLINE tb_matrix tb_matrix_of(triblas_array array, int layout, int64_t rows, int64_t cols) {
     bool by_rows = layout == TRIBLAS_ROW_MAJOR;
-    return (tb_matrix){array.data,   array.offset,           rows,
-                       cols,         by_rows ? array.ld : 1, by_rows ? 1 : array.ld,
-                       array.stride, array.items};
+    return (tb_matrix){
+        array.data,   array.offset, rows, cols, by_rows ? array.ld : 1, by_rows ? 1 : array.ld,
+        array.stride, array.items};
 }
 
 TB_INLINE tb_matrix tb_vector_of(triblas_array array, int64_t n) {
     int64_t first = array.ld < 0 ? (1 - n) * array.ld : 0;
-    return (tb_matrix){array.data, array.offset + first, n, 1, array.ld, 1, array.stride,
-                       array.items};
+    return (tb_matrix){array.data, array.offset + first, n,          1, array.ld,
+                       1,          array.stride,         array.items};
 }
 
 TB_INLINE void tb_start_problem(tb_problem *p, tb_operation operation, triblas_type type,
@@ -155,8 +155,8 @@ TB_INLINE const char *tb_describe_rank2(tb_problem *p, tb_operation operation, t
                                         int layout, int uplo, int64_t n, triblas_scalar alpha,
                                         triblas_array x, triblas_array y, triblas_array a) {
     bool by_rows = layout == TRIBLAS_ROW_MAJOR;
-    tb_flags f = tb_left_flags(layout, uplo, by_rows ? TRIBLAS_TRANS : TRIBLAS_NO_TRANS,
-                               TRIBLAS_NON_UNIT);
+    tb_flags f =
+        tb_left_flags(layout, uplo, by_rows ? TRIBLAS_TRANS : TRIBLAS_NO_TRANS, TRIBLAS_NON_UNIT);
     const char *fault = tb_check_flags(f);
     if (fault || n < 0)
         return fault ? fault : "n";

@@ -58,7 +58,8 @@ static triblas_status create(triblas_handle **handle, tb_backend backend, bool o
     tb_report report;
     tb_begin(&report);
     tb_backend first = backend == TB_AUTO ? TB_CPU : backend;
-    const tb_module *module = on_device || tb_load(TB_CPU, &report) ? tb_load(first, &report) : NULL;
+    const tb_module *module =
+        on_device || tb_load(TB_CPU, &report) ? tb_load(first, &report) : NULL;
     if (!module)
         return tb_refuse(report.status, "%s: %s", tb_backend_names[first], report.cause);
     triblas_handle *h = malloc(sizeof *h);
@@ -78,7 +79,8 @@ triblas_status triblas_create(triblas_handle **handle, const char *backend) {
     int named = backend ? tb_find_name(backend, tb_backend_names) : (int)tb_get_settings()->backend;
     if (backend && (named < 0 || named == TB_HOST))
         return tb_refuse(TRIBLAS_BAD_ARGUMENT,
-                         "no backend is called \"%s\": use auto, cpu, opencl, hip or cuda", backend);
+                         "no backend is called \"%s\": use auto, cpu, opencl, hip or cuda",
+                         backend);
     if (backend)
         return create(handle, named, false, NULL);
     /* A backend named by the environment may fall back, as it does for the BLAS names. */
@@ -122,7 +124,8 @@ triblas_status triblas_warm_up(triblas_handle *handle, triblas_type type) {
     bool is_gpu = backend == TB_OPENCL || backend == TB_HIP || backend == TB_CUDA;
     const tb_module *module = is_gpu ? tb_load(backend, &report) : NULL;
     if (module)
-        module->warm_up(handle->target.context, type == TRIBLAS_HALF ? TRIBLAS_FLOAT : type, &report);
+        module->warm_up(handle->target.context, type == TRIBLAS_HALF ? TRIBLAS_FLOAT : type,
+                        &report);
     return tb_conclude(&report);
 }
 

@@ -23,8 +23,8 @@ typedef struct {
 typedef struct {
     tb_symbol *symbol;
     const void *caller;
-    tb_event event;          /* of a call that is passed on, for the log */
-    const tb_symbol *outer;  /* what this thread was passing on before */
+    tb_event event;         /* of a call that is passed on, for the log */
+    const tb_symbol *outer; /* what this thread was passing on before */
     const void *outer_frame;
 } tb_call;
 

@@ -29,11 +29,11 @@ TB_INLINE tb_function finish(tb_call *call, tb_problem *p, int64_t zero_pivot, v
 TB_INLINE const char *describe_solve(const tb_call *call, tb_problem *p, int uplo, int trans,
                                      int diag, const void *n, const void *nrhs, const void *a,
                                      const void *lda, void *b, const void *ldb) {
-    const char *fault = tb_describe_trsm(
-        p, call->symbol->type, tb_left_flags(TRIBLAS_COL_MAJOR, uplo, trans, diag),
-        tb_integer_at(call, n, 0), tb_integer_at(call, nrhs, 0), triblas_value(1, 0),
-        triblas_single(a, tb_integer_at(call, lda, 0)),
-        triblas_single(b, tb_integer_at(call, ldb, 0)));
+    const char *fault =
+        tb_describe_trsm(p, call->symbol->type, tb_left_flags(TRIBLAS_COL_MAJOR, uplo, trans, diag),
+                         tb_integer_at(call, n, 0), tb_integer_at(call, nrhs, 0),
+                         triblas_value(1, 0), triblas_single(a, tb_integer_at(call, lda, 0)),
+                         triblas_single(b, tb_integer_at(call, ldb, 0)));
     if (fault && strcmp(fault, "n") == 0)
         return "nrhs";
     return fault && strcmp(fault, "m") == 0 ? "n" : fault;
@@ -51,8 +51,8 @@ tb_function tb_fortran_trtri(tb_call *call, TRTRI_PARAMETERS) {
 
 tb_function tb_fortran_trtrs(tb_call *call, TRTRS_PARAMETERS) {
     tb_problem p;
-    const char *fault = describe_solve(call, &p, tb_uplo(*uplo), tb_trans(*trans), tb_diag(*diag), n,
-                                       nrhs, a, lda, b, ldb);
+    const char *fault = describe_solve(call, &p, tb_uplo(*uplo), tb_trans(*trans), tb_diag(*diag),
+                                       n, nrhs, a, lda, b, ldb);
     if (fault)
         return reject(call, fault, TB_NAMES(TRTRS_ARGUMENTS), info);
     return finish(call, &p, tb_first_zero_pivot(&p, &p.a), info);

@@ -22,13 +22,15 @@ const char *tb_check_block_size(int64_t nb) {
 triblas_scalar tb_resolve_alpha(const triblas_handle *handle, triblas_type type,
                                 triblas_scalar alpha) {
     if (alpha.data && !handle->target.context)
-        return tb_read_scalar(type, (const char *)alpha.data + alpha.offset * tb_element_size(type));
+        return tb_read_scalar(type,
+                              (const char *)alpha.data + alpha.offset * tb_element_size(type));
     if (!tb_is_complex(type))
         alpha.im = 0;
     return alpha;
 }
 
-triblas_status tb_find_target(const triblas_handle *handle, const tb_problem *p, tb_target *target) {
+triblas_status tb_find_target(const triblas_handle *handle, const tb_problem *p,
+                              tb_target *target) {
     tb_report report;
     tb_begin(&report);
     if (handle->target.context) {
@@ -72,8 +74,8 @@ triblas_status triblas_trsm(triblas_handle *handle, triblas_type type, triblas_l
     if (status)
         return status;
     tb_problem p;
-    const char *fault = tb_describe_trsm(&p, type, (tb_flags){layout, side, uplo, trans, diag}, m, n,
-                                         tb_resolve_alpha(handle, type, alpha), a, b);
+    const char *fault = tb_describe_trsm(&p, type, (tb_flags){layout, side, uplo, trans, diag}, m,
+                                         n, tb_resolve_alpha(handle, type, alpha), a, b);
     if (!fault)
         fault = check_batch(&p, batch, b, "b");
     if (!fault && !tb_is_empty(&p) && !tb_equals(p.alpha, 0))
@@ -88,7 +90,8 @@ triblas_status triblas_trsv(triblas_handle *handle, triblas_type type, triblas_l
     if (status)
         return status;
     tb_problem p;
-    const char *fault = tb_describe_trsv(&p, type, tb_left_flags(layout, uplo, trans, diag), n, a, x);
+    const char *fault =
+        tb_describe_trsv(&p, type, tb_left_flags(layout, uplo, trans, diag), n, a, x);
     if (!fault)
         fault = check_batch(&p, batch, x, "x");
     if (!fault && !tb_is_empty(&p))
@@ -142,7 +145,8 @@ static triblas_status rank2(triblas_handle *handle, tb_routine routine, triblas_
     triblas_status status = tb_check_handle(handle, type);
     if (status)
         return status;
-    tb_operation operation = routine == TB_HER2 && tb_is_complex(type) ? TB_HERMITIAN : TB_SYMMETRIC;
+    tb_operation operation =
+        routine == TB_HER2 && tb_is_complex(type) ? TB_HERMITIAN : TB_SYMMETRIC;
     tb_problem p;
     const char *fault = tb_describe_rank2(&p, operation, type, layout, uplo, n,
                                           tb_resolve_alpha(handle, type, alpha), x, y, a);
@@ -174,7 +178,8 @@ triblas_status triblas_invert_blocks(triblas_handle *handle, triblas_type type,
     triblas_status status = tb_check_handle(handle, takes_half ? TRIBLAS_FLOAT : type);
     if (status)
         return status;
-    const char *fault = tb_check_triangle(tb_left_flags(layout, uplo, TRIBLAS_NO_TRANS, diag), n, a);
+    const char *fault =
+        tb_check_triangle(tb_left_flags(layout, uplo, TRIBLAS_NO_TRANS, diag), n, a);
     if (!fault)
         fault = tb_check_block_size(nb);
     if (!fault && n > 0)

@@ -86,7 +86,8 @@ triblas_status triblas_solve(const triblas_triangle *triangle, int64_t count, tr
         return tb_check_fault("solve", triangle ? "count" : "triangle");
     const triblas_handle *handle = triangle->handle;
     tb_problem p;
-    const char *fault = describe(triangle, &p, count, tb_resolve_alpha(handle, triangle->type, alpha), b);
+    const char *fault =
+        describe(triangle, &p, count, tb_resolve_alpha(handle, triangle->type, alpha), b);
     if (fault || tb_is_empty(&p))
         return tb_check_fault("solve", fault);
     if (tb_check_array(b, "b"))

@@ -78,7 +78,8 @@ tb_function tb_route_in_full(tb_call *call, tb_problem *p) {
         host = route_to_host(call, p, "no cpu module");
         if (host)
             return host;
-        tb_say("cannot run %s: there is no cpu module, and no host BLAS has it", call->symbol->name);
+        tb_say("cannot run %s: there is no cpu module, and no host BLAS has it",
+               call->symbol->name);
         abort();
     }
     tb_report report;

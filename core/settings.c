@@ -16,14 +16,32 @@ const char *const tb_backend_names[] = {"auto", "cpu", "opencl", "hip", "cuda", 
 const char *const tb_method_names[] = {"auto", "inverse", "substitution", NULL};
 static const char *const log_names[] = {"off", "summary", "calls", NULL};
 static const char *const isa_names[] = {"auto", "baseline", "avx2", "avx512", NULL};
-static const char *const switch_names[] = {"0", "1", "off", "on", "no", "yes", "false", "true", NULL};
+static const char *const switch_names[] = {"0",   "1",     "off",  "on", "no",
+                                           "yes", "false", "true", NULL};
 
-enum { BACKEND, STRICT, DEVICE, NUM_THREADS, METHOD, DEVICE_MEMORY, CHECK_NUMERICS, LOG, LOG_FILE, ISA };
-static const char *const variables[] = {
-    "TRIBLAS_BACKEND",        "TRIBLAS_STRICT", "TRIBLAS_DEVICE",
-    "TRIBLAS_NUM_THREADS",    "TRIBLAS_METHOD", "TRIBLAS_DEVICE_MEMORY",
-    "TRIBLAS_CHECK_NUMERICS", "TRIBLAS_LOG",    "TRIBLAS_LOG_FILE", "TRIBLAS_ISA",
-    NULL};
+enum {
+    BACKEND,
+    STRICT,
+    DEVICE,
+    NUM_THREADS,
+    METHOD,
+    DEVICE_MEMORY,
+    CHECK_NUMERICS,
+    LOG,
+    LOG_FILE,
+    ISA
+};
+static const char *const variables[] = {"TRIBLAS_BACKEND",
+                                        "TRIBLAS_STRICT",
+                                        "TRIBLAS_DEVICE",
+                                        "TRIBLAS_NUM_THREADS",
+                                        "TRIBLAS_METHOD",
+                                        "TRIBLAS_DEVICE_MEMORY",
+                                        "TRIBLAS_CHECK_NUMERICS",
+                                        "TRIBLAS_LOG",
+                                        "TRIBLAS_LOG_FILE",
+                                        "TRIBLAS_ISA",
+                                        NULL};
 
 enum { MAX_THREADS = 1024, MIN_DEVICE_MEMORY = 4 << 20 };
 
@@ -64,8 +82,8 @@ static void complain_with_list(const char *variable, const char *value, const ch
     size_t used = 0;
     for (int i = 0; names[i]; i++) {
         const char *separator = names[i + 1] ? ", " : " or ";
-        used += (size_t)snprintf(list + used, sizeof list - used, "%s%s", i ? separator : "",
-                                 names[i]);
+        used +=
+            (size_t)snprintf(list + used, sizeof list - used, "%s%s", i ? separator : "", names[i]);
     }
     complain(variable, value, list);
 }
@@ -109,8 +127,8 @@ static int read_foreign_count(char *const *environment, const char *const *names
 }
 
 static int64_t read_bytes(char *const *environment, int variable) {
-    static const char *const units[] = {"",  "b",  "b",   "k", "kb", "kib", "m", "mb", "mib",
-                                        "g", "gb", "gib", "t", "tb", "tib", NULL};
+    static const char *const units[] = {"",    "b", "b",  "k",   "kb", "kib", "m",   "mb",
+                                        "mib", "g", "gb", "gib", "t",  "tb",  "tib", NULL};
     const char *value = value_of(environment, variables[variable]);
     if (!value)
         return 0;

@@ -39,7 +39,9 @@ def main() -> None:
         cross = kernel(x, points)
         mean = np.einsum("ij,i->j", cross, weights)
         before = time.perf_counter()
-        v = scipy.linalg.solve_triangular(factor, cross, lower=True, overwrite_b=True, check_finite=False)
+        v = scipy.linalg.solve_triangular(
+            factor, cross, lower=True, overwrite_b=True, check_finite=False
+        )
         solving += time.perf_counter() - before
         error += np.abs(mean - np.sin(12 * points)).mean() / sizes.rounds
         spread += np.sqrt(1 - np.einsum("ij,ij->j", v, v)).mean() / sizes.rounds

@@ -7,14 +7,16 @@ int main(void) {
     double data[] = {2, 1, 0, 4, /* two b's: */ 2, 9, 4, 14};
 
     double *a;
-    if (hipMalloc((void **)&a, sizeof data) || hipMemcpy(a, data, sizeof data, hipMemcpyHostToDevice)) {
+    if (hipMalloc((void **)&a, sizeof data) ||
+        hipMemcpy(a, data, sizeof data, hipMemcpyHostToDevice)) {
         fprintf(stderr, "no HIP device\n");
         return 1;
     }
     triblas_handle *handle;
     if (triblas_hip_create(&handle, NULL) ||
         triblas_trsv(handle, TRIBLAS_DOUBLE, TRIBLAS_COL_MAJOR, TRIBLAS_LOWER, TRIBLAS_NO_TRANS,
-                     TRIBLAS_NON_UNIT, 2, triblas_strided(a, 2, 0), triblas_strided(a + 4, 1, 2), 2)) {
+                     TRIBLAS_NON_UNIT, 2, triblas_strided(a, 2, 0), triblas_strided(a + 4, 1, 2),
+                     2)) {
         fprintf(stderr, "%s\n", triblas_last_error());
         return 1;
     }

@@ -28,7 +28,8 @@ int main(void) {
         fprintf(stderr, "%s\n", triblas_last_error());
         return 1;
     }
-    cl_int failed = clEnqueueReadBuffer(queue, buffer, CL_TRUE, 0, sizeof data, data, 1, &solved, NULL);
+    cl_int failed =
+        clEnqueueReadBuffer(queue, buffer, CL_TRUE, 0, sizeof data, data, 1, &solved, NULL);
     printf("x = %g %g\n", data[4], data[5]);
 
     triblas_destroy(handle);

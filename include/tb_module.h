@@ -15,7 +15,7 @@ typedef enum { TB_BEST_ISA, TB_BASELINE, TB_AVX2, TB_AVX512 } tb_isa;
 typedef struct {
     int threads;
     tb_isa isa;
-    int device;            /* or −1 for local_rank modulo the number of devices */
+    int device; /* or −1 for local_rank modulo the number of devices */
     int local_rank;
     int64_t device_memory; /* or 0 for no cap */
     void (*run_on_cpu)(const tb_problem *problem);

@@ -30,9 +30,10 @@ install_packages() {
 }
 
 # build DIRECTORY [MESON OPTION]...
+# With WERROR=true, as in CI, a compiler warning is an error.
 build() {
     echo "Building in $1"
-    [[ -f $1/build.ninja ]] || meson setup "$@" | sed -n '/ERROR/p; /Modules *:/p'
+    [[ -f $1/build.ninja ]] || meson setup "$@" -Dwerror="${WERROR:-false}" | sed -n '/ERROR/p; /Modules *:/p'
     ninja -C "$1" | sed '/^\[[0-9]*\/[0-9]*\]/d; /^ninja: \(Entering\|no work\)/d'
 }
 

@@ -17,7 +17,11 @@ TWO_DEVICES = {"POCL_DEVICES": "pthread basic", "OCL_ICD_FILENAMES": "", "backen
 def test_scalapack(backend, tester, data, tmp_path):
     needs("mpirun", TESTERS / tester)
     text = (TESTERS / f"{data}.dat").read_text()
-    for label, values in [("number of process", "2"), ("values of P", "1 2"), ("values of Q", "2 1")]:
+    for label, values in [
+        ("number of process", "2"),
+        ("values of P", "1 2"),
+        ("values of Q", "2 1"),
+    ]:
         text, count = re.subn(rf"(?im)^.*{label}.*$", values, text)
         assert count == 1
     (tmp_path / f"{data}.dat").write_text(text)
@@ -28,7 +32,9 @@ def test_scalapack(backend, tester, data, tmp_path):
     assert {where for _, where in routes(result.stderr)} == {backend}
 
 
-@pytest.mark.parametrize("variable", ["OMPI_COMM_WORLD_LOCAL_RANK", "MPI_LOCALRANKID", "SLURM_LOCALID"])
+@pytest.mark.parametrize(
+    "variable", ["OMPI_COMM_WORLD_LOCAL_RANK", "MPI_LOCALRANKID", "SLURM_LOCALID"]
+)
 def test_ranks_take_turns_over_the_devices(variable):
     library.require("opencl")
     names = [program("device_name", **TWO_DEVICES, **{variable: rank}).stdout for rank in range(3)]
@@ -45,7 +51,9 @@ def test_mpi_ranks_share_the_devices_and_the_cores():
         return run(*launcher, BUILD / "tests/device_name", env=env).stdout.splitlines()
 
     def threads(*launcher):
-        return [int(re.search(r"(\d+) thread", name)[1]) for name in names(*launcher, backend="cpu")]
+        return [
+            int(re.search(r"(\d+) thread", name)[1]) for name in names(*launcher, backend="cpu")
+        ]
 
     needs("mpirun")
     assert len(set(names(*MPIRUN, **TWO_DEVICES))) == 2

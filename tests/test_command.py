@@ -25,7 +25,18 @@ def test_help_and_version():
         assert all(option in manual for option in re.findall(r"--[a-z-]+", text))
 
 
-@pytest.mark.parametrize("words", ["", "frobnicate", "run", "run --nope ls", "check gpu", "bench dtrsm:XLNN:4", "bench --rounds 0"])
+@pytest.mark.parametrize(
+    "words",
+    [
+        "",
+        "frobnicate",
+        "run",
+        "run --nope ls",
+        "check gpu",
+        "bench dtrsm:XLNN:4",
+        "bench --rounds 0",
+    ],
+)
 def test_bad_usage(words):
     result = run(TRIBLAS, *words.split(), check=False)
     assert result.returncode in (2, 125) and result.stderr and not result.stdout
@@ -41,7 +52,9 @@ def test_run_passes_on_arguments_status_and_signals(options, tmp_path):
     missing = run(*start, "no-such-program", check=False)
     assert missing.returncode == 127 and "no-such-program" in missing.stderr
     script = 'trap "exit 7" TERM; touch ready; while :; do sleep 0.05; done'
-    with subprocess.Popen([*start, "sh", "-c", script], cwd=tmp_path, stderr=subprocess.DEVNULL) as process:
+    with subprocess.Popen(
+        [*start, "sh", "-c", script], cwd=tmp_path, stderr=subprocess.DEVNULL
+    ) as process:
         while not (tmp_path / "ready").exists():
             time.sleep(0.01)
         process.terminate()
@@ -49,7 +62,18 @@ def test_run_passes_on_arguments_status_and_signals(options, tmp_path):
 
 
 def test_run_tells_what_was_caught(backend):
-    result = run(TRIBLAS, "run", "--summary", "--backend", backend.upper(), "--strict", "sh", "-c", '"$0" 50', needs(BLAS_PROGRAM))
+    result = run(
+        TRIBLAS,
+        "run",
+        "--summary",
+        "--backend",
+        backend.upper(),
+        "--strict",
+        "sh",
+        "-c",
+        '"$0" 50',
+        needs(BLAS_PROGRAM),
+    )
     assert routes(result.stderr) == {("dtrsm", backend)} and "nothing" not in result.stderr
     assert "nothing was caught" in run(TRIBLAS, "run", "--summary", "true").stderr
 
@@ -83,21 +107,51 @@ def test_check_fails_for_a_broken_or_missing_backend():
 
 def test_bench_as_csv():
     peer = f'my "blas"={needs(SYSTEM / "libopenblas.so.0")}'
-    result = run(TRIBLAS, "bench", "--csv", "--rounds=1", "--peer", peer, "dtrsm:rutn:30x9:rows:pad=1", "zgetrs:20", "dtrsm:40:lu")
+    result = run(
+        TRIBLAS,
+        "bench",
+        "--csv",
+        "--rounds=1",
+        "--peer",
+        peer,
+        "dtrsm:rutn:30x9:rows:pad=1",
+        "zgetrs:20",
+        "dtrsm:40:lu",
+    )
     rows = list(csv.DictReader(result.stdout.splitlines()))
-    assert [row["shape"] for row in rows] == ["dtrsm:RUTN:30x9:rows:pad=1", "zgetrs:LLNN:20x20", "dtrsm:LLNN:40x40:lu"]
+    assert [row["shape"] for row in rows] == [
+        "dtrsm:RUTN:30x9:rows:pad=1",
+        "zgetrs:LLNN:20x20",
+        "dtrsm:LLNN:40x40:lu",
+    ]
     for row in rows:
-        assert float(row["triblas x"]) == pytest.approx(float(row['my "blas" us']) / float(row["triblas us"]), abs=0.01)
+        assert float(row["triblas x"]) == pytest.approx(
+            float(row['my "blas" us']) / float(row["triblas us"]), abs=0.01
+        )
 
 
 def test_bench_notices_a_wrong_result(tmp_path):
-    (tmp_path / "lazy.c").write_text("void dtrsm_(void) {} void dtrtri_(void) {} void dsyr2_(void) {} void dpotrs_(void) {}")
+    (tmp_path / "lazy.c").write_text(
+        "void dtrsm_(void) {} void dtrtri_(void) {} void dsyr2_(void) {} void dpotrs_(void) {}"
+    )
     run("cc", "-shared", "-o", tmp_path / "lazy.so", tmp_path / "lazy.c")
-    table = run(TRIBLAS, "bench", "--rounds=1", "--peer", tmp_path / "lazy.so", "dtrsm:9", "dtrtri:9", "dsyr2:9", "dpotrs:9").stdout
+    table = run(
+        TRIBLAS,
+        "bench",
+        "--rounds=1",
+        "--peer",
+        tmp_path / "lazy.so",
+        "dtrsm:9",
+        "dtrtri:9",
+        "dsyr2:9",
+        "dpotrs:9",
+    ).stdout
     assert table.count("WRONG") == 4 and "best peer" not in table
 
 
-@pytest.mark.parametrize(("name", "solutions"), [("host", 2), ("opencl", 1), ("cuda", 1), ("hip", 2)])
+@pytest.mark.parametrize(
+    ("name", "solutions"), [("host", 2), ("opencl", 1), ("cuda", 1), ("hip", 2)]
+)
 def test_example(name, solutions):
     library.require("cpu" if name == "host" else name)
     result = run(needs(BUILD / "examples" / name), env=environment(False, log="summary"))
@@ -109,7 +163,12 @@ def test_the_readmes_examples():
     """All but the commands that build and test, which are running this."""
     needs(BLAS_PROGRAM, ROOT / "build/triblas")
     blocks = re.findall(r"(?s)```sh\n(.*?)```", (ROOT / "README.md").read_text())
-    lines = [line for block in blocks for line in block.splitlines() if not re.match("scripts/test|meson", line)]
+    lines = [
+        line
+        for block in blocks
+        for line in block.splitlines()
+        if not re.match("scripts/test|meson", line)
+    ]
     assert len(lines) >= 3
     for line in lines:
         output = run("bash", "-c", line, cwd=ROOT).stdout

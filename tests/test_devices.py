@@ -65,12 +65,26 @@ def test_opencl_calls_wait_for_events_and_not_for_the_host(out_of_order, rng):
 def test_opencl_refuses_an_array_outside_its_buffer_or_context(on, rng):
     api = on("opencl-device")
     checks.check_trsv(api, rng, np.float32, "LNN", 4, 1)
-    a, x = m.Stored(np.eye(4, dtype=np.float32)), m.Stored(np.ones(4, np.float32), pad=1, vector=True)
+    a, x = (
+        m.Stored(np.eye(4, dtype=np.float32)),
+        m.Stored(np.ones(4, np.float32), pad=1, vector=True),
+    )
     foreign = devices.OpenCL().upload(x.memory)
     with api.placed(a, x) as (triangle, vector):
-        for bad, cause in [(Array(vector.data, 1, 1), "outside its buffer"), (Array(foreign, 0, 1), "another OpenCL context")]:
+        for bad, cause in [
+            (Array(vector.data, 1, 1), "outside its buffer"),
+            (Array(foreign, 0, 1), "another OpenCL context"),
+        ]:
             with pytest.raises(TriblasError, match=cause):
-                api.call("trsv", np.float32, *enums("layout uplo trans diag", "FLNN"), i64(4), triangle, bad, i64(1))
+                api.call(
+                    "trsv",
+                    np.float32,
+                    *enums("layout uplo trans diag", "FLNN"),
+                    i64(4),
+                    triangle,
+                    bad,
+                    i64(1),
+                )
     assert x.is_unchanged()
 
 
@@ -108,33 +122,67 @@ def test_a_batch_takes_a_few_launches():
         api = interfaces.Native(library.require("opencl"), "opencl")
         checks.check_trsm(api, np.random.default_rng(0), np.float32, "LLNN", 40, 4, batch=200)
     """
-    env = environment(False, LD_PRELOAD=BUILD / "tests/libshim.so", SHIM_COUNT=1, PYTHONPATH=ROOT / "tests")
-    assert 0 < int(re.search(r"launches (\d+)", run(sys.executable, "-c", script, env=env).stdout)[1]) <= 6
+    env = environment(
+        False, LD_PRELOAD=BUILD / "tests/libshim.so", SHIM_COUNT=1, PYTHONPATH=ROOT / "tests"
+    )
+    assert (
+        0
+        < int(re.search(r"launches (\d+)", run(sys.executable, "-c", script, env=env).stdout)[1])
+        <= 6
+    )
 
 
 def every_kernel(*launcher, backend, letter, size, **settings):
     env = environment(False, PYTHONPATH=ROOT / "tests", **settings)
-    return run(*launcher, sys.executable, ROOT / "tests/programs/every_kernel.py", backend, letter, size, env=env)
+    return run(
+        *launcher,
+        sys.executable,
+        ROOT / "tests/programs/every_kernel.py",
+        backend,
+        letter,
+        size,
+        env=env,
+    )
 
 
 @pytest.mark.release
 @pytest.mark.parametrize("letter", "sz")
 def test_work_groups_of_32(letter):
     library.require("opencl")
-    result = every_kernel(backend="opencl", letter=letter, size=1, POCL_MAX_WORK_GROUP_SIZE=32, OCL_ICD_FILENAMES="")
+    result = every_kernel(
+        backend="opencl", letter=letter, size=1, POCL_MAX_WORK_GROUP_SIZE=32, OCL_ICD_FILENAMES=""
+    )
     assert "right" in result.stdout
 
 
 @pytest.mark.release
-@pytest.mark.parametrize("letter", ["s", "z", pytest.param("d", marks=pytest.mark.slow), pytest.param("c", marks=pytest.mark.slow)])
+@pytest.mark.parametrize(
+    "letter",
+    [
+        "s",
+        "z",
+        pytest.param("d", marks=pytest.mark.slow),
+        pytest.param("c", marks=pytest.mark.slow),
+    ],
+)
 def test_oclgrind_finds_no_race(letter, tmp_path):
     library.require("opencl")
-    oclgrind = needs("oclgrind"), "--data-races", "--uniform-writes", "--check-api", "--inst-counts", "--log", tmp_path / "log"
+    oclgrind = (
+        needs("oclgrind"),
+        "--data-races",
+        "--uniform-writes",
+        "--check-api",
+        "--inst-counts",
+        "--log",
+        tmp_path / "log",
+    )
     result = every_kernel(*oclgrind, backend="opencl", letter=letter, size=1)
     assert "right on Oclgrind" in result.stdout
     assert (tmp_path / "log").read_text() == ""
     catalogue = (ROOT / "backends/gpu/kernels/catalogue.h").read_text()
-    assert set(re.findall(r"kernel 'triblas_(\w+)'", result.stdout)) == set(re.findall(r"(?m)^ +X\((\w+),", catalogue))
+    assert set(re.findall(r"kernel 'triblas_(\w+)'", result.stdout)) == set(
+        re.findall(r"(?m)^ +X\((\w+),", catalogue)
+    )
 
 
 @pytest.mark.release
@@ -158,5 +206,11 @@ def test_no_hip_kernel_spills(letter, tmp_path):
         (tmp_path / "code").write_bytes(bundle[start:])
         notes = run(readelf, "--notes", tmp_path / "code").stdout
         for field in ["vgpr_spill_count", "sgpr_spill_count", "private_segment_fixed_size"]:
-            values = dict(zip(re.findall(r"\.name: +triblas_(\w+)", notes), re.findall(rf"\.{field}: +(\d+)", notes), strict=True))
+            values = dict(
+                zip(
+                    re.findall(r"\.name: +triblas_(\w+)", notes),
+                    re.findall(rf"\.{field}: +(\d+)", notes),
+                    strict=True,
+                )
+            )
             assert len(values) > 10 and {k: v for k, v in values.items() if v != "0"} == {}, field

@@ -31,7 +31,9 @@ def fail_in_turn(turns, *arguments, **settings):
     for turn in range(1, total + 1)[turns]:
         result = shimmed(*arguments, SHIM_FAIL=turn, **settings)
         assert result.stdout.startswith("right")
-        assert re.fullmatch(r"(triblas: giving up on \w+ and using cpu: .+\n)?", result.stderr), turn
+        assert re.fullmatch(r"(triblas: giving up on \w+ and using cpu: .+\n)?", result.stderr), (
+            turn
+        )
         given_up += result.stderr != ""
     return given_up, len(range(total)[turns])
 
@@ -39,7 +41,9 @@ def fail_in_turn(turns, *arguments, **settings):
 @pytest.mark.parametrize("routine", ["trsm", "trtri", "getrs"])
 @pytest.mark.parametrize("method", ["auto", "inverse"])
 def test_each_allocation_fails_on_the_cpu(routine, method):
-    given_up, runs = fail_in_turn(slice(None), routine, 512, 512, backend="cpu", num_threads=3, method=method)
+    given_up, runs = fail_in_turn(
+        slice(None), routine, 512, 512, backend="cpu", num_threads=3, method=method
+    )
     assert given_up == 0 and runs >= 3
 
 
@@ -51,7 +55,9 @@ def gpu(request):
 
 @pytest.mark.parametrize("share", range(4))
 def test_each_runtime_call_fails(gpu, share):
-    given_up, runs = fail_in_turn(slice(share, None, 4), "trsm", 512, 512, backend=gpu, num_threads=2)
+    given_up, runs = fail_in_turn(
+        slice(share, None, 4), "trsm", 512, 512, backend=gpu, num_threads=2
+    )
     assert given_up > 0.8 * runs
 
 
@@ -66,7 +72,9 @@ def test_the_device_fails_between_tiles(gpu, routine):
 @pytest.mark.parametrize("routine", ["trsm", "trtri", "getrs", "syr2"])
 def test_a_problem_ten_times_the_cap(gpu, routine):
     order, columns = (1700, 1700) if routine in ("trsm", "getrs") else (2300, 1)
-    result = shimmed(routine, order, columns, backend=gpu, strict=1, device_memory="4 mb", log="summary")
+    result = shimmed(
+        routine, order, columns, backend=gpu, strict=1, device_memory="4 mb", log="summary"
+    )
     assert routes(result.stderr) == {("d" + routine, gpu)}
     assert gpu != "opencl" or 0 < counts(result)["peak"] <= 4 << 20
 
@@ -74,7 +82,9 @@ def test_a_problem_ten_times_the_cap(gpu, routine):
 def test_tiles_in_every_precision(gpu, dtype, rng):
     api = interfaces.Cblas(library.require(gpu, device_memory="4M"))
     for flags, layout in [("RUCN", "F"), ("LUNU", "C")]:
-        checks.check_trsm(api, rng, dtype, flags, 700, 150, checks.some_alpha(dtype), layout=layout, pad=1)
+        checks.check_trsm(
+            api, rng, dtype, flags, 700, 150, checks.some_alpha(dtype), layout=layout, pad=1
+        )
         checks.check_trtri(api, rng, dtype, flags[1] + flags[3], 650, layout=layout)
     checks.check_trsm(api, rng, dtype, "LLTN", 30, 30, batch=90)
     a, b = m.easy(rng, dtype, 600), m.random(rng, dtype, 600, 3)
@@ -90,7 +100,9 @@ def on_opencl(*arguments, **settings):
 
 
 def test_a_problem_larger_than_the_largest_buffer():
-    assert routes(on_opencl("trsm", 900, 400, strict=1, SHIM_DEVICE="small").stderr) == {("dtrsm", "opencl")}
+    assert routes(on_opencl("trsm", 900, 400, strict=1, SHIM_DEVICE="small").stderr) == {
+        ("dtrsm", "opencl")
+    }
 
 
 def test_device_memory_stays_flat():
@@ -126,7 +138,9 @@ def test_a_gpu_backend_without_its_gpu_steps_aside(name):
 def with_modules(directory, modules, host=None, **settings):
     shutil.copy(library.copy_build(directory, modules), directory / "libtriblas.so.0")
     preload = f"{directory}/libtriblas.so.0 {host or ''}"
-    return program("calls", "trsm", 9, 9, 2, check=False, log="summary", LD_PRELOAD=preload, **settings)
+    return program(
+        "calls", "trsm", 9, 9, 2, check=False, log="summary", LD_PRELOAD=preload, **settings
+    )
 
 
 def test_a_module_of_another_version(tmp_path):
@@ -143,22 +157,37 @@ def test_without_modules_the_host_blas_answers(tmp_path):
 
 def test_with_neither_it_says_why_and_aborts(tmp_path):
     result = with_modules(tmp_path, "none")
-    assert result.returncode == -signal.SIGABRT and "no cpu module, and no host BLAS" in result.stderr
+    assert (
+        result.returncode == -signal.SIGABRT and "no cpu module, and no host BLAS" in result.stderr
+    )
 
 
 def test_host_uses_the_cpu_for_what_the_host_lacks():
-    assert routes(program("calls", "trtri", 9, 9, backend="host", log="summary").stderr) == {("dtrtri", "cpu")}
+    assert routes(program("calls", "trtri", 9, 9, backend="host", log="summary").stderr) == {
+        ("dtrtri", "cpu")
+    }
 
 
 def test_passing_through_cannot_loop():
     preload = f"{BUILD}/libtriblas.so.0 {BUILD}/tests/libtrampoline.so"
-    log = program("calls", "trsm", 9, 9, 2, backend="host", log="summary", LD_PRELOAD=preload).stderr
+    log = program(
+        "calls", "trsm", 9, 9, 2, backend="host", log="summary", LD_PRELOAD=preload
+    ).stderr
     assert "dtrsm host 2 calls" in log and "dtrsm cpu 2 calls" in log
 
 
 def test_passing_through_a_host_that_calls_back():
     preload = f"{BUILD}/libtriblas.so.0 {needs(SYSTEM / 'lapack/liblapack.so.3')}"
-    log = program("calls", "getrs", 9, 9, backend="host", log="summary", LD_PRELOAD=preload, **libraries("blas")).stderr
+    log = program(
+        "calls",
+        "getrs",
+        9,
+        9,
+        backend="host",
+        log="summary",
+        LD_PRELOAD=preload,
+        **libraries("blas"),
+    ).stderr
     assert routes(log) == {("dgetrs", "host"), ("dtrsm", "host")}
 
 

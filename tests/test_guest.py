@@ -10,10 +10,14 @@ from support import matrices as m
 from support.paths import BUILD, LIBRARY, environment, program, routes, run
 
 
-@pytest.mark.parametrize("scenario", ["threads_with_small_stacks", "openmp", "callers_state", "idle"])
+@pytest.mark.parametrize(
+    "scenario", ["threads_with_small_stacks", "openmp", "callers_state", "idle"]
+)
 @pytest.mark.parametrize("method", ["auto", "inverse"])
 def test_scenario(backend, scenario, method):
-    result = program("guest", scenario, backend=backend, strict=1, log="summary", num_threads=3, method=method)
+    result = program(
+        "guest", scenario, backend=backend, strict=1, log="summary", num_threads=3, method=method
+    )
     assert result.stdout == "right\n"
     assert routes(result.stderr) == {("dtrsm", backend)}
 
@@ -24,7 +28,9 @@ def test_default_settings_under_threads():
 
 def test_exit_with_a_call_in_flight(backend):
     for _ in range(3):
-        assert program("guest", "exit_in_flight", backend=backend, num_threads=3).stdout == "right\n"
+        assert (
+            program("guest", "exit_in_flight", backend=backend, num_threads=3).stdout == "right\n"
+        )
 
 
 @pytest.mark.release
@@ -37,7 +43,9 @@ def test_fork_before_and_after_first_use(backend):
 
 @pytest.mark.release
 def test_fork_with_a_call_in_flight(backend):
-    assert program("guest", "fork_in_flight", backend=backend, num_threads=3).stdout.endswith("right\n")
+    assert program("guest", "fork_in_flight", backend=backend, num_threads=3).stdout.endswith(
+        "right\n"
+    )
 
 
 def test_dlclose(backend):
@@ -72,8 +80,17 @@ def results(api, dtype, offset):
     """The bits of a call of each kind, at sizes that are shared among threads."""
     rng = np.random.default_rng(0)
     outputs = []
-    for flags, order, count in [("LLNN", 600, 70), ("RUTN", 90, 900), ("LUTN", 1100, 3), ("LLNU", 1100, 1), ("LUNN", 3, 50000)]:
-        a, b = m.easy(rng, dtype, order), checks.right_hand_sides(rng, dtype, flags[0], order, count)
+    for flags, order, count in [
+        ("LLNN", 600, 70),
+        ("RUTN", 90, 900),
+        ("LUTN", 1100, 3),
+        ("LLNU", 1100, 1),
+        ("LUNN", 3, 50000),
+    ]:
+        a, b = (
+            m.easy(rng, dtype, order),
+            checks.right_hand_sides(rng, dtype, flags[0], order, count),
+        )
         outputs.append(m.Stored(b, pad=offset, offset=offset))
         api.trsm(flags, checks.some_alpha(dtype), m.Stored(a, pad=offset), outputs[-1])
     outputs += [m.Stored(m.easy(rng, dtype, 601), pad=offset) for _ in range(2)]
@@ -87,7 +104,9 @@ def results(api, dtype, offset):
 @pytest.mark.parametrize("isa", ["avx512", "avx2", "baseline"])
 def test_same_bits_for_any_thread_count_and_alignment(isa, dtype):
     runs = [
-        results(interfaces.Fortran(library.require("cpu", isa=isa, num_threads=threads)), dtype, offset)
+        results(
+            interfaces.Fortran(library.require("cpu", isa=isa, num_threads=threads)), dtype, offset
+        )
         for threads, offset in [(1, 0), (2, 1), (7, 3), (16, 0)]
     ]
     for one, other in itertools.pairwise(runs):

@@ -6,7 +6,13 @@ import pytest
 from support.paths import ROOT, SOURCES, SYSTEM, environment, libraries, needs, routes, run
 
 pytestmark = [pytest.mark.release, pytest.mark.xdist_group("install")]
-QUICKLY = "-Dopencl=disabled", "-Dcuda=disabled", "-Dhip=disabled", "-Dtests=false", "--optimization=0"
+QUICKLY = (
+    "-Dopencl=disabled",
+    "-Dcuda=disabled",
+    "-Dhip=disabled",
+    "-Dtests=false",
+    "--optimization=0",
+)
 
 
 @pytest.fixture(scope="module")
@@ -19,7 +25,16 @@ def clone(tmp_path_factory):
 
 def install(source, directory):
     """Returns the install after it has been moved and its build removed."""
-    run("meson", "setup", directory / "build", source, "--prefix", directory / "first", "--libdir=lib/arch", *QUICKLY)
+    run(
+        "meson",
+        "setup",
+        directory / "build",
+        source,
+        "--prefix",
+        directory / "first",
+        "--libdir=lib/arch",
+        *QUICKLY,
+    )
     run("meson", "install", "-C", directory / "build")
     shutil.rmtree(directory / "build")
     return (directory / "first").rename(directory / "moved")
@@ -64,7 +79,15 @@ def test_linking_with_pkg_config(prefix, compiler, source, others, routine, tmp_
     needs(compiler.split()[0], "pkg-config", SYSTEM / "liblapacke.so")
     env = environment(False, PKG_CONFIG_PATH=prefix / "lib/arch/pkgconfig")
     flags = run("pkg-config", "--cflags", "--libs", "triblas", env=env).stdout.split()
-    run(*compiler.split(), SOURCES / source, "-o", tmp_path / "user", "-Wl,--as-needed", *flags, *others.split())
+    run(
+        *compiler.split(),
+        SOURCES / source,
+        "-o",
+        tmp_path / "user",
+        "-Wl,--as-needed",
+        *flags,
+        *others.split(),
+    )
     assert routine in caught(tmp_path / "user", prefix / "lib/arch")
 
 
@@ -78,7 +101,13 @@ def test_the_cmake_package(prefix, tmp_path):
         add_executable(user lapack_user.f90)
         target_link_libraries(user triblas::triblas lapack)
     """)
-    run("cmake", ".", f"-Dtriblas_DIR={prefix}/lib/arch/cmake/triblas", "-DCMAKE_EXE_LINKER_FLAGS=-Wl,--as-needed", cwd=tmp_path)
+    run(
+        "cmake",
+        ".",
+        f"-Dtriblas_DIR={prefix}/lib/arch/cmake/triblas",
+        "-DCMAKE_EXE_LINKER_FLAGS=-Wl,--as-needed",
+        cwd=tmp_path,
+    )
     run("cmake", "--build", tmp_path)
     assert "dgetrs" in caught(tmp_path / "user")
 
@@ -88,8 +117,17 @@ def test_installing_from_a_tarball(clone, tmp_path):
     run("meson", "dist", "-C", tmp_path / "dist", "--no-tests")
     shutil.unpack_archive(next(tmp_path.glob("dist/meson-dist/*.tar.xz")), tmp_path / "source")
     prefix = install(next((tmp_path / "source").iterdir()), tmp_path)
-    run("cc", ROOT / "examples/blas_program.c", "-o", tmp_path / "user", needs(SYSTEM / "libblas.so.3"), "-lm")
-    assert routes(run(prefix / "bin/triblas", "run", "--summary", tmp_path / "user", 30).stderr) == {("dtrsm", "cpu")}
+    run(
+        "cc",
+        ROOT / "examples/blas_program.c",
+        "-o",
+        tmp_path / "user",
+        needs(SYSTEM / "libblas.so.3"),
+        "-lm",
+    )
+    assert routes(
+        run(prefix / "bin/triblas", "run", "--summary", tmp_path / "user", 30).stderr
+    ) == {("dtrsm", "cpu")}
 
 
 def test_as_a_meson_subproject(clone, tmp_path):

@@ -7,18 +7,32 @@ import pytest
 from support import checks, library
 from support import matrices as m
 from support.interfaces import Cblas, Fortran, enums
-from support.paths import BUILD, LIBRARY, SOURCES, SYSTEM, environment, libraries, needs, routes, run
+from support.paths import (
+    BUILD,
+    LIBRARY,
+    SOURCES,
+    SYSTEM,
+    environment,
+    libraries,
+    needs,
+    routes,
+    run,
+)
 
 FORTRAN = {"{}_": 32, "scipy_{}_": 32, "{}_64_": 64, "{}_64": 64, "scipy_{}_64_": 64}
 CBLAS = {"{}": 32, "scipy_{}": 32, "{}64_": 64, "{}_64": 64, "scipy_{}64_": 64}
 
 
 def exports(path):
-    return {line.split()[-1] for line in run("nm", "-D", "--defined-only", path).stdout.splitlines()}
+    return {
+        line.split()[-1] for line in run("nm", "-D", "--defined-only", path).stdout.splitlines()
+    }
 
 
 def test_the_library_exports_these_names_only():
-    fortran = [x + r for x in "sdcz" for r in ["trsm", "trsv", "syr2", "trtri", "trtrs", "potrs", "getrs"]]
+    fortran = [
+        x + r for x in "sdcz" for r in ["trsm", "trsv", "syr2", "trtri", "trtrs", "potrs", "getrs"]
+    ]
     cblas = [x + r for x in "sdcz" for r in ["trsm", "trsv", "trsm_batch", "trsm_batch_strided"]]
     c_names = ["cblas_" + name for name in [*cblas, "ssyr2", "dsyr2", "cher2", "zher2"]]
     c_names += [f"LAPACKE_{x}trtri{work}" for x in "sdcz" for work in ["", "_work"]]
@@ -41,8 +55,14 @@ def test_each_module_exports_one_name():
 
 @pytest.mark.release
 def test_the_library_needs_only_the_c_library():
-    needed = [line.split("[")[1] for line in run("readelf", "-d", LIBRARY).stdout.splitlines() if "NEEDED" in line]
-    assert all(name.startswith(("libc.", "libm.", "libdl.", "libpthread.", "ld-linux")) for name in needed)
+    needed = [
+        line.split("[")[1]
+        for line in run("readelf", "-d", LIBRARY).stdout.splitlines()
+        if "NEEDED" in line
+    ]
+    assert all(
+        name.startswith(("libc.", "libm.", "libdl.", "libpthread.", "ld-linux")) for name in needed
+    )
 
 
 @pytest.mark.parametrize("spelling", FORTRAN)
@@ -52,7 +72,10 @@ def test_fortran_spellings(spelling, dtype, rng):
     checks.check_trsv(api, rng, dtype, "LNU", 9, -2)
     checks.check_rank2(api, rng, dtype, "syr2", "L", 9, [-1, 2])
     checks.check_trtri(api, rng, dtype, "UN", 9, pad=2)
-    factors, x = m.Stored(np.array([[4, 2], [0.5, 1]], dtype)), m.Stored(np.array([[4], [6]], dtype))
+    factors, x = (
+        m.Stored(np.array([[4, 2], [0.5, 1]], dtype)),
+        m.Stored(np.array([[4], [6]], dtype)),
+    )
     assert api.solve("getrs", "N", factors, x, np.array([2, 2])) == 0
     assert list(x.value().flat) == [1, 1]
 
@@ -62,7 +85,9 @@ def test_cblas_spellings(spelling, dtype, rng):
     def with_garbage_above(value):
         return c.c_int64(value & 0xFFFFFFFF | 0x5A5A << 32)
 
-    api = Cblas(library.require("cpu"), spelling, c.c_int64 if CBLAS[spelling] == 64 else with_garbage_above)
+    api = Cblas(
+        library.require("cpu"), spelling, c.c_int64 if CBLAS[spelling] == 64 else with_garbage_above
+    )
     checks.check_trsm(api, rng, dtype, "RUTN", 9, 4, layout="C", batch=3)
     checks.check_trsv(api, rng, dtype, "LNU", 9, -2)
     checks.check_trtri(api, rng, dtype, "LN", 9, layout="C")
@@ -71,7 +96,14 @@ def test_cblas_spellings(spelling, dtype, rng):
 @pytest.mark.parametrize("backend_name", ["cpu", "host"])
 def test_plain_names_follow_a_64_bit_host(backend_name, tmp_path):
     host = [needs(SYSTEM / "lapack64/liblapack64.so.3"), needs(SYSTEM / "blas64/libblas64.so.3")]
-    run(needs("gfortran"), "-fdefault-integer-8", SOURCES / "lapack_user.f90", "-o", tmp_path / "user", *host)
+    run(
+        needs("gfortran"),
+        "-fdefault-integer-8",
+        SOURCES / "lapack_user.f90",
+        "-o",
+        tmp_path / "user",
+        *host,
+    )
     env = environment(backend=backend_name, log="summary", **libraries("lapack64", "blas64"))
     result = run(tmp_path / "user", env=env)
     assert result.stdout.split() == ["right"]
@@ -80,19 +112,29 @@ def test_plain_names_follow_a_64_bit_host(backend_name, tmp_path):
 
 def test_grouped_batch(backend, dtype, rng, capfd):
     groups = [("LLNN", 5, 3, 2, 2.0), ("RUTU", 40, 7, 3, 1.0), ("LUNN", 3, 3, 0, 1.0)]
-    items = [(f, alpha, m.easy(rng, dtype, n), checks.right_hand_sides(rng, dtype, f[0], n, r))
-             for f, n, r, size, alpha in groups for _ in range(size)]
+    items = [
+        (f, alpha, m.easy(rng, dtype, n), checks.right_hand_sides(rng, dtype, f[0], n, r))
+        for f, n, r, size, alpha in groups
+        for _ in range(size)
+    ]
     stored = [(m.Stored(a), m.Stored(b)) for _, _, a, b in items]
     flags = np.array([enums("side uplo trans diag", g[0]) for g in groups]).T
     shapes = np.array([(n, r) if f[0] == "L" else (r, n) for f, n, r, *_ in groups]).T
 
     def call(sizes):
-        integers = [np.ascontiguousarray(x, np.int32) for x in (*flags, *shapes, [g[1] for g in groups], sizes)]
+        integers = [
+            np.ascontiguousarray(x, np.int32)
+            for x in (*flags, *shapes, [g[1] for g in groups], sizes)
+        ]
         *leading, lda, counts = [x.ctypes for x in integers]
         a, b = [np.array([pair[i].address for pair in stored]) for i in (0, 1)]
         alphas = np.array([g[4] for g in groups], dtype)
-        function = getattr(library.require(backend), f"cblas_{m.LETTERS[np.dtype(dtype)]}trsm_batch")
-        function(102, *leading, alphas.ctypes, a.ctypes, lda, b.ctypes, leading[4], len(groups), counts)
+        function = getattr(
+            library.require(backend), f"cblas_{m.LETTERS[np.dtype(dtype)]}trsm_batch"
+        )
+        function(
+            102, *leading, alphas.ctypes, a.ctypes, lda, b.ctypes, leading[4], len(groups), counts
+        )
 
     call([g[3] for g in groups])
     for (f, alpha, a, b), (_, x) in zip(items, stored, strict=True):

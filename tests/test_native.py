@@ -20,7 +20,9 @@ def test_batches(native, dtype, rng, by_pointers):
         storage = {"batch": batch, "layout": rng.choice(["F", "C"]), "pad": 1, "offset": 1}
         flags = rng.choice(m.FLAG_SETS)
         count = int(rng.integers(1, 40))
-        checks.check_trsm(native, rng, dtype, flags, order, count, checks.some_alpha(dtype), **storage)
+        checks.check_trsm(
+            native, rng, dtype, flags, order, count, checks.some_alpha(dtype), **storage
+        )
         checks.check_trsv(native, rng, dtype, flags[1:], order, -2, **storage)
         checks.check_trtri(native, rng, dtype, flags[1] + flags[3], order, **storage)
         for routine in ["syr2", "her2"]:
@@ -34,7 +36,11 @@ def test_singular_items_are_left_alone(native, dtype, rng, order):
     stored = m.stored_triangle(a, "L")
     assert native.trtri("LN", stored) == [0, 4, 0, 0, 1]
     for t, x in enumerate(np.tril(stored.items())):
-        assert np.array_equal(x, np.tril(a[t])) if t in (1, 4) else m.inverse_ratio(np.tril(a[t]), x) < 3
+        assert (
+            np.array_equal(x, np.tril(a[t]))
+            if t in (1, 4)
+            else m.inverse_ratio(np.tril(a[t]), x) < 3
+        )
 
 
 def test_alpha_in_memory(native, dtype, rng):
@@ -104,7 +110,17 @@ def test_prepared_from_the_callers_inverses(native, dtype, rng, fault):
             solve_twice(solve, rng, flags, a)
 
 
-@pytest.mark.parametrize("target", ["cpu-host-method=inverse", "opencl-host", "cuda-host", "opencl-device", "cuda-device", "hip-device"])
+@pytest.mark.parametrize(
+    "target",
+    [
+        "cpu-host-method=inverse",
+        "opencl-host",
+        "cuda-host",
+        "opencl-device",
+        "cuda-device",
+        "hip-device",
+    ],
+)
 @pytest.mark.parametrize("uplo", "LU")
 def test_good_inverses_are_really_used(on, target, uplo):
     native, a = on(target), m.stored_triangle(2 * np.eye(70), uplo)
@@ -124,7 +140,9 @@ def test_callers_workspace(device, rng, share):
     assert needed.value > 0
     fence = np.full(int(needed.value * share) + 64, 0xA5, np.uint8)
     buffer = own.space.upload(fence)
-    own.check(own.library.triblas_set_workspace(own.handle, c.c_void_p(buffer), i64(fence.size - 64)))
+    own.check(
+        own.library.triblas_set_workspace(own.handle, c.c_void_p(buffer), i64(fence.size - 64))
+    )
     checks.check_trsm(own, rng, np.complex128, "LUNN", 450, 9, batch=3)
     checks.check_trtri(own, rng, np.complex128, "LN", 450)
     own.space.download(buffer, fence)
@@ -137,7 +155,15 @@ def test_callers_workspace(device, rng, share):
 def test_bad_arguments_are_named_and_change_nothing(native, rng):
     a, b = m.Stored(m.easy(rng, np.float64, 4)), m.Stored(m.random(rng, np.float64, 4, 3))
     with native.placed(a, b) as (at, bt):
-        good = {"layout": 102, "side": 141, "uplo": 122, "trans": 111, "diag": 131, "m": i64(4), "n": i64(3)}
+        good = {
+            "layout": 102,
+            "side": 141,
+            "uplo": 122,
+            "trans": 111,
+            "diag": 131,
+            "m": i64(4),
+            "n": i64(3),
+        }
         good |= {"alpha": Scalar(1), "a": at, "b": bt, "batch": i64(1)}
         faults = [
             *[(name, {name: 7}) for name in ["layout", "side", "uplo", "trans", "diag"]],

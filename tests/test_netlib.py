@@ -18,13 +18,17 @@ def run_tester(tester, text, directory, backend, **settings):
     env = environment(backend=backend, strict=1, log="summary", **settings)
     result = run(needs(tester), input=text, env=env, cwd=directory, timeout=3000)
     report = result.stdout + "".join(file.read_text() for file in directory.glob("*.out"))
-    assert not re.search(r"(?i)fail|fatal|\*\*\*", report.replace("flag, T to stop on failures", "")), report[-3000:]
+    assert not re.search(
+        r"(?i)fail|fatal|\*\*\*", report.replace("flag, T to stop on failures", "")
+    ), report[-3000:]
     return report, routes(result.stderr)
 
 
 def check_blas(level, routines, letter, cblas, directory, backend, **settings):
     tester = SYSTEM / "blas" / (f"x{letter}cblat{level}" if cblas else f"xblat{level}{letter}")
-    text = needs(tester.parent / (f"{letter}in{level}" if cblas else f"{letter}blat{level}.in")).read_text()
+    text = needs(
+        tester.parent / (f"{letter}in{level}" if cblas else f"{letter}blat{level}.in")
+    ).read_text()
     text = with_line(text, "(?<!OF )VALUES OF N", ORDERS, "NUMBER OF VALUES OF N")
     wanted = "|".join(routines)
     text = re.sub(rf"(?im)^({'cblas_' * cblas}{letter}(?!{wanted})\w+ +)T ", r"\1F ", text)
@@ -32,7 +36,9 @@ def check_blas(level, routines, letter, cblas, directory, backend, **settings):
     report, ran = run_tester(tester, text, directory, backend, **settings, **host)
     assert re.search(r"FOR N +" + " +".join(ORDERS.split()), report)
     for routine in routines:
-        passed = re.findall(rf"(?i){letter}{routine} +PASSED THE (.*TESTS)( OF ERROR-EXITS)?", report)
+        passed = re.findall(
+            rf"(?i){letter}{routine} +PASSED THE (.*TESTS)( OF ERROR-EXITS)?", report
+        )
         assert len(passed) == (3 if cblas else 2), report
         assert (letter + routine, backend) in ran
     assert {where for _, where in ran} == {backend}
@@ -52,7 +58,9 @@ def test_blas_level_2(backend, letter, cblas, tmp_path):
 
 
 def check_lapack(tester, text, routines, directory, backend):
-    report, ran = run_tester(SYSTEM / "lapack" / tester, text, directory, backend, **libraries("lapack", "blas"))
+    report, ran = run_tester(
+        SYSTEM / "lapack" / tester, text, directory, backend, **libraries("lapack", "blas")
+    )
     assert {(routine, backend) for routine in routines} <= ran
     assert "End of tests" in report
     return report
@@ -77,7 +85,9 @@ def test_lapack_linear_equations(backend, letter, orders, tmp_path):
 @pytest.mark.parametrize("letter", "sdcz")
 def test_lapack_rectangular_full_packed(backend, letter, tmp_path):
     text = needs(SYSTEM / f"lapack/{letter}test_rfp.in").read_text()
-    report = check_lapack(f"xlintstrf{letter}", text, [letter + "trsm", letter + "trtri"], tmp_path, backend)
+    report = check_lapack(
+        f"xlintstrf{letter}", text, [letter + "trsm", letter + "trtri"], tmp_path, backend
+    )
     assert report.count("passed") >= 6
 
 

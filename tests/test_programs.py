@@ -5,9 +5,23 @@ import sys
 from pathlib import Path
 
 import pytest
-from support.paths import BUILD, LIBRARY, ROOT, SOURCES, SYSTEM, environment, libraries, needs, routes, run
+from support.paths import (
+    BUILD,
+    LIBRARY,
+    ROOT,
+    SOURCES,
+    SYSTEM,
+    environment,
+    libraries,
+    needs,
+    routes,
+    run,
+)
 
-PYTHONS = {"system": Path(sys.executable), "wheel": Path(os.environ.get("TEST_VENV", ROOT / "build-venv")) / "bin/python"}
+PYTHONS = {
+    "system": Path(sys.executable),
+    "wheel": Path(os.environ.get("TEST_VENV", ROOT / "build-venv")) / "bin/python",
+}
 slow = pytest.mark.slow
 
 
@@ -29,7 +43,14 @@ def python(request):
 
 
 def test_scipy(python, backend):
-    assert len(compare([python, SOURCES / "scipy_user.py"], backend, "dtrtrs", "dpotrs", "dgetrs").split()) == 3
+    assert (
+        len(
+            compare(
+                [python, SOURCES / "scipy_user.py"], backend, "dtrtrs", "dpotrs", "dgetrs"
+            ).split()
+        )
+        == 3
+    )
 
 
 def test_scipy_passed_through_to_its_own_blas(python):
@@ -37,7 +58,9 @@ def test_scipy_passed_through_to_its_own_blas(python):
 
 
 def test_scipy_with_a_bad_argument(python):
-    script = "import numpy as n, scipy.linalg.lapack as l; print(l.dtrtrs(n.eye(3), n.ones((2, 1)))[1])"
+    script = (
+        "import numpy as n, scipy.linalg.lapack as l; print(l.dtrtrs(n.eye(3), n.ones((2, 1)))[1])"
+    )
     assert "illegal value" in compare([python, "-c", script], "cpu")
 
 
@@ -55,18 +78,44 @@ def test_multiprocessing(backend):
     assert result.stderr.count("dtrtrs cpu") == (4 if backend == "cpu" else 3)
 
 
-@pytest.mark.parametrize("python", [pytest.param(name, marks=slow) for name in PYTHONS], indirect=True)
+@pytest.mark.parametrize(
+    "python", [pytest.param(name, marks=slow) for name in PYTHONS], indirect=True
+)
 def test_scipys_own_tests(python, backend, tmp_path):
-    modules = [f"scipy.linalg.tests.test_{name}" for name in ["basic", "blas", "lapack", "decomp_cholesky", "decomp"]]
+    modules = [
+        f"scipy.linalg.tests.test_{name}"
+        for name in ["basic", "blas", "lapack", "decomp_cholesky", "decomp"]
+    ]
     wanted = "trsm or trsv or trtr or syr2 or her2 or syr_her or solve or inv or chol or Cho or LU"
     env = environment(backend=backend, strict=1, log="summary")
-    result = run(python, "-m", "pytest", "-q", "-p", "no:cacheprovider", "--pyargs", *modules, "-k", wanted, env=env, cwd=tmp_path)
+    result = run(
+        python,
+        "-m",
+        "pytest",
+        "-q",
+        "-p",
+        "no:cacheprovider",
+        "--pyargs",
+        *modules,
+        "-k",
+        wanted,
+        env=env,
+        cwd=tmp_path,
+    )
     assert " passed" in result.stdout
-    assert {(x + r, backend) for x in "dz" for r in ["trsm", "trsv", "trtrs", "potrs", "getrs"]} <= routes(result.stderr)
+    assert {
+        (x + r, backend) for x in "dz" for r in ["trsm", "trsv", "trtrs", "potrs", "getrs"]
+    } <= routes(result.stderr)
 
 
 def test_gaussian_process_example(backend):
-    command = sys.executable, ROOT / "examples/gaussian_process.py", "--train=300", "--test=200", "--rounds=2"
+    command = (
+        sys.executable,
+        ROOT / "examples/gaussian_process.py",
+        "--train=300",
+        "--test=200",
+        "--rounds=2",
+    )
     preloaded = run(BUILD / "triblas", "run", "--summary", "--backend", backend, *command)
     assert preloaded.stdout.splitlines()[0] == run(*command).stdout.splitlines()[0]
     assert ("dtrtrs", backend) in routes(preloaded.stderr)
@@ -76,21 +125,39 @@ def test_octave(backend):
     script = """rand("seed", 1); A = rand(80) + 9 * eye(80); B = rand(80, 7); T = tril(A);
         printf("%.8g\\n", sum(abs([T \\ B, A \\ B, (A' * A) \\ B, inv(T)])(:)))"""
     command = [needs("octave-cli"), "--norc", "--no-history", "--eval"]
-    assert float(compare([*command, script], backend, "dtrtrs", "dgetrs", "dpotrs", "dtrtri").split()[0]) > 0
+    assert (
+        float(
+            compare([*command, script], backend, "dtrtrs", "dgetrs", "dpotrs", "dtrtri").split()[0]
+        )
+        > 0
+    )
 
 
 def test_octave_with_a_bad_argument(tmp_path):
     """Octave checks its arguments itself, so a MEX file makes the call. Octave's xerbla throws."""
     run("cc", "-shared", "-fPIC", SOURCES / "bad_extension.c", "-o", tmp_path / "bad.mex")
     script = f'addpath("{tmp_path}"); for i = 1:2 try bad(); catch e; disp(e.message); end; end; disp([2 0; 1 4] \\ [2; 9])'
-    output = compare([needs("octave-cli"), "--norc", "--no-history", "--eval", script], "cpu", "dtrtrs")
+    output = compare(
+        [needs("octave-cli"), "--norc", "--no-history", "--eval", script], "cpu", "dtrtrs"
+    )
     assert output.count("DTRSM") == 2
 
 
 def test_r(backend):
     script = """set.seed(1); a <- matrix(rnorm(6400), 80); r <- chol(crossprod(a) + diag(80))
         cat(sprintf("%.8g", sum(abs(c(backsolve(r, a), chol2inv(r))))))"""
-    assert float(compare([needs("Rscript"), "-e", script], backend, "dtrsm", "dtrtri", **libraries("lapack", "blas"))) > 0
+    assert (
+        float(
+            compare(
+                [needs("Rscript"), "-e", script],
+                backend,
+                "dtrsm",
+                "dtrtri",
+                **libraries("lapack", "blas"),
+            )
+        )
+        > 0
+    )
 
 
 def test_r_with_a_bad_argument(tmp_path):
@@ -101,7 +168,13 @@ def test_r_with_a_bad_argument(tmp_path):
 
 
 def compiled(source, directory, *flags):
-    run(needs("gfortran" if source.endswith("f90") else "cc"), SOURCES / source, "-o", directory / "user", *flags)
+    run(
+        needs("gfortran" if source.endswith("f90") else "cc"),
+        SOURCES / source,
+        "-o",
+        directory / "user",
+        *flags,
+    )
     return directory / "user"
 
 
@@ -133,7 +206,9 @@ def test_blocked_cholesky_survives_as_it_does_without_us(backend):
             print(info.value)
     """
     for method in ["auto", "inverse"]:
-        infos = compare([sys.executable, "-c", script], backend, "dtrsm", method=method, **libraries("lapack"))
+        infos = compare(
+            [sys.executable, "-c", script], backend, "dtrsm", method=method, **libraries("lapack")
+        )
         assert infos.split() == ["0"] * 8
 
 

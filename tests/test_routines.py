@@ -13,7 +13,11 @@ EDGES = [1, 2, 3, 7, 8, 9, 15, 16, 17, 31, 32, 33, 63, 64, 65, 127, 128, 129, 25
 
 
 def random_storage(api, rng):
-    return {"layout": rng.choice(list(api.layouts)), "pad": int(rng.integers(0, 4)), "offset": int(rng.integers(0, 3))}
+    return {
+        "layout": rng.choice(list(api.layouts)),
+        "pad": int(rng.integers(0, 4)),
+        "offset": int(rng.integers(0, 3)),
+    }
 
 
 def random_size(rng, largest):
@@ -36,14 +40,18 @@ def test_trsm_random_shapes(api, dtype, rng):
     for _ in range(40):
         shape = random_size(rng, 300), random_size(rng, 200)
         alpha = [1, checks.some_alpha(dtype)][rng.integers(2)]
-        checks.check_trsm(api, rng, dtype, rng.choice(m.FLAG_SETS), *shape, alpha, **random_storage(api, rng))
+        checks.check_trsm(
+            api, rng, dtype, rng.choice(m.FLAG_SETS), *shape, alpha, **random_storage(api, rng)
+        )
 
 
 @pytest.mark.large
 @pytest.mark.parametrize("shape", [(1025, 3), (1000, 70), (520, 530)], ids=str)
 def test_trsm_large(api, dtype, rng, shape):
     flags = rng.choice(m.FLAG_SETS)
-    checks.check_trsm(api, rng, dtype, flags, *shape, checks.some_alpha(dtype), **random_storage(api, rng))
+    checks.check_trsm(
+        api, rng, dtype, flags, *shape, checks.some_alpha(dtype), **random_storage(api, rng)
+    )
 
 
 def test_trsv(api, dtype, rng):
@@ -71,7 +79,9 @@ def test_rank2(api, dtype, rng):
     for routine, uplo, layout in itertools.product(routines, "LU", api.layouts):
         for order in (1, random_size(rng, 20), random_size(rng, 70), int(rng.integers(70, 400))):
             increments = [int(step) for step in rng.choice([1, 1, -1, 2, -3], 2)]
-            checks.check_rank2(api, rng, dtype, routine, uplo, order, increments, layout=layout, pad=3)
+            checks.check_rank2(
+                api, rng, dtype, routine, uplo, order, increments, layout=layout, pad=3
+            )
 
 
 @pytest.mark.large

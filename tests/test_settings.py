@@ -33,9 +33,18 @@ def test_a_bad_setting_gets_one_line(name, value, valid):
 
 
 def test_settings_as_people_type_them():
-    typed = {"backend": " CPU ", "method": "Inverse", "log": "CALLS", "strict": "Yes", "device_memory": "1.5 GiB", "isa": ""}
+    typed = {
+        "backend": " CPU ",
+        "method": "Inverse",
+        "log": "CALLS",
+        "strict": "Yes",
+        "device_memory": "1.5 GiB",
+        "isa": "",
+    }
     log = program("calls", "trsm", 5, 6, **typed).stderr
-    assert re.fullmatch(r"triblas: dtrsm cpu order=5 columns=6 batch=1 method=inverse [\d.]+ us \(named\)\n", log)
+    assert re.fullmatch(
+        r"triblas: dtrsm cpu order=5 columns=6 batch=1 method=inverse [\d.]+ us \(named\)\n", log
+    )
 
 
 def test_silent_by_default():
@@ -46,7 +55,9 @@ def test_summary_and_log_file(tmp_path):
     file = tmp_path / "a %s log"
     for _ in range(2):
         assert program("calls", "trsm", 50, 50, 3, log="summary", log_file=file).stderr == ""
-    assert re.fullmatch(r"(triblas: dtrsm cpu 3 calls [\d.]+ s [\d.]+ GFLOP/s\n){2}", file.read_text())
+    assert re.fullmatch(
+        r"(triblas: dtrsm cpu 3 calls [\d.]+ s [\d.]+ GFLOP/s\n){2}", file.read_text()
+    )
     log = program("calls", "trsm", 5, 5, log="calls", log_file=tmp_path / "no/such").stderr
     assert "ignoring TRIBLAS_LOG_FILE: No such file" in log and routes(log)
 
@@ -62,7 +73,16 @@ def test_settings_are_ignored_in_a_setuid_program(tmp_path):
     if os.geteuid() != 0 or os.statvfs(tmp_path).f_flag & os.ST_NOSUID:
         pytest.skip("making a setuid program needs root, and a file system that allows it")
     user = tmp_path / "user"
-    run("cc", SOURCES / "calls.c", "-o", user, f"-L{BUILD}", f"-Wl,-rpath,{BUILD}", "-ltriblas", "-lm")
+    run(
+        "cc",
+        SOURCES / "calls.c",
+        "-o",
+        user,
+        f"-L{BUILD}",
+        f"-Wl,-rpath,{BUILD}",
+        "-ltriblas",
+        "-lm",
+    )
     env = environment(False, log="calls")
     assert routes(run(user, "trsm", 5, 5, env=env).stderr)
     shutil.chown(user, group=65534)
@@ -74,7 +94,9 @@ def threads(*launcher, **settings):
     env = environment(False, **settings)
     for name in {"OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS"} - settings.keys():
         env.pop(name, None)
-    return int(re.search(r"(\d+) threads?\n", run(*launcher, BUILD / "triblas", "info", env=env).stdout)[1])
+    return int(
+        re.search(r"(\d+) threads?\n", run(*launcher, BUILD / "triblas", "info", env=env).stdout)[1]
+    )
 
 
 @pytest.mark.release
@@ -95,7 +117,9 @@ def reasons(*arguments, **settings):
 
 
 @pytest.mark.release
-@pytest.mark.parametrize("call", [("trsm", 60, 60, 3000), ("trsm", 3000, 4, 40), ("syr2", 3000, 1, 20)], ids=str)
+@pytest.mark.parametrize(
+    "call", [("trsm", 60, 60, 3000), ("trsm", 3000, 4, 40), ("syr2", 3000, 1, 20)], ids=str
+)
 def test_auto_loads_no_gpu_runtime_for_small_or_narrow_calls(call):
     found, result = reasons(*call, LD_DEBUG="files")
     assert set(found) == {("cpu", "too small or too narrow for a GPU")}
@@ -107,7 +131,9 @@ def without_gpus():
 
 
 @pytest.mark.release
-@pytest.mark.parametrize(("device", "verdict"), [("cpu", "there is no GPU"), ("gpu", "the GPU would be slower")])
+@pytest.mark.parametrize(
+    ("device", "verdict"), [("cpu", "there is no GPU"), ("gpu", "the GPU would be slower")]
+)
 def test_auto_waits_and_then_passes_over_a_cpu_or_a_slow_gpu(device, verdict):
     library.require("opencl")
     slow_device = {"LD_PRELOAD": SHIM, "SHIM_DEVICE": device, "POCL_MAX_PTHREAD_COUNT": 1}

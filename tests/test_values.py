@@ -78,7 +78,9 @@ def test_special_value_spreads_only_down_its_column(api, dtype, rng, special, co
 def test_zero_alpha_reads_nothing(api, dtype):
     for flags, shape in [("LLNN", (70, 5)), ("RUTU", (70, 5)), ("LUNN", (3, 1))]:
         order = shape[flags[0] == "R"]
-        x = solved(api, flags, np.full((order, order), np.nan, dtype), np.full(shape, np.nan, dtype), 0)
+        x = solved(
+            api, flags, np.full((order, order), np.nan, dtype), np.full(shape, np.nan, dtype), 0
+        )
         assert not x.any()
 
 
@@ -104,7 +106,9 @@ def test_empty_problems_change_nothing(api, dtype, rng):
 
 def test_leading_dimension_past_32_bits_of_offset(lapack, rng):
     ld = 2**30
-    pages = mmap.mmap(-1, 4 * (3 * ld + 5), mmap.MAP_PRIVATE | mmap.MAP_ANONYMOUS | 0x4000)  # no reserve
+    pages = mmap.mmap(
+        -1, 4 * (3 * ld + 5), mmap.MAP_PRIVATE | mmap.MAP_ANONYMOUS | 0x4000
+    )  # no reserve
     memory = np.frombuffer(pages, np.float32)
     columns = np.lib.stride_tricks.as_strided(memory, (5, 4), (4, 4 * ld))
     a, b = m.easy(rng, np.float32, 4), m.random(rng, np.float32, 4, 4)
@@ -117,7 +121,18 @@ def test_leading_dimension_past_32_bits_of_offset(lapack, rng):
 
 
 @pytest.mark.large
-@pytest.mark.parametrize("target", ["cpu-fortran", "opencl-fortran", "cuda-fortran", "hip-fortran", "opencl-device", "cuda-device", "hip-device"])
+@pytest.mark.parametrize(
+    "target",
+    [
+        "cpu-fortran",
+        "opencl-fortran",
+        "cuda-fortran",
+        "hip-fortran",
+        "opencl-device",
+        "cuda-device",
+        "hip-device",
+    ],
+)
 def test_more_columns_than_a_grid_dimension(on, target, rng):
     a, b = m.easy(rng, np.float32, 2), m.random(rng, np.float32, 2, 4_200_000)
     checks.assert_solves("LLNN", 1, a, b, solved(on(target), "LLNN", a, b))

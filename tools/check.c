@@ -56,7 +56,8 @@ int check_backends(int argc, char **argv, const char *library) {
     }
     bool has_failed = false;
     for (int i = 0; i < BACKEND_COUNT; i++) {
-        outcome result = argc == 1 || is_named[i] ? try_backend(library, &backends[i], -1, verify) : PASSED;
+        outcome result =
+            argc == 1 || is_named[i] ? try_backend(library, &backends[i], -1, verify) : PASSED;
         has_failed |= result == FAILED || (result == MISSING && (is_named[i] || i == 0));
     }
     return has_failed;

@@ -17,7 +17,8 @@ static bool print_device(void *library, const backend *b, int index, const char 
 int show_info(int argc, char **argv, const char *library) {
     if (argc > 1) {
         bool is_asked = strcmp(argv[1], "--help") == 0;
-        fputs("usage: triblas info\nLists the backends and their devices.\n", is_asked ? stdout : stderr);
+        fputs("usage: triblas info\nLists the backends and their devices.\n",
+              is_asked ? stdout : stderr);
         return is_asked ? 0 : 2;
     }
     printf("triblas %s, %s\n", TB_VERSION, library);

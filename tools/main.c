@@ -50,7 +50,8 @@ static bool find_library(char *path) {
 
 int main(int argc, char **argv) {
     const char *word = argc > 1 ? argv[1] : "";
-    if (strcasecmp(word, "--help") == 0 || strcasecmp(word, "-h") == 0 || strcasecmp(word, "help") == 0)
+    if (strcasecmp(word, "--help") == 0 || strcasecmp(word, "-h") == 0 ||
+        strcasecmp(word, "help") == 0)
         return usage(stdout);
     if (strcasecmp(word, "--version") == 0)
         return puts("triblas " TB_VERSION) < 0;

@@ -123,7 +123,8 @@ static int supervise(char **command) {
         _exit(become(command));
     }
     int status = pass_signals_until_exit(child, &signals);
-    if (!WIFEXITED(status) || (WEXITSTATUS(status) != CANNOT_RUN && WEXITSTATUS(status) != NOT_FOUND))
+    if (!WIFEXITED(status) ||
+        (WEXITSTATUS(status) != CANNOT_RUN && WEXITSTATUS(status) != NOT_FOUND))
         print_summary(log, status);
     if (WIFEXITED(status))
         return WEXITSTATUS(status);

@@ -61,7 +61,8 @@ static void take_a_seat(void) {
     int64_t idle_since = nanoseconds();
     for (unsigned spins = 1;; spins++) {
         int state = pool.state;
-        if (state >= SEAT && atomic_compare_exchange_weak(&pool.state, &state, state - SEAT + INSIDE))
+        if (state >= SEAT &&
+            atomic_compare_exchange_weak(&pool.state, &state, state - SEAT + INSIDE))
             return;
         relax(spins);
         if (state < SEAT && spins % 64 == 0 && nanoseconds() - idle_since > SPIN_NANOSECONDS) {

@@ -11,7 +11,8 @@ typedef void tb_task(void *context, int64_t index);
  * caller does all of it while the pool serves someone else, or if no thread can be started. */
 void tb_parallel_for(int threads, int64_t count, tb_task *task, void *context);
 
-/* pthread_create with every signal blocked, so that the program's handlers run on its own threads. */
+/* pthread_create with every signal blocked, so that the program's handlers run on its own threads.
+ */
 int tb_start_quiet_thread(pthread_t *thread, size_t stack_bytes, void *(*body)(void *),
                           void *argument);
 

@@ -38,7 +38,8 @@ typedef struct {
     /* Vectors run along the lines of a: for a few columns. */
     cpu_kernel *substitute_narrow, *update_narrow;
     cpu_kernel *rank2;
-    /* The guard's verdict on x as the inverse of t, or −1 if x is a caller's and not good enough. */
+    /* The guard's verdict on x as the inverse of t, or −1 if x is a caller's and not good enough.
+     */
     int (*judge)(const tb_matrix *t, const tb_matrix *x, bool unit, bool is_callers);
     bool (*is_finite)(const tb_matrix *m, tb_region region);
     int lanes;         /* columns of b in one vector */

@@ -88,8 +88,10 @@ static bool is_leaf(const tb_engine *engine, const tb_problem *p) {
 static void cut_update(job *j, int64_t threads) {
     int64_t lanes = j->plan.kernels->lanes;
     int64_t least = INT64_MAX;
-    for (int64_t bands = 1; bands <= tb_min(threads, tb_ceil_div(j->p->b.rows, BAND_UNIT)); bands++) {
-        int64_t strips = j->plan.is_narrow ? 1 : tb_min(threads / bands, tb_ceil_div(j->p->b.cols, lanes));
+    for (int64_t bands = 1; bands <= tb_min(threads, tb_ceil_div(j->p->b.rows, BAND_UNIT));
+         bands++) {
+        int64_t strips =
+            j->plan.is_narrow ? 1 : tb_min(threads / bands, tb_ceil_div(j->p->b.cols, lanes));
         int64_t rows = tb_round_up(tb_ceil_div(j->p->b.rows, bands), BAND_UNIT);
         int64_t cols = tb_round_up(tb_ceil_div(j->p->b.cols, strips), lanes);
         if (rows * cols + 16 * (rows + cols) < least) {

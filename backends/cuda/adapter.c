@@ -70,7 +70,8 @@ static gpu_device *new_device(int index, intptr_t place, gpu_limits *limits, tb_
     int minor = 0;
     size_t memory = 0;
     const char *action = "describe its device";
-    (void)(TRY(action, API(DeviceGetName)(limits->summary.name, sizeof limits->summary.name, index)) &&
+    (void)(TRY(action,
+               API(DeviceGetName)(limits->summary.name, sizeof limits->summary.name, index)) &&
            TRY(action, API(DeviceTotalMem)(&memory, index)) &&
            TRY(action, API(DeviceGetAttribute)(&limits->units, API_UNIT_COUNT, index)) &&
            TRY(action, API(DeviceGetAttribute)(&major, API_MAJOR, index)) &&
@@ -149,7 +150,7 @@ void *gpu_allocate(gpu_device *device, int64_t bytes, tb_report *report) {
     (void)device;
     api_pointer pointer = 0;
     return TRY("allocate device memory", api_allocate(&pointer, (size_t)bytes)) ? (void *)pointer
-                                                                                 : NULL;
+                                                                                : NULL;
 }
 
 void gpu_free(gpu_device *device, void *buffer) {
@@ -161,7 +162,8 @@ void gpu_free(gpu_device *device, void *buffer) {
 gpu_pinned gpu_pin(gpu_queue *queue, int64_t bytes, tb_report *report) {
     (void)queue;
     void *memory = NULL;
-    return (gpu_pinned){TRY("pin host memory", api_pin(&memory, (size_t)bytes)) ? memory : NULL, NULL};
+    return (gpu_pinned){TRY("pin host memory", api_pin(&memory, (size_t)bytes)) ? memory : NULL,
+                        NULL};
 }
 
 void gpu_unpin(gpu_queue *queue, gpu_pinned pinned) {
@@ -200,8 +202,9 @@ void gpu_build(gpu_device *device, triblas_type type, gpu_kernel kernel, tb_repo
     if (!device->modules[type])
         gpu_run_sheltered(load_module, &(request){device, type, report}, report);
     if (!device->kernels[type][kernel])
-        (void)TRY("find a kernel", API(ModuleGetFunction)(&device->kernels[type][kernel],
-                                                          device->modules[type], kernel_names[kernel]));
+        (void)TRY("find a kernel",
+                  API(ModuleGetFunction)(&device->kernels[type][kernel], device->modules[type],
+                                         kernel_names[kernel]));
 }
 
 void gpu_upload(gpu_queue *queue, void *buffer, int64_t offset, const void *host, int64_t bytes,

@@ -1,4 +1,5 @@
-/* Refuses a caller's device array that reaches outside its buffer, where the runtime knows sizes. */
+/* Refuses a caller's device array that reaches outside its buffer, where the runtime knows sizes.
+ */
 #ifndef GPU_BOUNDS_H
 #define GPU_BOUNDS_H
 

@@ -20,7 +20,8 @@ void gpu_equip(tb_context *context, int64_t workspace_bytes, tb_report *report) 
     context->reserve = gpu_allocate(context->device, GPU_RESERVE_BYTES, report);
     if (workspace_bytes > GPU_RESERVE_BYTES)
         context->own_workspace = gpu_allocate(context->device, workspace_bytes, report);
-    gpu_use_workspace(context, context->own_workspace, context->own_workspace ? workspace_bytes : 0);
+    gpu_use_workspace(context, context->own_workspace,
+                      context->own_workspace ? workspace_bytes : 0);
     gpu_queue *queue = gpu_new_queue(context->device, report);
     if (!queue)
         return;
@@ -66,7 +67,8 @@ static bool holds_known_answer(const void *array, triblas_type type) {
     tb_matrix x = tb_dense(array, (int64_t)ORDER * ORDER, ORDER, COLUMNS);
     for (int64_t j = 0; j < COLUMNS; j++)
         for (int64_t i = 0; i < ORDER; i++) {
-            triblas_scalar found = tb_read_scalar(type, tb_address(&x, tb_element_size(type), i, j));
+            triblas_scalar found =
+                tb_read_scalar(type, tb_address(&x, tb_element_size(type), i, j));
             double error = fabs(found.re - known_x(i, j)) + fabs(found.im);
             if (!(error < (tb_is_double(type) ? 1e-13 : 1e-4)))
                 return false;

@@ -21,8 +21,8 @@ static gpu_operand operand_of(const tb_matrix *m) {
 gpu_arguments gpu_arguments_of(const tb_problem *p, gpu_gate gate) {
     gpu_arguments arguments = {
         .type = p->type,
-        .buffers = {p->a.base, p->b.base, p->c.base, p->a.items, p->b.items, p->c.items,
-                    [GPU_WORK] = p->alpha.data, [GPU_GATE] = gate.buffer},
+        .buffers = {p->a.base, p->b.base, p->c.base, p->a.items, p->b.items,
+                    p->c.items, [GPU_WORK] = p->alpha.data, [GPU_GATE] = gate.buffer},
         .parameters = {.a = operand_of(&p->a),
                        .b = operand_of(&p->b),
                        .c = operand_of(&p->c),
@@ -51,8 +51,9 @@ void gpu_launch_groups(tb_context *context, gpu_kernel kernel, gpu_arguments *ar
     arguments->parameters.groups = groups;
     for (int64_t first = 0; first < groups; first += GPU_GROUPS_PER_GRID) {
         arguments->parameters.first_group = first;
-        gpu_launch(context->queue, arguments->type, kernel, tb_min(GPU_GROUPS_PER_GRID, groups - first),
-                   threads, arguments->buffers, &arguments->parameters, report);
+        gpu_launch(context->queue, arguments->type, kernel,
+                   tb_min(GPU_GROUPS_PER_GRID, groups - first), threads, arguments->buffers,
+                   &arguments->parameters, report);
     }
 }
 

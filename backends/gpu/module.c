@@ -130,7 +130,8 @@ static tb_blocks *prepare(tb_context *context, const tb_problem *solve, const tb
         int64_t size = tb_inner_block_size(given.size, largest);
         gpu_space space = {.bytes = gpu_blocks_bytes(v.context, solve, size)};
         space.buffer = gpu_allocate(v.context->device, space.bytes, report);
-        t->blocks = gpu_invert_blocks(v.context, &placed, size, &given, space, (gpu_gate){0}, report);
+        t->blocks =
+            gpu_invert_blocks(v.context, &placed, size, &given, space, (gpu_gate){0}, report);
         t->type = solve->type;
     }
     if (is_placed && !context) {
@@ -208,7 +209,8 @@ static tb_context *attach(void *queue, tb_device *device, tb_report *report) {
     visit v = begin_visit(context, report);
     context->queue = gpu_borrow_queue(context->device, queue, report);
     int64_t cap = stager.config->device_memory;
-    gpu_equip(context, cap ? tb_min(cap / 2, GPU_DEFAULT_WORKSPACE) : GPU_DEFAULT_WORKSPACE, report);
+    gpu_equip(context, cap ? tb_min(cap / 2, GPU_DEFAULT_WORKSPACE) : GPU_DEFAULT_WORKSPACE,
+              report);
     end_visit(&v);
     *device = context->limits.summary;
     if (!report->status)
@@ -217,7 +219,8 @@ static tb_context *attach(void *queue, tb_device *device, tb_report *report) {
     return NULL;
 }
 
-static int64_t workspace_size(tb_context *context, triblas_type type, int64_t order, int64_t batch) {
+static int64_t workspace_size(tb_context *context, triblas_type type, int64_t order,
+                              int64_t batch) {
     return gpu_workspace_size(context, working_type(type), order, batch);
 }
 

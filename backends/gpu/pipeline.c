@@ -139,10 +139,12 @@ static void pack_and_unpack(gpu_pipeline *line) {
     const gpu_flight *back = in_stage(line, UNPACK);
     for (int which = A; leaving && which <= C; which++)
         if (is_sent(&leaving->parcel, which))
-            add_transfer(&all, leaving, which, line->outgoing[(line->step - PACK) % 2].memory, false);
+            add_transfer(&all, leaving, which, line->outgoing[(line->step - PACK) % 2].memory,
+                         false);
     if (back && back->parcel.on_host[B])
         add_transfer(&all, back, B, line->incoming[(line->step - UNPACK) % 2].memory, true);
-    tb_parallel_for(all.bytes > 4L * TASK_BYTES ? line->threads : 1, all.tasks, run_transfer_task, &all);
+    tb_parallel_for(all.bytes > 4L * TASK_BYTES ? line->threads : 1, all.tasks, run_transfer_task,
+                    &all);
     if (back)
         line->finished += back->parcel.units;
 }

@@ -10,10 +10,10 @@ enum { GPU_STAGES = 5, GPU_LARGEST_SLOT = 64 << 20 };
 
 typedef struct {
     tb_problem problem;
-    bool on_host[3];   /* which of a, b and c travel; the others are on the device already */
-    bool is_copy;      /* of a to b, instead of the problem's operation */
-    tb_region copied;  /* which part of it */
-    int64_t units;     /* what this adds to the count of finished columns or items */
+    bool on_host[3];  /* which of a, b and c travel; the others are on the device already */
+    bool is_copy;     /* of a to b, instead of the problem's operation */
+    tb_region copied; /* which part of it */
+    int64_t units;    /* what this adds to the count of finished columns or items */
 } gpu_parcel;
 
 typedef struct {

@@ -70,8 +70,8 @@ int64_t gpu_workspace_size(const tb_context *context, triblas_type type, int64_t
     return each * tb_min(batch, tb_max(1, GPU_DEFAULT_WORKSPACE / tb_max(each, 1)));
 }
 
-static void point_to_blocks(gpu_arguments *arguments, const tb_context *context, const tb_problem *p,
-                            const gpu_blocks *blocks) {
+static void point_to_blocks(gpu_arguments *arguments, const tb_context *context,
+                            const tb_problem *p, const gpu_blocks *blocks) {
     int64_t size = blocks->header.size;
     int64_t skipped = p->position / size - blocks->first;
     gpu_parameters *parameters = &arguments->parameters;
@@ -148,8 +148,8 @@ static void solve(const device_engine *e, const tb_problem *p) {
     }
     e->report->method = p->method ? p->method : TB_INVERSE;
     gpu_blocks blocks = p->blocks ? *(const gpu_blocks *)p->blocks
-                                  : gpu_invert_blocks(context, p, block_order(context, p->type), NULL,
-                                                      e->space, e->gate, e->report);
+                                  : gpu_invert_blocks(context, p, block_order(context, p->type),
+                                                      NULL, e->space, e->gate, e->report);
     gpu_arguments arguments = gpu_arguments_of(p, e->gate);
     point_to_blocks(&arguments, context, p, &blocks);
     gpu_kernel kernel = solve_kernel(context, p, arguments.parameters.blocks);

@@ -2,19 +2,15 @@
 
 #include "copy.h"
 
-enum {
-    GRANULE = 128,
-    SMALLEST_SLOT = 2 << 20,
-    EFFICIENT_SLOT = 8 << 20,
-    ALIGNMENT = 16
-};
+enum { GRANULE = 128, SMALLEST_SLOT = 2 << 20, EFFICIENT_SLOT = 8 << 20, ALIGNMENT = 16 };
 
 static tb_matrix resident_like(const tb_matrix *m, const void *buffer) {
     return tb_packed_like(m, buffer, 0, ALIGNMENT);
 }
 
 /* Each step has a fixed cost, and filling and draining the pipeline costs four steps. So a small
- * job gets 4 parcels and a large one 16. Powers of two, so that slots are seldom allocated again. */
+ * job gets 4 parcels and a large one 16. Powers of two, so that slots are seldom allocated again.
+ */
 static int64_t slot_for(const gpu_stager *s, int64_t total, int64_t smallest_parcel) {
     int64_t bytes = SMALLEST_SLOT;
     while (bytes < smallest_parcel || bytes * (bytes < EFFICIENT_SLOT ? 4 : 16) < total)
@@ -200,7 +196,8 @@ void gpu_run_staged(gpu_stager *s, const tb_problem *p, tb_report *report) {
             tb_problem item = tb_host_problem(p, t);
             run_item(s, &item);
         }
-    /* A buffer that is kept saves the next call its allocation, but the program may want the room. */
+    /* A buffer that is kept saves the next call its allocation, but the program may want the room.
+     */
     if (s->resident.bytes > s->context.limits.memory / 16)
         drop_resident(s);
 }

@@ -8,7 +8,8 @@ enum { MOST_PLATFORMS = 16, MOST_DEVICES = 64, LEAST_GROUP = 32, LEAST_LOCAL_MEM
 
 bool opencl_check(cl_int code, const char *call, tb_report *report) {
     if (code == CL_MEM_OBJECT_ALLOCATION_FAILURE || code == CL_OUT_OF_HOST_MEMORY)
-        tb_fail(report, TRIBLAS_OUT_OF_MEMORY, "%s ran out of memory (OpenCL error %d)", call, code);
+        tb_fail(report, TRIBLAS_OUT_OF_MEMORY, "%s ran out of memory (OpenCL error %d)", call,
+                code);
     else if (code != CL_SUCCESS)
         tb_fail(report, TRIBLAS_DEVICE_ERROR, "%s failed with OpenCL error %d", call, code);
     return !report->status;
@@ -39,10 +40,11 @@ static void describe(gpu_device *d, tb_report *report) {
     cl_ulong largest = 0;
     if (!(QUERY(CL_DEVICE_NAME, name) && QUERY(CL_DEVICE_TYPE, type) &&
           QUERY(CL_DEVICE_VENDOR_ID, vendor) && QUERY(CL_DEVICE_SINGLE_FP_CONFIG, singles) &&
-          QUERY(CL_DEVICE_DOUBLE_FP_CONFIG, doubles) && QUERY(CL_DEVICE_MAX_WORK_GROUP_SIZE, group) &&
-          QUERY(CL_DEVICE_MAX_WORK_ITEM_SIZES, sides) && QUERY(CL_DEVICE_MAX_COMPUTE_UNITS, units) &&
-          QUERY(CL_DEVICE_LOCAL_MEM_SIZE, local) && QUERY(CL_DEVICE_GLOBAL_MEM_SIZE, memory) &&
-          QUERY(CL_DEVICE_MAX_MEM_ALLOC_SIZE, largest)))
+          QUERY(CL_DEVICE_DOUBLE_FP_CONFIG, doubles) &&
+          QUERY(CL_DEVICE_MAX_WORK_GROUP_SIZE, group) &&
+          QUERY(CL_DEVICE_MAX_WORK_ITEM_SIZES, sides) &&
+          QUERY(CL_DEVICE_MAX_COMPUTE_UNITS, units) && QUERY(CL_DEVICE_LOCAL_MEM_SIZE, local) &&
+          QUERY(CL_DEVICE_GLOBAL_MEM_SIZE, memory) && QUERY(CL_DEVICE_MAX_MEM_ALLOC_SIZE, largest)))
         return;
     const cl_uint nvidia = 0x10de;
     gpu_limits *limits = &d->limits;
@@ -107,8 +109,10 @@ gpu_device *gpu_device_of_queue(void *native, gpu_limits *limits, tb_report *rep
     cl_context context = NULL;
     if (!native)
         tb_fail(report, TRIBLAS_BAD_ARGUMENT, "queue is NULL");
-    (void)(OPENCL_CALL(report, clGetCommandQueueInfo, native, CL_QUEUE_DEVICE, sizeof(cl_device_id), &id, NULL) &&
-           OPENCL_CALL(report, clGetCommandQueueInfo, native, CL_QUEUE_CONTEXT, sizeof(cl_context), &context, NULL));
+    (void)(OPENCL_CALL(report, clGetCommandQueueInfo, native, CL_QUEUE_DEVICE, sizeof(cl_device_id),
+                       &id, NULL) &&
+           OPENCL_CALL(report, clGetCommandQueueInfo, native, CL_QUEUE_CONTEXT, sizeof(cl_context),
+                       &context, NULL));
     gpu_device *d = new_device(id, 1, limits, report);
     if (d && OPENCL_CALL(report, clRetainContext, context))
         d->context = context;
@@ -131,7 +135,8 @@ intptr_t gpu_enter(gpu_device *d, tb_report *report) {
     if (d->context || !OPENCL_CALL(report, clGetDeviceInfo, d->id, CL_DEVICE_PLATFORM,
                                    sizeof(cl_platform_id), &platform, NULL))
         return 0;
-    const cl_context_properties properties[] = {CL_CONTEXT_PLATFORM, (cl_context_properties)platform, 0};
+    const cl_context_properties properties[] = {CL_CONTEXT_PLATFORM,
+                                                (cl_context_properties)platform, 0};
     cl_int code;
     d->context = clCreateContext(properties, 1, &d->id, NULL, NULL, &code);
     opencl_check(code, "clCreateContext", report);

@@ -3,8 +3,8 @@
 #include "shelter.h"
 #include "sources.stamp.h"
 
-#include <string.h>
 #include <stdlib.h>
+#include <string.h>
 
 GPU_EMBED(prelude_source, "kernels/prelude.cl");
 GPU_EMBED(guard_source, "guard.h");
@@ -22,9 +22,7 @@ GPU_EMBED(elementwise_source, "kernels/elementwise.cl");
 GPU_EMBED(pivots_source, "kernels/pivots.cl");
 
 #define NAME_AND_SOURCE(name, source, ...) {#name, source##_source},
-static const struct {
-    const char *name, *source;
-} catalogue[] = {GPU_KERNELS(NAME_AND_SOURCE)};
+static const struct { const char *name, *source; } catalogue[] = {GPU_KERNELS(NAME_AND_SOURCE)};
 
 typedef struct {
     gpu_device *device;
@@ -72,8 +70,8 @@ static void build(void *argument) {
     char text[256];
     snprintf(text, sizeof text,
              "-cl-std=CL1.2 -w -DNAME=%s -DREAL_BYTES=%d -DPARTS=%d -DMMA=%d -DGROUP_LIMIT=%d%s%s",
-             catalogue[r->kernel].name, tb_is_double(r->type) ? 8 : 4, tb_is_complex(r->type) ? 2 : 1,
-             d->limits.has_mma, d->limits.group_limit,
+             catalogue[r->kernel].name, tb_is_double(r->type) ? 8 : 4,
+             tb_is_complex(r->type) ? 2 : 1, d->limits.has_mma, d->limits.group_limit,
              d->limits.summary.is_cpu ? " -DROLLED_LOOPS" : "",
              d->divides_exactly ? " -cl-fp32-correctly-rounded-divide-sqrt" : "");
     cl_int code = clBuildProgram(program, 1, &d->id, text, NULL, NULL);

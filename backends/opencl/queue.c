@@ -107,7 +107,8 @@ void gpu_unpin(gpu_queue *queue, gpu_pinned pinned) {
 int64_t gpu_buffer_size(gpu_device *device, const void *buffer, tb_report *report) {
     size_t bytes = 0;
     cl_context context = NULL;
-    if (OPENCL_CALL(report, clGetMemObjectInfo, (cl_mem)buffer, CL_MEM_SIZE, sizeof bytes, &bytes, NULL) &&
+    if (OPENCL_CALL(report, clGetMemObjectInfo, (cl_mem)buffer, CL_MEM_SIZE, sizeof bytes, &bytes,
+                    NULL) &&
         OPENCL_CALL(report, clGetMemObjectInfo, (cl_mem)buffer, CL_MEM_CONTEXT, sizeof(cl_context),
                     &context, NULL) &&
         context != device->context)
@@ -135,12 +136,13 @@ void gpu_launch(gpu_queue *queue, triblas_type type, gpu_kernel kernel, int64_t 
     cl_kernel built = queue->device->kernels[type][kernel];
     for (cl_uint i = 0; i < GPU_BUFFER_COUNT; i++)
         (void)OPENCL_CALL(report, clSetKernelArg, built, i, sizeof(cl_mem), &buffers[i]);
-    (void)OPENCL_CALL(report, clSetKernelArg, built, GPU_BUFFER_COUNT, sizeof *parameters, parameters);
+    (void)OPENCL_CALL(report, clSetKernelArg, built, GPU_BUFFER_COUNT, sizeof *parameters,
+                      parameters);
     size_t local = (size_t)threads;
     size_t global = (size_t)groups * local;
     cl_event *event = begin_command(queue, report);
-    (void)OPENCL_CALL(report, clEnqueueNDRangeKernel, queue->native, built, 1, NULL, &global, &local,
-                      0, NULL, event);
+    (void)OPENCL_CALL(report, clEnqueueNDRangeKernel, queue->native, built, 1, NULL, &global,
+                      &local, 0, NULL, event);
 }
 
 void gpu_flush(gpu_queue *queue, tb_report *report) {

@@ -25,6 +25,7 @@ int main(int argc, char **argv) {
     cholmod_sparse *a = cholmod_triplet_to_sparse(entries, 0, &common);
     cholmod_factor *factor = cholmod_analyze(a, &common);
     cholmod_factorize(a, factor, &common);
-    cholmod_dense *x = cholmod_solve(CHOLMOD_A, factor, cholmod_ones(n, 4, CHOLMOD_REAL, &common), &common);
+    cholmod_dense *x =
+        cholmod_solve(CHOLMOD_A, factor, cholmod_ones(n, 4, CHOLMOD_REAL, &common), &common);
     return printf("%.8g\n", cholmod_norm_dense(x, 1, &common)) < 0;
 }

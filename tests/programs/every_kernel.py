@@ -17,7 +17,9 @@ api = Native.on_device(library.require(backend, check_numerics=1, log="off"), ba
 for flags, order, count in [("LLNN", 3, 1), ("RUCU", 7, 20), ("LUNN", 15, 3), ("LLTN", 31, 5)]:
     checks.check_trsm(api, rng, dtype, flags, order, count, batch=2)
 for count in [3, 13, 30, 60]:
-    checks.check_trsm(api, rng, dtype, rng.choice(m.FLAG_SETS), 70, count, batch=max(1, units * count // 30))
+    checks.check_trsm(
+        api, rng, dtype, rng.choice(m.FLAG_SETS), 70, count, batch=max(1, units * count // 30)
+    )
 checks.check_trsm(api, rng, dtype, "RUNN", 131, 3, pad=1)
 checks.check_trsm(api, rng, dtype, "LLNN", *((130, 100) if units == 1 else (1030, 4100)))
 checks.check_trtri(api, rng, dtype, "UN", 131, batch=1 if units == 1 else 9)

@@ -162,9 +162,14 @@ int main(int argc, char **argv) {
     static const struct {
         const char *name;
         void (*run)(void);
-    } scenarios[] = {SCENARIO(threads_with_small_stacks), SCENARIO(openmp), SCENARIO(forks),
-                     SCENARIO(exit_in_flight), SCENARIO(fork_in_flight), SCENARIO(callers_state),
-                     SCENARIO(idle), SCENARIO(flat_memory)};
+    } scenarios[] = {SCENARIO(threads_with_small_stacks),
+                     SCENARIO(openmp),
+                     SCENARIO(forks),
+                     SCENARIO(exit_in_flight),
+                     SCENARIO(fork_in_flight),
+                     SCENARIO(callers_state),
+                     SCENARIO(idle),
+                     SCENARIO(flat_memory)};
     alarm(getenv("TEST_CALLS") ? 0 : 300);
     for (size_t i = 0; argc == 2 && i < sizeof scenarios / sizeof *scenarios; i++)
         if (strcmp(argv[1], scenarios[i].name) == 0) {

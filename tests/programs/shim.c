@@ -28,7 +28,8 @@ static int holds_caller(struct dl_phdr_info *library, size_t size, void *caller)
 
 static bool fails(void *caller) {
     const char *which = getenv("SHIM_FAIL");
-    return dl_iterate_phdr(holds_caller, caller) && ++calls == (which ? strtol(which, NULL, 10) : 0);
+    return dl_iterate_phdr(holds_caller, caller) &&
+           ++calls == (which ? strtol(which, NULL, 10) : 0);
 }
 
 #define FAILS() fails(__builtin_return_address(0))
@@ -139,7 +140,8 @@ long clCreateBuffer(WORDS) {
     if (is_on_device && (held += c) > peak)
         peak = held;
     if (is_on_device)
-        find(OPENCL, "clSetMemObjectDestructorCallback")(buffer, (long)on_buffer_freed, c, 0, 0, 0, 0, 0, 0, 0, 0);
+        find(OPENCL, "clSetMemObjectDestructorCallback")(buffer, (long)on_buffer_freed, c, 0, 0, 0,
+                                                         0, 0, 0, 0, 0);
     return buffer;
 }
 

@@ -16,7 +16,12 @@ def batch_of(make, batch):
 
 def assert_solves(flags, alpha, a, b, x):
     side, uplo, trans, diag = flags
-    options = {"side": side == "R", "lower": uplo == "L", "trans_a": "NTC".index(trans), "diag": diag == "U"}
+    options = {
+        "side": side == "R",
+        "lower": uplo == "L",
+        "trans_a": "NTC".index(trans),
+        "diag": diag == "U",
+    }
     if b.size:
         m.assert_close(x, scipy.linalg.get_blas_funcs("trsm", [a])(alpha, a, b, **options), 200)
     t = m.applied(a, uplo, trans, diag)
@@ -63,7 +68,9 @@ def check_rank2(api, rng, dtype, routine, uplo, order, increments, batch=1, **st
     a = m.random(rng, dtype, batch, order, order)
     x, y = m.random(rng, dtype, 2, batch, order)
     stored = m.stored_triangle(a, uplo, **storage)
-    vectors = [m.Stored(v, pad=step, vector=True) for v, step in zip((x, y), increments, strict=True)]
+    vectors = [
+        m.Stored(v, pad=step, vector=True) for v, step in zip((x, y), increments, strict=True)
+    ]
     api.rank2(routine, uplo, alpha, *vectors, stored)
     for t, found in enumerate(stored.items()):
         half = alpha * np.outer(m.widened(x[t]), y[t].conj() if routine == "her2" else y[t])

@@ -42,7 +42,9 @@ class OpenCL:
             for p in platforms[: count.value]
         )
         self.context = self.create("clCreateContext", None, 1, c.byref(device), None, None)
-        self.queue = self.create("clCreateCommandQueue", self.context, device, c.c_ulong(out_of_order))
+        self.queue = self.create(
+            "clCreateCommandQueue", self.context, device, c.c_ulong(out_of_order)
+        )
 
     def call(self, name, *arguments):
         assert getattr(self.cl, name)(*arguments) == 0, name
@@ -57,7 +59,9 @@ class OpenCL:
     def upload(self, array):
         copy_from_host = c.c_ulong(1 << 5)
         data = pointer(array.ctypes.data)
-        return self.create("clCreateBuffer", self.context, copy_from_host, size(array.nbytes), data).value
+        return self.create(
+            "clCreateBuffer", self.context, copy_from_host, size(array.nbytes), data
+        ).value
 
     def download(self, buffer, array):
         self.call("clFinish", self.queue)
@@ -84,12 +88,21 @@ class Streams:
     def upload(self, array):
         buffer = pointer()
         self.call("Malloc", c.byref(buffer), size(array.nbytes))
-        self.call("MemcpyAsync", buffer, pointer(array.ctypes.data), size(array.nbytes), 1, self.queue)
+        self.call(
+            "MemcpyAsync", buffer, pointer(array.ctypes.data), size(array.nbytes), 1, self.queue
+        )
         self.call("StreamSynchronize", self.queue)
         return buffer.value
 
     def download(self, buffer, array):
-        self.call("MemcpyAsync", pointer(array.ctypes.data), pointer(buffer), size(array.nbytes), 2, self.queue)
+        self.call(
+            "MemcpyAsync",
+            pointer(array.ctypes.data),
+            pointer(buffer),
+            size(array.nbytes),
+            2,
+            self.queue,
+        )
         self.call("StreamSynchronize", self.queue)
 
     def free(self, buffer):

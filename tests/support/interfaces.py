@@ -77,7 +77,9 @@ class Cblas:
 
     def call(self, routine, flags, *arguments):
         dtype = next(x.dtype for x in arguments if isinstance(x, Stored))
-        self.function("cblas_?" + routine, dtype)(*flags, *[self.by_value(x, dtype) for x in arguments])
+        self.function("cblas_?" + routine, dtype)(
+            *flags, *[self.by_value(x, dtype) for x in arguments]
+        )
 
     def by_value(self, x, dtype):
         if isinstance(x, Stored):
@@ -109,7 +111,13 @@ class Cblas:
 
 
 class Array(c.Structure):
-    _fields_ = (("data", pointer), ("offset", i64), ("ld", i64), ("stride", i64), ("items", pointer))
+    _fields_ = (
+        ("data", pointer),
+        ("offset", i64),
+        ("ld", i64),
+        ("stride", i64),
+        ("items", pointer),
+    )
 
 
 class Scalar(c.Structure):
@@ -130,7 +138,9 @@ class Native:
         self.library, self.space, self.handle = library, space or HostMemory(), pointer()
         self.is_on_device = space is not None
         if space:
-            self.check(getattr(library, f"triblas_{backend}_create")(c.byref(self.handle), space.queue))
+            self.check(
+                getattr(library, f"triblas_{backend}_create")(c.byref(self.handle), space.queue)
+            )
         else:
             self.check(library.triblas_create(c.byref(self.handle), backend.encode()))
 
@@ -147,7 +157,9 @@ class Native:
     def placed(self, *operands):
         """The operands as triblas_arrays. What is on a device comes back at the end."""
         buffers = [self.space.upload(x.memory) for x in operands]
-        arrays = [Array(b, x.offset, x.ld, x.stride) for b, x in zip(buffers, operands, strict=True)]
+        arrays = [
+            Array(b, x.offset, x.ld, x.stride) for b, x in zip(buffers, operands, strict=True)
+        ]
         tables = []
         for array, x in zip(arrays, operands, strict=True):
             if self.by_pointers and x.batch > 1 and x.dtype.kind != "i":

@@ -91,7 +91,9 @@ def solve_ratio(t, x, b):
 def inverse_ratio(t, x):
     """LAPACK's ‖x·t − I‖₁ / (n·‖t‖₁·‖x‖₁·ε)."""
     n = len(t)
-    norms = [np.linalg.norm(m, 1) for m in (widened(x) @ widened(t) - np.eye(n), widened(t), widened(x))]
+    norms = [
+        np.linalg.norm(m, 1) for m in (widened(x) @ widened(t) - np.eye(n), widened(t), widened(x))
+    ]
     return norms[0] / norms[1] / norms[2] / (n * epsilon(t.dtype))
 
 
@@ -134,7 +136,11 @@ class Stored:
         span = (rows - 1) * abs(steps[0]) + (cols - 1) * steps[1] + 1 if rows and cols else 0
         self.stride = span + abs(pad)
         first = offset + (span - 1 if steps[0] < 0 and span else 0)
-        places = np.ix_(np.arange(self.batch) * self.stride, np.arange(rows) * steps[0], np.arange(cols) * steps[1])
+        places = np.ix_(
+            np.arange(self.batch) * self.stride,
+            np.arange(rows) * steps[0],
+            np.arange(cols) * steps[1],
+        )
         self.places = first + sum(places)
         size = offset + max(self.batch - 1, 0) * self.stride + span
         self.memory = fenced(max(size, 1), self.dtype, at_start=(rows + cols) % 2)

@@ -22,7 +22,8 @@ static double residual_of(view t, view x, bool unit, int64_t order) {
         for (int64_t j = 0; j <= i; j++) {
             scalar sum = {i == j, 0};
             for (int64_t k = j; k <= i; k++)
-                sum = minus_product(sum, lower_element(t, unit, i, k), lower_element(x, unit, k, j));
+                sum =
+                    minus_product(sum, lower_element(t, unit, i, k), lower_element(x, unit, k, j));
             row += magnitude(sum);
         }
         norm = worse(norm, row);
@@ -53,7 +54,8 @@ static int judge(const tb_matrix *block, const tb_matrix *inverse, bool unit, bo
 static bool is_finite(const tb_matrix *m, tb_region region) {
     view v = view_of(m);
     for (int64_t j = 0; j < m->cols; j++)
-        for (int64_t i = region == TB_WHOLE ? 0 : j + (region == TB_STRICTLY_LOWER); i < m->rows; i++)
+        for (int64_t i = region == TB_WHOLE ? 0 : j + (region == TB_STRICTLY_LOWER); i < m->rows;
+             i++)
             if (!isfinite(get(at(v, i, j)).re) || !isfinite(get(at(v, i, j)).im))
                 return false;
     return true;

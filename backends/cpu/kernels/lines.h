@@ -55,7 +55,8 @@ TB_INLINE void subtract_streams(columns y, const real *a, int64_t ld, int64_t ro
 }
 
 /* With a copy of x, which the compiler can keep in registers. */
-TB_INLINE void subtract_from_one(real *y, const real *a, int64_t ld, int64_t rows, int depth, const real *x) {
+TB_INLINE void subtract_from_one(real *y, const real *a, int64_t ld, int64_t rows, int depth,
+                                 const real *x) {
     real copy[STREAMS * PARTS];
     UNROLL
     for (int k = 0; k < depth * PARTS; k++)

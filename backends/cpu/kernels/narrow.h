@@ -6,7 +6,8 @@
 
 enum { SCALAR_ROWS = IS_COMPLEX ? 4 : 8 };
 
-TB_INLINE void substitute_rows(real *x, int64_t step, view a, bool unit, int64_t rows, int earlier) {
+TB_INLINE void substitute_rows(real *x, int64_t step, view a, bool unit, int64_t rows,
+                               int earlier) {
     scalar solved[2 * SCALAR_ROWS];
     UNROLL
     for (int k = 0; k < earlier; k++)
@@ -47,12 +48,13 @@ TB_INLINE void substitute_column(real *x, int64_t step, view a, bool unit, int64
         int64_t before = i - SCALAR_ROWS;
         int64_t after = i + SCALAR_ROWS;
         if (!by_columns)
-            subtract_product(below(all, direction * i), from(a, i, 0), tb_min(SCALAR_ROWS, order - i),
-                             before, all);
+            subtract_product(below(all, direction * i), from(a, i, 0),
+                             tb_min(SCALAR_ROWS, order - i), before, all);
         else if (after < order)
             subtract_product(below(all, direction * after), from(a, after, before), order - after,
                              SCALAR_ROWS, below(all, direction * before));
-        substitute_scalars(x + i * step, step, at(a, i, i), a.down, a.across, order - i, unit, true);
+        substitute_scalars(x + i * step, step, at(a, i, i), a.down, a.across, order - i, unit,
+                           true);
     }
 }
 
@@ -65,7 +67,8 @@ static void substitute_columns(columns x, view a, bool unit, int64_t order) {
         if (!by_columns)
             subtract_product(block, from(a, i, 0), rows, i, x);
         for (int64_t j = 0; j < x.count; j++)
-            substitute_scalars(block.data + j * x.pitch, direction * PARTS, at(a, i, i), a.down, a.across, rows, unit, false);
+            substitute_scalars(block.data + j * x.pitch, direction * PARTS, at(a, i, i), a.down,
+                               a.across, rows, unit, false);
         if (by_columns)
             subtract_product(below(block, direction * rows), from(a, i + rows, i), order - i - rows,
                              rows, block);

@@ -102,13 +102,15 @@ TB_INLINE void write_back(view b, const vector *panel, int width, int64_t rows, 
     if (b.across == PARTS) {
         for (int64_t i = 0; i < rows; i++)
             for (int64_t v = 0; v < width; v++)
-                unpack_row(at(b, i, v * LANES), panel + i * pitch + v, width, cols - v * LANES, add);
+                unpack_row(at(b, i, v * LANES), panel + i * pitch + v, width, cols - v * LANES,
+                           add);
         return;
     }
     for (int64_t v = 0; v < width; v++, cols -= LANES) {
         int64_t i = 0;
         for (; cols >= LANES && i + ELEMENTS <= rows; i += ELEMENTS)
-            unpack_square(from(b, i, v * LANES), panel + i * pitch + v, width, ELEMENTS, LANES, add);
+            unpack_square(from(b, i, v * LANES), panel + i * pitch + v, width, ELEMENTS, LANES,
+                          add);
         for (; i < rows; i += ELEMENTS)
             unpack_square(from(b, i, v * LANES), panel + i * pitch + v, width,
                           tb_min(ELEMENTS, rows - i), cols, add);

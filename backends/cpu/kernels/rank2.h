@@ -83,7 +83,8 @@ TB_INLINE void update_columns(const tb_problem *restrict p, real *buffer, int64_
     b.down = direction * PARTS;
     for (int64_t top = 0; top < p->b.rows; top += chunk) {
         int64_t end = tb_min(top + chunk, p->b.rows);
-        const real *xs = contiguous(from(view_of(&p->a), top, 0), end - top, direction, conjugate, buffer);
+        const real *xs =
+            contiguous(from(view_of(&p->a), top, 0), end - top, direction, conjugate, buffer);
         const real *ys = contiguous(from(view_of(&p->c), top, 0), end - top, direction, conjugate,
                                     buffer + chunk * PARTS);
         for (int64_t j = 0; j < tb_min(end, p->b.cols); j += GROUP_COLUMNS) {
@@ -96,7 +97,8 @@ TB_INLINE void update_columns(const tb_problem *restrict p, real *buffer, int64_
                 add_rectangle(at(b, lowest, j), b.across, xs + offset, ys + offset, &f, end - first,
                               GROUP_COLUMNS);
             else if (first < end)
-                add_rectangle(at(b, lowest, j), b.across, xs + offset, ys + offset, &f, end - first, cols);
+                add_rectangle(at(b, lowest, j), b.across, xs + offset, ys + offset, &f, end - first,
+                              cols);
         }
     }
 }

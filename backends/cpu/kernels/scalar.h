@@ -94,7 +94,8 @@ typedef struct {
 } view;
 
 TB_INLINE view view_of(const tb_matrix *m) {
-    return (view){(real *)m->base + m->offset * PARTS, m->row_stride * PARTS, m->col_stride * PARTS};
+    return (view){(real *)m->base + m->offset * PARTS, m->row_stride * PARTS,
+                  m->col_stride * PARTS};
 }
 
 TB_INLINE real *at(view v, int64_t row, int64_t col) {

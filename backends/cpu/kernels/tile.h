@@ -9,9 +9,9 @@ typedef vector tile[TILE_ROWS][PARTS * MAX_WIDTH];
 
 /* Calls an inline function with the panel's width as a constant. */
 #define WITH_WIDTH(width, function, ...)                                                           \
-    ((width) == 1                     ? function(1, __VA_ARGS__)                                   \
+    ((width) == 1                    ? function(1, __VA_ARGS__)                                    \
      : (width) == 2 && MAX_WIDTH > 2 ? function(2, __VA_ARGS__)                                    \
-                                      : function(MAX_WIDTH, __VA_ARGS__))
+                                     : function(MAX_WIDTH, __VA_ARGS__))
 
 /* row −= a·x */
 TB_INLINE void subtract_row(int width, vector *row, const real *a, const vector *x) {

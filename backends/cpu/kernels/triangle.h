@@ -36,7 +36,8 @@ TB_INLINE view compact(const tb_matrix *a, bool unit, int64_t cols, cpu_scratch 
         return view_of(a);
     const int64_t line = 64 / ELEMENT_BYTES;
     int64_t ld = (tb_ceil_div(order, line) | 1) * line;
-    if (tb_abs(a->row_stride + a->col_stride) < 2 * order || ld * order * ELEMENT_BYTES > scratch.bytes)
+    if (tb_abs(a->row_stride + a->col_stride) < 2 * order ||
+        ld * order * ELEMENT_BYTES > scratch.bytes)
         return view_of(a);
     tb_matrix padded = *a;
     padded.rows = padded.cols = ld;
@@ -88,10 +89,11 @@ static void solve_by_blocks(int width, vector *x, view a, const pivot *pivots, c
             subtract_strip(width, x + i * pitch, x + i * pitch, from(a, i, 0),
                            tb_min(TILE_ROWS, first + order - i), first, x);
         view t = from(a, first, first);
-        view inverse = {(real *)blocks->inverses + index * size * size * PARTS, PARTS, size * PARTS};
+        view inverse = {(real *)blocks->inverses + index * size * size * PARTS, PARTS,
+                        size * PARTS};
         char verdict = blocks->verdicts[index];
-        if (verdict == TB_SUBSTITUTE || !apply_inverse(width, x + first * pitch, t, inverse, p->unit,
-                                                       order, verdict == TB_REFINE, spare))
+        if (verdict == TB_SUBSTITUTE || !apply_inverse(width, x + first * pitch, t, inverse,
+                                                       p->unit, order, verdict == TB_REFINE, spare))
             substitute_panel(width, x + first * pitch, t, pivots ? pivots + first : NULL, order);
     }
 }

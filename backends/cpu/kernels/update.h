@@ -17,7 +17,8 @@ enum {
  * needs no shuffle. */
 TB_INLINE view strip_like(view a, real *buffer) {
     if (tb_abs(a.down) == PARTS)
-        return (view){buffer + (a.down < 0 ? (TILE_ROWS - 1) * PARTS : 0), a.down, TILE_ROWS * PARTS};
+        return (view){buffer + (a.down < 0 ? (TILE_ROWS - 1) * PARTS : 0), a.down,
+                      TILE_ROWS * PARTS};
     return (view){buffer + (a.across < 0 ? (UPDATE_DEPTH - 1) * PARTS : 0),
                   STRIP_ELEMENTS / TILE_ROWS * PARTS, a.across};
 }
@@ -89,8 +90,8 @@ static void update_panel(const update_block *u, view b, const vector *x, int wid
             int64_t count = tb_min(TILE_ROWS, rows - i);
             prefetch_tile(from(b, first + i, 0), count, cols);
             subtract_strip(width, sums + i * PARTS * width, NULL,
-                           u->is_packed ? strip_at(u->a, first + i) : from(u->a, first + i, 0), count,
-                           u->depth, x);
+                           u->is_packed ? strip_at(u->a, first + i) : from(u->a, first + i, 0),
+                           count, u->depth, x);
         }
         conjugate_panel_if(u->conjugate, sums, width, rows);
         if (!is_one(u->alpha))
@@ -141,7 +142,8 @@ static void update(const tb_problem *p, cpu_scratch scratch) {
                               .depth = tb_min(depth, p->a.cols - k),
                               .alpha = k == 0 ? alpha_of(p) : (scalar){1, 0},
                               .conjugate = p->conjugate};
-            update_slab(u, from(c, k, j), tb_min(chunk, cols - j), (vector *)scratch.memory, buffer);
+            update_slab(u, from(c, k, j), tb_min(chunk, cols - j), (vector *)scratch.memory,
+                        buffer);
         }
 }
 

@@ -80,9 +80,9 @@ typedef struct {
     long depth;      /* the columns of a */
     long first_item, items, first_group, groups;
     long flags;
-    long position, block_size;  /* position is within the first block */
+    long position, block_size; /* position is within the first block */
     long supplied_position, supplied_size;
-    long blocks;            /* for each item */
+    long blocks;             /* for each item */
     long inverses, verdicts; /* where the first is in the work buffer, in bytes */
     long gate_offset, gate_stride;
     long alpha_offset;

@@ -7,7 +7,10 @@ typedef struct {
     bool by_columns;
 } bundle;
 
-#define FOR_MY_REGION(m) UNROLL for (int n = 0; n < COLS; n++) if (n >= (m).first && n < (m).end)
+#define FOR_MY_REGION(m)                                                                           \
+    UNROLL                                                                                         \
+    for (int n = 0; n < COLS; n++)                                                                 \
+        if (n >= (m).first && n < (m).end)
 
 /* Column n of the result is element n of the bundle. */
 INLINE view along(view v, bundle mine) {
@@ -40,7 +43,7 @@ INLINE void copy(GLOBAL char *b_buffer, view b, GLOBAL char *a_buffer, view a, b
         mine.first = 0;
         mine.end = mine.count;
     }
-    FOR_MY_REGION(mine) {
+    FOR_MY_REGION (mine) {
         if (ELEMENT_BYTES == 4 && HAS(TO_HALF))
             STORE_HALF(half_address(b_buffer, at(b, 0, n)), (float)re(values[n]));
         else
@@ -50,21 +53,24 @@ INLINE void copy(GLOBAL char *b_buffer, view b, GLOBAL char *a_buffer, view a, b
 
 INLINE void scale(view b, scalar alpha, bundle mine) {
     scalar values[COLS];
-    FOR_MY_REGION(mine) values[n] = equals(alpha, 0) ? make(0, 0) : product(alpha, *at(b, 0, n));
-    FOR_MY_REGION(mine) *at(b, 0, n) = values[n];
+    FOR_MY_REGION (mine)
+        values[n] = equals(alpha, 0) ? make(0, 0) : product(alpha, *at(b, 0, n));
+    FOR_MY_REGION (mine)
+        *at(b, 0, n) = values[n];
 }
 
 INLINE void add_rank2(view b, scalar alpha, view x, view y, bundle mine, gpu_parameters p) {
     bool is_hermitian = HAS(HERMITIAN);
     scalar values[COLS];
-    FOR_MY_REGION(mine) values[n] = *at(b, 0, n);
+    FOR_MY_REGION (mine)
+        values[n] = *at(b, 0, n);
     scalar s = product(negated(alpha), conjugate_if(HAS(CONJUGATE), *at(x, mine.row, 0)));
     scalar t = product(negated(conjugate_if(is_hermitian, alpha)),
                        conjugate_if(HAS(CONJUGATE), *at(y, mine.row, 0)));
     bool conjugate = is_hermitian != HAS(CONJUGATE);
     x = from(x, mine.col, 0);
     y = from(y, mine.col, 0);
-    FOR_MY_REGION(mine) {
+    FOR_MY_REGION (mine) {
         values[n] = minus_product(values[n], s, conjugate_if(conjugate, *at(y, n, 0)));
         values[n] = minus_product(values[n], t, conjugate_if(conjugate, *at(x, n, 0)));
         bool is_real = IS_COMPLEX && is_hermitian && mine.row == mine.col + n;

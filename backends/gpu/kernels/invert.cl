@@ -64,7 +64,9 @@ INLINE void double_blocks(LOCAL scalar *square, int order) {
         UNROLL_SOME
         for (int step = 0; step < order; step++) {
             int k = corner + pass * order + step;
-            scalar left = pass == 0 ? T(i, k) : step <= THREAD % order ? negated(X(i, k)) : make(0, 0);
+            scalar left = pass == 0                ? T(i, k)
+                          : step <= THREAD % order ? negated(X(i, k))
+                                                   : make(0, 0);
             UNROLL
             for (int n = 0; n < MOST; n++)
                 if (n * HOP < order && (pass == 1 || step >= THREAD / HALF + n * HOP))
@@ -155,7 +157,8 @@ KERNEL {
     bool is_done = false;
     if (c_buffer) {
         long position = p.supplied_position + top;
-        view given = from(OPERAND(c, position / p.supplied_size), position % p.supplied_size, position % p.supplied_size);
+        view given = from(OPERAND(c, position / p.supplied_size), position % p.supplied_size,
+                          position % p.supplied_size);
         load_triangle(square, true, given, order, HAS(UNIT));
         q = growth(square, shares, row_sums, &largest);
         float error = residual(square, shares, &largest);

@@ -42,7 +42,8 @@ INLINE LOCAL scalar *my_place(LOCAL scalar *tile, int i, int j) {
  */
 enum { ESTIMATE, RESIDUAL, CORRECTION };
 
-INLINE void load_pass(piece *left, gpu_parameters p, view row_of_a, view inverse, int block, int pass) {
+INLINE void load_pass(piece *left, gpu_parameters p, view row_of_a, view inverse, int block,
+                      int pass) {
     int rows = block_start(p, block + 1) - block_start(p, block);
     int first = block_start(p, LESSER(pass, block));
     int depth = block_start(p, LESSER(pass, block) + 1) - first;
@@ -53,7 +54,8 @@ INLINE void load_pass(piece *left, gpu_parameters p, view row_of_a, view inverse
 
 INLINE void exchange(sums *s, LOCAL scalar *tile, int pass, int rows) {
     if (pass == ESTIMATE) {
-        FOR_MY_SUMS *my_place(tile, i, j) = my_row(i) < rows ? negated(get_sum(s, i, j)) : make(0, 0);
+        FOR_MY_SUMS *my_place(tile, i, j) =
+            my_row(i) < rows ? negated(get_sum(s, i, j)) : make(0, 0);
         clear_sums(s);
         return;
     }
@@ -76,7 +78,8 @@ INLINE void substitute_tile(LOCAL scalar *tile, view t, int rows, bool conjugate
         for (int i = 0; i < rows; i++) {
             scalar x = tile[place(i, j, COLS)];
             for (int k = 0; k < i; k++)
-                x = minus_product(x, conjugate_if(conjugate, *at(t, i, k)), tile[place(k, j, COLS)]);
+                x = minus_product(x, conjugate_if(conjugate, *at(t, i, k)),
+                                  tile[place(k, j, COLS)]);
             tile[place(i, j, COLS)] = unit ? x : quotient(x, conjugate_if(conjugate, *at(t, i, i)));
         }
 }
@@ -130,7 +133,8 @@ KERNEL {
             if (LOADS_AHEAD)
                 left = next;
             if (pass + LOADS_AHEAD < passes)
-                load_pass(LOADS_AHEAD ? &next : &left, p, row_of_a, inverse, block, pass + LOADS_AHEAD);
+                load_pass(LOADS_AHEAD ? &next : &left, p, row_of_a, inverse, block,
+                          pass + LOADS_AHEAD);
 #if MMA
             while (pass < block && blocks_ready <= pass)
                 blocks_ready = read_progress(counters);

@@ -35,7 +35,9 @@ INLINE int my_col(int j) {
 typedef real summand;
 enum {
     STEP = 1,
-    THREADS_DOWN = !IS_UPDATE ? ROWS : THREADS >= 256 ? 16 : 8,
+    THREADS_DOWN = !IS_UPDATE       ? ROWS
+                   : THREADS >= 256 ? 16
+                                    : 8,
     MY_ROWS = ROWS / THREADS_DOWN,
     MY_COLS = COLS / (THREADS / THREADS_DOWN),
     MY_FACTORS = MY_COLS
@@ -63,7 +65,10 @@ typedef struct {
 } sums;
 
 #define FOR_MY_SUMS                                                                                \
-    UNROLL for (int j = 0; j < MY_COLS; j++) UNROLL for (int i = 0; i < MY_ROWS; i++)
+    UNROLL                                                                                         \
+    for (int j = 0; j < MY_COLS; j++)                                                              \
+        UNROLL                                                                                     \
+    for (int i = 0; i < MY_ROWS; i++)
 
 INLINE scalar get_sum(const sums *s, int i, int j) {
     return make((real)s->at[0][i][j], (real)s->at[IM][i][j]);

@@ -83,9 +83,10 @@ KERNEL {
     loader from_a = loader_of(a, rows, ROWS);
     loader from_c = loader_of(c, cols, COLS);
     for (int stage = 0; stage < STAGES; stage++) {
-        load_slab(ring + stage * STAGE_ELEMENTS, ROWS, from_a, stage * SLAB * a.down, depth - stage * SLAB);
-        load_slab(ring + stage * STAGE_ELEMENTS + LEFT_ELEMENTS, COLS, from_c, stage * SLAB * c.down,
+        load_slab(ring + stage * STAGE_ELEMENTS, ROWS, from_a, stage * SLAB * a.down,
                   depth - stage * SLAB);
+        load_slab(ring + stage * STAGE_ELEMENTS + LEFT_ELEMENTS, COLS, from_c,
+                  stage * SLAB * c.down, depth - stage * SLAB);
         END_BATCH_OF_COPIES();
     }
     sums s;
@@ -109,7 +110,8 @@ KERNEL {
             if (k == SLAB) {
                 AWAIT_COPIES(STAGES - 2);
                 BARRIER();
-                stage = stage == ring + (STAGES - 1) * STAGE_ELEMENTS ? ring : stage + STAGE_ELEMENTS;
+                stage =
+                    stage == ring + (STAGES - 1) * STAGE_ELEMENTS ? ring : stage + STAGE_ELEMENTS;
             }
             read_factors(&next, stage, k % SLAB);
             subtract_step(&s, &now.left, HAS(CONJUGATE), &now.right);
