@@ -1,6 +1,5 @@
 bench = declare_dependency(
   link_with: static_library('bench', 'blas.c', 'host_bench.c', 'suites.c', 'table.c', 'trial.c', 'verify.c',
-                            c_args: cc.get_supported_arguments('-fcx-limited-range'),
                             include_directories: '../core', dependencies: common),
   include_directories: ['.', '../core'],
   dependencies: common)

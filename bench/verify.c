@@ -51,7 +51,7 @@ double trial_flops(const trial *t) {
 
 TB_INLINE double complex element(const tb_problem *p, const tb_matrix *m, int64_t i, int64_t j) {
     triblas_scalar x = tb_read_scalar(p->type, tb_address(m, tb_element_size(p->type), i, j));
-    return CMPLX(x.re, x.im);
+    return x.re + x.im * I;
 }
 
 TB_INLINE double size_of(double complex x) {

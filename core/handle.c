@@ -85,7 +85,7 @@ triblas_status triblas_create(triblas_handle **handle, const char *backend) {
         return create(handle, named, false, NULL);
     /* A backend named by the environment may fall back, as it does for the BLAS names. */
     triblas_status status = create(handle, TB_AUTO, false, NULL);
-    if (!status)
+    if (handle && *handle)
         (*handle)->target.backend = named;
     return status;
 }

@@ -1,8 +1,9 @@
 /* Every BLAS and LAPACK name that triblas exports, from one table. */
 #include "entries.h"
 
-#define BEGIN_CALL(name, integers, routine, type)                                                  \
-    static tb_symbol symbol = {#name, routine, type, integers, NULL};                              \
+#define BEGIN_CALL(spelling, width, which, precision)                                              \
+    static tb_symbol symbol = {                                                                    \
+        .name = #spelling, .routine = which, .type = precision, .integers = width};                \
     tb_call call;                                                                                  \
     call.symbol = &symbol;                                                                         \
     call.caller = __builtin_return_address(0)

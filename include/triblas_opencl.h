@@ -9,9 +9,11 @@ extern "C" {
 #endif
 
 /* What cl_command_queue, cl_event and cl_mem point to, so that CL/cl.h may come in any order. */
+/* NOLINTBEGIN(bugprone-reserved-identifier) */
 struct _cl_command_queue;
 struct _cl_event;
 struct _cl_mem;
+/* NOLINTEND(bugprone-reserved-identifier) */
 
 /* Calls on the handle go to this queue, and run in order even if the queue is out-of-order. */
 TRIBLAS_API triblas_status triblas_opencl_create(triblas_handle **handle,

@@ -1,6 +1,7 @@
 # shellcheck shell=bash
 # What the scripts share. They source this from the root of the checkout.
 
+# shellcheck disable=SC2034
 BUILD_PACKAGES=(build-essential meson ninja-build pkg-config libopenblas-dev ocl-icd-opencl-dev)
 
 # Installs those of the packages that are missing and that this release of Debian or Ubuntu has.

@@ -18,8 +18,9 @@
 IMAGES(portable);
 #if HAS_MMA_IMAGES
 IMAGES(mma);
+static const char *const *const images[] = {portable_images, mma_images};
 #else
-#define mma_images portable_images
+static const char *const *const images[] = {portable_images};
 #endif
 
 #define KERNEL_NAME(name, ...) "triblas_" #name,
@@ -192,7 +193,7 @@ static void load_module(void *argument) {
     intptr_t previous = gpu_enter(r->device, report);
     if (report->status)
         return;
-    const char *image = (r->device->has_mma ? mma_images : portable_images)[r->type];
+    const char *image = images[r->device->has_mma][r->type];
     check(API(ModuleLoadData)(&r->device->modules[r->type], image),
           "load kernels for this architecture", report);
     gpu_leave(r->device, previous);

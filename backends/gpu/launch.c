@@ -9,6 +9,7 @@ gpu_geometry gpu_geometry_of(const gpu_limits *limits, triblas_type type, gpu_ke
     const int PARTS = tb_is_complex(type) ? 2 : 1;
     const int REAL_BYTES = tb_is_double(type) ? 8 : 4;
 #define GEOMETRY(name, source, threads, rows, cols, resident) {threads, rows, cols},
+    // NOLINTNEXTLINE(bugprone-branch-clone): some sizes in the table happen to be equal
     gpu_geometry geometry = (gpu_geometry[]){GPU_KERNELS(GEOMETRY)}[kernel];
     geometry.threads = (int)tb_min(geometry.threads, limits->group_limit);
     return geometry;

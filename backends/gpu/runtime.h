@@ -76,7 +76,9 @@ static inline int gpu_device_index(const tb_config *config, int count, tb_report
     else if (config->device >= count)
         tb_fail(report, TRIBLAS_UNAVAILABLE, "TRIBLAS_DEVICE is %d, but the last device is %d",
                 config->device, count - 1);
-    return report->status ? 0 : config->device >= 0 ? config->device : config->local_rank % count;
+    else
+        return config->device >= 0 ? config->device : config->local_rank % count;
+    return 0;
 }
 
 /* Of NVIDIA's compute capabilities, only these have both the instruction and fast FP64. */
@@ -88,6 +90,6 @@ static inline bool gpu_has_fast_mma(int major, int minor) {
 #define GPU_EMBED(name, path)                                                                      \
     __asm__(".pushsection .rodata\n.balign 4096\n" #name ":\n.incbin \"" path                      \
             "\"\n.byte 0\n.popsection");                                                           \
-    extern const char name[] __attribute__((visibility("hidden")))
+    extern const char(name)[] __attribute__((visibility("hidden")))
 
 #endif

@@ -137,8 +137,9 @@ long clCreateBuffer(WORDS) {
     if (FAILS() || (device_is("small") && c > 2 << 20))
         return *(int *)e = CL_OUT_OF_RESOURCES, 0;
     long buffer = REAL(OPENCL);
-    if (is_on_device && (held += c) > peak)
-        peak = held;
+    held += is_on_device ? c : 0;
+    if (atomic_load(&held) > atomic_load(&peak))
+        peak = atomic_load(&held);
     if (is_on_device)
         find(OPENCL, "clSetMemObjectDestructorCallback")(buffer, (long)on_buffer_freed, c, 0, 0, 0,
                                                          0, 0, 0, 0, 0);

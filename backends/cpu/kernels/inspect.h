@@ -20,7 +20,7 @@ static double residual_of(view t, view x, bool unit, int64_t order) {
     for (int64_t i = 0; i < order; i++) {
         double row = 0;
         for (int64_t j = 0; j <= i; j++) {
-            scalar sum = {i == j, 0};
+            scalar sum = {i == j ? (real)1 : 0, 0};
             for (int64_t k = j; k <= i; k++)
                 sum =
                     minus_product(sum, lower_element(t, unit, i, k), lower_element(x, unit, k, j));

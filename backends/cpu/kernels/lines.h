@@ -31,7 +31,7 @@ TB_INLINE void subtract_columns_once(columns y, const real *a, int64_t ld, int64
     }
     for (int64_t j = 0; j < y.count; j++, x += y.pitch) {
         vector sum = load_up_to(y.data + j * y.pitch, reals);
-        vector imaginary = broadcast(0);
+        vector imaginary = {0};
         UNROLL
         for (int k = 0; k < STREAMS; k++)
             if (k < depth) {
@@ -86,7 +86,6 @@ TB_INLINE void add_products(dot_sums sums, const real *const rows[DOT_ROWS], col
     UNROLL
     for (int j = 0; j < x.count; j++) {
         vector v = load_up_to(x.data + j * x.pitch + k, reals);
-        vector swapped = SHUFFLE(v, v, NEIGHBOUR, 1);
         UNROLL
         for (int i = 0; i < DOT_ROWS; i++) {
             vector a = load_up_to(rows[i] + k, reals);
@@ -94,7 +93,7 @@ TB_INLINE void add_products(dot_sums sums, const real *const rows[DOT_ROWS], col
                 __builtin_prefetch(rows[i] + k + DOT_ROWS * (rows[1] - rows[0]));
             sums[i][j][0] += a * v;
             if (IS_COMPLEX)
-                sums[i][j][PARTS - 1] += a * swapped;
+                sums[i][j][PARTS - 1] += a * SHUFFLE(v, v, NEIGHBOUR, 1);
         }
     }
 }

@@ -8,6 +8,6 @@ namespace PASTE(kernel_, NAME) {
 #include "block.cl"
 #endif
 #include SOURCE
-} // namespace )
+}
 #undef NAME
 #undef SOURCE
