@@ -3,6 +3,7 @@
 #include "loader.h"
 #include "log.h"
 
+#include <math.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
@@ -14,9 +15,11 @@ enum { LEAST_COLUMNS = 5 };
 static const double START_SECONDS = 0.5;
 static const double LONG_PROBE_SECONDS = 0.005;
 
-/* seconds = fixed + per_byte·bytes + per_flop·flops */
+/* A call's time is a sum of these amounts, each at its own rate. */
+enum { CALLS, BYTES_OF_B, BYTES_OF_A, FLOPS, TERMS };
+
 typedef struct {
-    double fixed, per_byte, per_flop;
+    double seconds_for[TERMS];
 } rates;
 
 enum { TYPES = TRIBLAS_COMPLEX_DOUBLE + 1 };
@@ -26,17 +29,21 @@ static _Atomic tb_backend gpu;                         /* TB_AUTO until sought; 
 static atomic_bool is_measuring, is_measured[TYPES];
 static rates on_cpu[TYPES], on_gpu[TYPES];
 
-static double bytes_of(const tb_problem *p) {
-    double triangle = (double)p->b.rows * (double)p->b.rows / 2;
-    double elements = 2 * triangle;
-    if (p->operation != TB_INVERT)
-        elements =
-            (p->operation == TB_LU_SOLVE ? 2 : 1) * triangle + 2 * (double)(p->b.rows * p->b.cols);
-    return elements * (double)p->batch * (double)tb_element_size(p->type);
+static double amount(const tb_problem *p, int term) {
+    double column = (double)(p->b.rows * p->batch * tb_element_size(p->type));
+    double triangle = column * (double)p->b.rows / 2;
+    if (term == BYTES_OF_B)
+        return p->operation == TB_INVERT ? triangle : column * (double)p->b.cols;
+    if (term == BYTES_OF_A)
+        return p->operation == TB_SOLVE || p->operation == TB_INVERT ? triangle : 2 * triangle;
+    return term == FLOPS ? tb_flops(p) : 1;
 }
 
 static double predict(const rates *r, const tb_problem *p) {
-    return r->fixed + r->per_byte * bytes_of(p) + r->per_flop * tb_flops(p);
+    double seconds = 0;
+    for (int term = 0; term < TERMS; term++)
+        seconds += r->seconds_for[term] * amount(p, term);
+    return seconds;
 }
 
 static bool is_gpu_sized(const tb_problem *p) {
@@ -59,9 +66,9 @@ static bool is_worth_a_start(const tb_problem *p) {
     return spent + per_flop * tb_flops(p) > START_SECONDS;
 }
 
-/* One probe for each of the three rates, on a unit triangle of zeros. */
-enum { PROBES = 3, PROBE_BYTES = 32 << 20 };
+enum { PROBE_BYTES = 32 << 20 };
 
+/* A solve with a unit triangle of zeros. */
 static tb_problem probe(triblas_type type, int64_t order, int64_t columns, const char *memory) {
     return (tb_problem){.operation = TB_SOLVE,
                         .type = type,
@@ -70,12 +77,6 @@ static tb_problem probe(triblas_type type, int64_t order, int64_t columns, const
                         .a = tb_dense(memory, 0, order, order),
                         .b = tb_dense(memory + PROBE_BYTES, 0, order, columns),
                         .batch = 1};
-}
-
-/* What is left of a time after the other two rates, but no less than a share that is measurable. */
-static double rest_of(double seconds, rates others, const tb_problem *p) {
-    double rest = seconds - predict(&others, p);
-    return rest > seconds / 16 ? rest : seconds / 16;
 }
 
 /* The first run builds kernels and allocates. */
@@ -90,21 +91,27 @@ static double time_probe(const tb_module *module, const tb_problem *p, tb_report
     return best;
 }
 
+/* Each rate comes from a probe in which its term weighs most: what is left of that probe's time
+ * after the other terms, but no less than a share that can be measured. */
 static rates measure(const tb_module *module, triblas_type type, char *memory, tb_report *report) {
     int64_t elements = PROBE_BYTES / tb_element_size(type);
-    tb_problem p[PROBES] = {probe(type, 128, 128, memory), probe(type, 32, elements / 32, memory)};
-    double seconds[PROBES] = {time_probe(module, &p[0], report), time_probe(module, &p[1], report)};
+    tb_problem p[TERMS] = {[CALLS] = probe(type, 128, 128, memory),
+                           [BYTES_OF_B] = probe(type, 32, elements / 32, memory),
+                           [BYTES_OF_A] = probe(type, 1280, 20, memory)};
+    double seconds[TERMS] = {0};
+    for (int term = 0; term < FLOPS; term++)
+        seconds[term] = time_probe(module, &p[term], report);
     /* Only as large as it takes to see the arithmetic, so that a slow device costs little. */
-    for (int64_t order = 512; order * order <= elements && seconds[2] < LONG_PROBE_SECONDS;
-         order *= 2) {
-        p[2] = probe(type, order, order, memory);
-        seconds[2] = time_probe(module, &p[2], report);
+    for (int64_t n = 512; n * n <= elements && seconds[FLOPS] < LONG_PROBE_SECONDS; n *= 2) {
+        p[FLOPS] = probe(type, n, n, memory);
+        seconds[FLOPS] = time_probe(module, &p[FLOPS], report);
     }
     rates r = {0};
-    for (int round = 0; round < 8; round++) {
-        r.per_byte = rest_of(seconds[1], (rates){r.fixed, 0, r.per_flop}, &p[1]) / bytes_of(&p[1]);
-        r.per_flop = rest_of(seconds[2], (rates){r.fixed, r.per_byte, 0}, &p[2]) / tb_flops(&p[2]);
-        r.fixed = rest_of(seconds[0], (rates){0, r.per_byte, r.per_flop}, &p[0]);
+    for (int step = 0; step < 8 * TERMS; step++) {
+        int term = TERMS - 1 - step % TERMS;
+        r.seconds_for[term] = 0;
+        double rest = fmax(seconds[term] - predict(&r, &p[term]), seconds[term] / 16);
+        r.seconds_for[term] = rest / amount(&p[term], term);
     }
     return r;
 }
@@ -125,7 +132,7 @@ static void measure_type(triblas_type type, char *memory) {
     for (tb_backend backend = is_first ? next_gpu(TB_AUTO) : gpu;; backend = next_gpu(backend)) {
         tb_report report;
         tb_begin(&report);
-        on_gpu[type] = (rates){.fixed = 1e9};
+        on_gpu[type] = (rates){{[CALLS] = 1e9}};
         if (backend != TB_CPU && (tb_device_of(backend)->has_double || !tb_is_double(type))) {
             memset(memory, 0, 2 * (size_t)PROBE_BYTES);
             on_cpu[type] = measure(tb_load(TB_CPU, &report), type, memory, &report);

@@ -9,6 +9,9 @@
 /* Less work than this is not worth a second thread. */
 enum { FLOPS_PER_THREAD = 300000, BAND_UNIT = 16 };
 
+/* Work past this order is cut into more tasks than threads, so that a slow core holds up little. */
+enum { LONGEST_TASK = 2048, TILE_ELEMENTS = 512 * 512 };
+
 typedef struct {
     tb_engine engine;
     cpu_plan plan;
@@ -67,10 +70,11 @@ static void run_triangle_columns(void *context, int64_t part) {
         cpu_run_serial(j->plan, &columns);
 }
 
-/* Work that waits on memory takes several times longer for each flop. */
+/* Counts the moving of b as flops too. With few columns, the flops wait for a. */
 static int64_t useful_threads(const parallel_engine *e, const tb_problem *p) {
-    bool is_streaming = tb_is_rank2(p) || p->b.cols < 4;
-    double threads = tb_flops(p) * (is_streaming ? 4 : 1) / FLOPS_PER_THREAD;
+    double moves = (double)p->b.rows * (double)p->b.cols * (double)p->batch;
+    double work = tb_flops(p) * (p->b.cols < 4 ? 4 : 1) + (tb_is_rank2(p) ? 6 : 20) * moves;
+    double threads = work / FLOPS_PER_THREAD;
     return threads < 1 ? 1 : threads < e->threads ? (int64_t)threads : e->threads;
 }
 
@@ -81,7 +85,7 @@ static bool is_leaf(const tb_engine *engine, const tb_problem *p) {
     if (p->b.rows <= CPU_LEAF || threads == 1)
         return true;
     int64_t columns_each = tb_min(128, p->b.rows / 32);
-    return p->operation != TB_INVERT && !e->plan.is_narrow && p->b.cols >= columns_each * threads;
+    return p->operation != TB_INVERT && !e->plan.is_narrow && p->b.rows <= LONGEST_TASK && p->b.cols >= columns_each * threads;
 }
 
 /* The grid whose largest tile costs least, counting a row or column that it packs as 16. */
@@ -102,11 +106,15 @@ static void cut_update(job *j, int64_t threads) {
     }
 }
 
+static int64_t tasks_each(const tb_problem *p, int64_t threads) {
+    return tb_max(1, tb_min(4, p->b.rows * p->b.cols / TILE_ELEMENTS / threads));
+}
+
 static void run_leaf(tb_engine *engine, const tb_problem *p) {
     const parallel_engine *e = (const parallel_engine *)engine;
     job j = {e->plan, p, useful_threads(e, p), 1};
     if (p->operation == TB_UPDATE)
-        cut_update(&j, j.count);
+        cut_update(&j, j.count * tasks_each(p, j.count));
     else if (p->operation == TB_INVERT || p->operation == TB_INVERT_BLOCK || e->plan.is_narrow)
         j.count = 1;
     else if (!tb_is_rank2(p))

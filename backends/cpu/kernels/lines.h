@@ -23,11 +23,9 @@ TB_INLINE columns below(columns x, int64_t row) {
 TB_INLINE void subtract_columns_once(columns y, const real *a, int64_t ld, int64_t reals,
                                      int64_t depth, const real *x) {
     vector held[STREAMS];
-    vector turned[STREAMS];
     UNROLL
     for (int k = 0; k < STREAMS; k++) {
         held[k] = k < depth ? load_up_to(a + k * ld, reals) : broadcast(0);
-        turned[k] = IS_COMPLEX ? times_i(held[k]) : held[k];
     }
     for (int64_t j = 0; j < y.count; j++, x += y.pitch) {
         vector sum = load_up_to(y.data + j * y.pitch, reals);
@@ -37,9 +35,9 @@ TB_INLINE void subtract_columns_once(columns y, const real *a, int64_t ld, int64
             if (k < depth) {
                 sum -= held[k] * x[k * PARTS];
                 if (IS_COMPLEX)
-                    imaginary -= turned[k] * x[k * PARTS + 1];
+                    imaginary -= held[k] * x[k * PARTS + 1];
             }
-        store_up_to(y.data + j * y.pitch, IS_COMPLEX ? sum + imaginary : sum, reals);
+        store_up_to(y.data + j * y.pitch, IS_COMPLEX ? sum + times_i(imaginary) : sum, reals);
     }
 }
 

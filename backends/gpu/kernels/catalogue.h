@@ -6,38 +6,43 @@
 #ifndef GPU_CATALOGUE_H
 #define GPU_CATALOGUE_H
 
+#define GPU_ELEMENT (PARTS * REAL_BYTES)
+
 /* The order of an inverted diagonal block. */
-#define GPU_BLOCK ((MMA ? 64 : 32) / PARTS)
+#define GPU_BLOCK (!MMA ? 32 / PARTS : GPU_ELEMENT <= 8 ? 64 : 32)
 
-/* One thread per column, and at most 16 KiB of columns. */
-#define GPU_COLUMN_THREADS(order)                                                                  \
-    ((order)*PARTS * REAL_BYTES <= 128 ? 128 : 16384 / ((order)*PARTS * REAL_BYTES))
+/* Threads: one for each column, with at most 16 KiB of columns; and a warp for each 16 rows. */
+#define GPU_TEAMS(order) ((order)*GPU_ELEMENT <= 128 ? 128 : 16384 / ((order)*GPU_ELEMENT))
+#define GPU_SLIM (MMA ? 2 * GPU_BLOCK : 64)
 
-/* The first for real types with MMA, the second for complex ones, the third without MMA. */
-#define GPU_PICK(real, complex, portable) (!MMA ? (portable) : PARTS == 1 ? (real) : (complex))
-#define GPU_BUNDLE (8 / PARTS)
+/* Sides of the update's tiles. */
+#define GPU_SMALL (MMA ? 64 / PARTS : 32)
+#define GPU_LARGE (MMA ? 64 : 64 / PARTS)
+
+/* As many resident groups as leave registers enough. */
+#define GPU_SOLVERS (PARTS * GPU_BLOCK > 64 ? 2 : 3)
+#define GPU_STREAMERS (GPU_ELEMENT == 4 ? 5 : 4)
 
 /* Each kernel's name, source file, threads, tile rows and tile columns; and how many groups should
  * fit on one multiprocessor, which caps the registers of a thread. */
 // clang-format off
 #define GPU_KERNELS(X)                                                                             \
-    X(substitute_8,  substitute,  GPU_COLUMN_THREADS(8),  8,         8,                        4)  \
-    X(substitute_16, substitute,  GPU_COLUMN_THREADS(16), 16,        16,                       4)  \
-    X(substitute_32, substitute,  GPU_COLUMN_THREADS(32), 32,        32,                       4)  \
-    X(invert,        invert,      4 * GPU_BLOCK,          GPU_BLOCK, GPU_BLOCK,                4)  \
-    X(solve_8,       solve,       GPU_PICK(128, 64, 64),  GPU_BLOCK, 8,                        2)  \
-    X(solve_16,      solve,       128,                    GPU_BLOCK, 16,                       2)  \
-    X(solve_32,      solve,       128,                    GPU_BLOCK, 32,                       3)  \
-    X(solve_64,      solve,       GPU_PICK(128, 128, 256), GPU_BLOCK, 64,                      3)  \
-    X(multiply,      multiply,    128,                    GPU_BLOCK, 16,                       3)  \
-    X(update_small,  update,      128,                    GPU_PICK(64, 32, 32),                    \
-                                                          GPU_PICK(64, 32, 32),                3)  \
-    X(update_large,  update,      GPU_PICK(128, 128, 256), 128 / PARTS, GPU_PICK(64, 64, 64 / PARTS), 2) \
-    X(copy,          elementwise, 256,                    1,         GPU_BUNDLE,               4)  \
-    X(scale,         elementwise, 256,                    1,         GPU_BUNDLE,               4)  \
-    X(rank2,         elementwise, 256,                    1,         GPU_BUNDLE,               REAL_BYTES * PARTS == 4 ? 5 : 4)  \
-    X(find_special,  elementwise, 256,                    1,         GPU_BUNDLE,               4)  \
-    X(find_zero,     pivots,      128,                    1,         1,                        1)
+    X(substitute_8,  substitute,  GPU_TEAMS(8),    8,           8,         4)                      \
+    X(substitute_16, substitute,  GPU_TEAMS(16),   16,          16,        4)                      \
+    X(substitute_32, substitute,  GPU_TEAMS(32),   32,          32,        4)                      \
+    X(invert,        invert,      4 * GPU_BLOCK,   GPU_BLOCK,   GPU_BLOCK, 4)                      \
+    X(solve_8,       solve,       GPU_SLIM,        GPU_BLOCK,   8,         2)                      \
+    X(solve_16,      solve,       128,             GPU_BLOCK,   16,        2)                      \
+    X(solve_32,      solve,       128,             GPU_BLOCK,   32,        GPU_SOLVERS)            \
+    X(solve_64,      solve,       MMA ? 128 : 256, GPU_BLOCK,   64,        GPU_SOLVERS)            \
+    X(multiply,      multiply,    128,             GPU_BLOCK,   16,        GPU_SOLVERS)            \
+    X(update_small,  update,      128,             GPU_SMALL,   GPU_SMALL, 3)                      \
+    X(update_large,  update,      MMA ? 128 : 256, 128 / PARTS, GPU_LARGE, 2)                      \
+    X(copy,          elementwise, 256,             1,           8 / PARTS, 4)                      \
+    X(scale,         elementwise, 256,             1,           8 / PARTS, 4)                      \
+    X(rank2,         elementwise, 256,             1,           8 / PARTS, GPU_STREAMERS)          \
+    X(find_special,  elementwise, 256,             1,           8 / PARTS, 4)                      \
+    X(find_zero,     pivots,      128,             1,           1,         1)
 // clang-format on
 
 #define GPU_KERNEL_ID(name, source, threads, rows, cols, resident) GPU_##name,
