@@ -3,7 +3,7 @@
 
 #define BEGIN_CALL(spelling, width, which, precision)                                              \
     static tb_symbol symbol = {                                                                    \
-        .name = #spelling, .routine = which, .type = precision, .integers = width};                \
+        .name = #spelling, .routine = (which), .type = (precision), .integers = (width)};          \
     tb_call call;                                                                                  \
     call.symbol = &symbol;                                                                         \
     call.caller = __builtin_return_address(0)

@@ -81,7 +81,7 @@ lapack = fixture_over(LAPACK_TARGETS)
 
 @pytest.fixture(params=["cpu", *GPUS])
 def backend(request):
-    library.require(request.param)
+    library.require_backend(request.param)
     return request.param
 
 
@@ -100,7 +100,7 @@ def pytest_terminal_summary(terminalreporter):
     reasons = [report.longrepr[2] for report in terminalreporter.stats.get("skipped", [])]
     for reason, count in collections.Counter(reasons).items():
         terminalreporter.line(f"{count} × {reason}")
-    if "TEST_COUNTS" in os.environ:
+    if "TEST_COUNTS" in os.environ and "PYTEST_XDIST_WORKER" not in os.environ:
         kinds = ["passed"], ["failed", "error"], ["skipped"]
         counts = [sum(len(terminalreporter.stats.get(k, [])) for k in kind) for kind in kinds]
         with open(os.environ["TEST_COUNTS"], "a") as file:

@@ -85,7 +85,8 @@ static bool is_leaf(const tb_engine *engine, const tb_problem *p) {
     if (p->b.rows <= CPU_LEAF || threads == 1)
         return true;
     int64_t columns_each = tb_min(128, p->b.rows / 32);
-    return p->operation != TB_INVERT && !e->plan.is_narrow && p->b.rows <= LONGEST_TASK && p->b.cols >= columns_each * threads;
+    return p->operation != TB_INVERT && !e->plan.is_narrow && p->b.rows <= LONGEST_TASK &&
+           p->b.cols >= columns_each * threads;
 }
 
 /* The grid whose largest tile costs least, counting a row or column that it packs as 16. */

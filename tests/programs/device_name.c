@@ -5,8 +5,10 @@
 
 int main(void) {
     triblas_handle *handle;
-    if (triblas_create(&handle, getenv("TRIBLAS_BACKEND")))
+    if (triblas_create(&handle, getenv("TRIBLAS_BACKEND"))) {
+        fprintf(stderr, "%s\n", triblas_last_error());
         return 1;
+    }
     puts(triblas_device_name(handle));
     triblas_destroy(handle);
     return 0;

@@ -12,7 +12,7 @@ from unittest import mock
 import pytest
 
 from .devices import has_cpu_flag
-from .paths import BUILD, environment
+from .paths import BUILD, environment, program
 
 
 def copy_build(directory, modules="*"):
@@ -33,21 +33,35 @@ def load(backend, **settings):
     chosen = environment(False, **{"backend": backend, "strict": 1, "log": "calls", **settings})
     handle = c.c_void_p()
     with mock.patch.dict(os.environ, chosen, clear=True):
-        failed = library.triblas_create(c.byref(handle), backend.encode())
-    library.why_missing = library.triblas_last_error().decode() if failed else None
+        assert library.triblas_create(c.byref(handle), backend.encode()) == 0
     library.device_name = library.triblas_device_name(handle).decode()
     library.triblas_destroy(handle)
     return library
 
 
-def require(backend, **settings):
+@functools.cache
+def why_missing(backend):
+    result = program("device_name", backend=backend, check=False)
+    return (
+        result.stderr.strip() or f"{backend}: exit status {result.returncode}"
+        if result.returncode
+        else None
+    )
+
+
+def require_backend(backend):
     """Skips the test, with the reason, if this machine cannot run that backend."""
+    if why_missing(backend):
+        required = os.environ.get("TEST_REQUIRE", "").split()
+        (pytest.fail if backend in required else pytest.skip)(why_missing(backend))
+
+
+def require(backend, **settings):
+    """A loaded copy, or a skip."""
     isa = settings.get("isa", "baseline")
     if isa != "baseline" and not has_cpu_flag({"avx512": "avx512dq"}.get(isa, isa)):
         pytest.skip(f"this processor has no {isa}")
+    require_backend(backend)
     library = load(backend, **settings)
-    if library.why_missing:
-        required = os.environ.get("TEST_REQUIRE", "").split()
-        (pytest.fail if backend in required else pytest.skip)(library.why_missing)
     assert "isa" not in settings or library.device_name.startswith(isa)
     return library
