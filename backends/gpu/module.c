@@ -6,11 +6,13 @@
 #include <fenv.h>
 #include <pthread.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 /* Host data goes through one stager, a call at a time: one call already fills the link. */
 static gpu_stager stager;
-static pthread_mutex_t stager_lock = PTHREAD_MUTEX_INITIALIZER;
-static bool is_started;
+static pthread_mutex_t stager_lock = PTHREAD_ERRORCHECK_MUTEX_INITIALIZER_NP;
+static bool is_started, is_exiting;
+static pid_t starter;
 static tb_report start_report;
 
 /* The time that a thread spends in the module, and what it must find as it was afterwards. */
@@ -21,6 +23,16 @@ typedef struct {
     fenv_t floating_point;
 } visit;
 
+/* A runtime tears itself down at exit, under any thread that is still using it. This runs first:
+ * it waits for the call in flight, and leaves later ones to the CPU. */
+static void stop_at_exit(void) {
+    if (getpid() != starter || pthread_mutex_lock(&stager_lock) != 0)
+        return;
+    is_exiting = true;
+    tb_fail(&start_report, TRIBLAS_UNAVAILABLE, "the process is exiting");
+    pthread_mutex_unlock(&stager_lock);
+}
+
 static void start_stager(void *unused) {
     (void)unused;
     intptr_t previous = gpu_enter(stager.context.device, &start_report);
@@ -28,6 +40,8 @@ static void start_stager(void *unused) {
         return;
     gpu_start_stager(&stager, &start_report);
     gpu_leave(stager.context.device, previous);
+    starter = getpid();
+    atexit(stop_at_exit);
 }
 
 static visit begin_visit(tb_context *context, tb_report *report) {
@@ -76,6 +90,7 @@ static void run(tb_context *context, const tb_problem *p, tb_report *report) {
         gpu_run(context, p, report);
     } else {
         gpu_run_staged(&stager, p, report);
+        report->status = is_exiting ? TRIBLAS_SUCCESS : report->status;
     }
     end_visit(&v);
 }
@@ -149,8 +164,10 @@ static tb_blocks *prepare(tb_context *context, const tb_problem *solve, const tb
 static void release(tb_context *context, tb_blocks *blocks) {
     tb_report report = {0};
     visit v = begin_visit(context, &report);
-    gpu_finish(v.context->queue, &report);
-    free_prepared(v.context, (prepared *)blocks);
+    if (v.has_entered) {
+        gpu_finish(v.context->queue, &report);
+        free_prepared(v.context, (prepared *)blocks);
+    }
     end_visit(&v);
 }
 

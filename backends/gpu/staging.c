@@ -52,14 +52,17 @@ static void drop_resident(gpu_stager *s) {
     s->resident = (gpu_space){0};
 }
 
+static void grow_resident(gpu_stager *s, int64_t bytes) {
+    if (bytes <= s->resident.bytes)
+        return;
+    drop_resident(s);
+    s->resident.buffer = gpu_allocate(s->context.device, bytes, s->report);
+    s->resident.bytes = s->resident.buffer ? bytes : 0;
+}
+
 static tb_matrix make_resident(gpu_stager *s, const tb_problem *p, const tb_matrix *m,
                                tb_region region, int64_t slot_bytes) {
-    int64_t bytes = gpu_packed_bytes(m, p->type);
-    if (bytes > s->resident.bytes) {
-        drop_resident(s);
-        s->resident.buffer = gpu_allocate(s->context.device, bytes, s->report);
-        s->resident.bytes = s->resident.buffer ? bytes : 0;
-    }
+    grow_resident(s, gpu_packed_bytes(m, p->type));
     tb_matrix resident = resident_like(m, s->resident.buffer);
     send_panels(s, p, *m, resident, region, false, slot_bytes);
     return resident;
@@ -113,8 +116,12 @@ static void invert_resident(gpu_stager *s, const tb_problem *p) {
     end_columns(s, p);
 }
 
+static int64_t largest_resident(const gpu_stager *s) {
+    return tb_min(s->budget, s->context.limits.largest_allocation);
+}
+
 static bool fits(const gpu_stager *s, const tb_matrix *m, triblas_type type) {
-    return gpu_packed_bytes(m, type) <= tb_min(s->budget, s->context.limits.largest_allocation);
+    return gpu_packed_bytes(m, type) <= largest_resident(s);
 }
 
 /* Halves the longer side of a until it fits. */
@@ -175,6 +182,8 @@ static void run_item(gpu_stager *s, const tb_problem *p) {
         run_leaf(&s->engine, p);
         return;
     }
+    /* One buffer for all the tiles: a driver may free an outgrown one only later. */
+    grow_resident(s, largest_resident(s));
     tb_swap_rows_before(p);
     tb_run_blocked(&s->engine, p);
     tb_swap_rows_after(p);
