@@ -1,6 +1,7 @@
 """Real programs, unchanged: the same results and the same errors, with their calls caught."""
 
 import os
+import re
 import sys
 from pathlib import Path
 
@@ -214,8 +215,11 @@ def test_blocked_cholesky_survives_as_it_does_without_us(backend):
 
 @slow
 def test_julia():
-    script = f"""using LinearAlgebra; BLAS.lbt_forward("{LIBRARY}"; clear=false, suffix_hint="64_")
-        println(LowerTriangular([2.0 0; 1 4]) \\ [2.0, 9], [2.0 0; 1 4] * [1.0 0; 2 1])"""
+    manual = (ROOT / "docs/drop-in.md").read_text()
+    script = re.search(r"(?s)```julia\n(.*?)```", manual)[1].replace(
+        "libtriblas.so.0", str(LIBRARY)
+    )
+    script += "println(LowerTriangular([2.0 0; 1 4]) \\ [2.0, 9], [2.0 1; 1 4.5] \\ [4.0, 10])"
     result = run(needs("julia"), "-e", script, env=environment(False, log="summary"))
-    assert result.stdout == "[1.0, 2.0][2.0 0.0; 9.0 4.0]\n"
-    assert ("dtrtrs", "cpu") in routes(result.stderr)
+    assert result.stdout == "[1.0, 2.0][1.0, 2.0]\n"
+    assert routes(result.stderr) == {("dtrtrs", "cpu"), ("dgetrs", "cpu")}

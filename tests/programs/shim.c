@@ -40,7 +40,8 @@ static bool device_is(const char *kind) {
 }
 
 __attribute__((destructor)) static void print_counts(void) {
-    if (getenv("SHIM_COUNT"))
+    /* A runtime may start other programs, which inherit the preload. */
+    if (getenv("SHIM_COUNT") && calls)
         printf("calls %ld launches %ld peak %ld held %ld\n", calls, launches, peak, held);
 }
 
