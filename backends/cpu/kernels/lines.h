@@ -25,6 +25,9 @@ TB_INLINE void subtract_columns_once(columns y, const real *a, int64_t ld, int64
     vector held[STREAMS];
     UNROLL
     for (int k = 0; k < STREAMS; k++) {
+        /* With twice the arithmetic, the processor does not look far enough ahead by itself. */
+        if (IS_COMPLEX && k < depth)
+            __builtin_prefetch(a + k * ld + 256 / REAL_BYTES);
         held[k] = k < depth ? load_up_to(a + k * ld, reals) : broadcast(0);
     }
     for (int64_t j = 0; j < y.count; j++, x += y.pitch) {
