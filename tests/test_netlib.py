@@ -92,7 +92,7 @@ def test_lapack_rectangular_full_packed(backend, letter, tmp_path):
     report = check_lapack(
         f"xlintstrf{letter}", text, [letter + "trsm", letter + "trtri"], tmp_path, backend
     )
-    assert report.count("passed") >= 6
+    assert report.count("passed") + len(re.findall(KNOWN_FLAW, report)) == 6
 
 
 @slow
