@@ -73,8 +73,7 @@ tb_function tb_route_in_full(tb_call *call, tb_problem *p) {
     if (host)
         return host;
     /* A GPU module needs the cpu module too, to finish a call that the device drops. */
-    const tb_module *cpu = tb_load_or_give_up(TB_CPU);
-    if (!cpu) {
+    if (!tb_load_or_give_up(TB_CPU)) {
         host = route_to_host(call, p, "no cpu module");
         if (host)
             return host;
