@@ -1,5 +1,6 @@
 #include "cost.h"
 
+#include "linker.h"
 #include "loader.h"
 #include "log.h"
 
@@ -155,7 +156,7 @@ tb_backend tb_cheapest_backend(const tb_problem *p, const char **reason) {
         return TB_CPU;
     *reason = "not yet worth starting a GPU";
     if (gpu != TB_CPU && !is_measured[p->type] && (gpu || is_worth_a_start(p)) &&
-        !atomic_exchange(&is_measuring, true)) {
+        !tb_is_inside_dlopen() && !atomic_exchange(&is_measuring, true)) {
         char *memory = malloc(2 * (size_t)PROBE_BYTES);
         if (memory && !is_measured[p->type])
             measure_type(p->type, memory);

@@ -4,8 +4,6 @@
 
 #include <ctype.h>
 #include <dlfcn.h>
-#include <limits.h>
-#include <link.h>
 #include <string.h>
 
 _Atomic tb_integers tb_probed_integers;
@@ -14,73 +12,10 @@ _Atomic tb_integers tb_probed_integers;
 static _Thread_local const tb_symbol *passing;
 static _Thread_local const void *passing_frame;
 
-/* The definition that a loaded library sees, unless it is in a copy of triblas. The library that
- * has it stays loaded from here on, since its address is cached. */
-static void *foreign(void *definition) {
-    Dl_info owner;
-    if (!definition || !dladdr(definition, &owner))
-        return NULL;
-    void *library = dlopen(owner.dli_fname, RTLD_LAZY | RTLD_NOLOAD);
-    void *marker = library ? dlsym(library, "triblas_version") : NULL;
-    Dl_info markers_owner;
-    if (marker && dladdr(marker, &markers_owner) && markers_owner.dli_fbase == owner.dli_fbase)
-        return NULL;
-    return definition;
-}
-
-static void *find_from_library(const char *path, const char *name) {
-    void *library = dlopen(path, RTLD_LAZY | RTLD_NOLOAD);
-    if (!library)
-        return NULL;
-    void *definition = foreign(dlsym(library, name));
-    dlclose(library);
-    return definition;
-}
-
-typedef struct {
-    int skip;
-    char path[PATH_MAX];
-} library_search;
-
-static int copy_nth_path(struct dl_phdr_info *library, size_t size, void *data) {
-    (void)size;
-    library_search *search = data;
-    if (search->skip-- > 0)
-        return 0;
-    snprintf(search->path, sizeof search->path, "%s", library->dlpi_name);
-    return 1;
-}
-
-/* One path per walk, because dlopen inside a walk can deadlock with another thread's dlopen. */
-static void *find_in_any_library(const char *name) {
-    void *definition = NULL;
-    library_search search;
-    for (int i = 1; !definition; i++) {
-        search.skip = i;
-        if (!dl_iterate_phdr(copy_nth_path, &search))
-            break;
-        definition = find_from_library(search.path, name);
-    }
-    return definition;
-}
-
-/* In the dynamic linker's order: the global scope, then the caller's private one (as in Python).
- * A tail call hides the caller, so every other library comes last. */
-static tb_function find(const char *name, const void *caller) {
-    Dl_info origin;
-    void *definition = foreign(dlsym(RTLD_NEXT, name));
-    if (!definition && dladdr(caller, &origin))
-        definition = find_from_library(origin.dli_fname, name);
-    if (!definition)
-        definition = find_in_any_library(name);
-    dlerror(); /* leaves no failed look-up for the program's next dlerror */
-    return (tb_function)definition;
-}
-
 /* The count is 3 to a 32-bit BLAS and negative to a 64-bit one, which then returns 0. */
 tb_integers tb_probe_integers(const void *caller) {
     typedef int32_t isamax(const int64_t *, const float *, const int64_t *);
-    isamax *probe = (isamax *)find("isamax_", caller);
+    isamax *probe = (isamax *)tb_find_foreign("isamax_", caller);
     const int64_t count = 3 - (INT64_C(1) << 32);
     const int64_t increment = 1;
     const float x[] = {1, 2, 1};
@@ -95,7 +30,7 @@ tb_function tb_pass_to_host(tb_call *call) {
         return NULL;
     tb_function host = call->symbol->host;
     if (!host)
-        call->symbol->host = host = find(call->symbol->name, call->caller);
+        call->symbol->host = host = tb_find_foreign(call->symbol->name, call->caller);
     if (host) {
         call->outer = passing;
         call->outer_frame = passing_frame;
@@ -130,7 +65,7 @@ int tb_place_of(const char *fault, const char *parameters) {
 /* The program's own handler comes before any library's. */
 static tb_function find_handler(const char *name, const void *caller) {
     void *handler = dlsym(RTLD_DEFAULT, name);
-    return handler ? (tb_function)handler : find(name, caller);
+    return handler ? (tb_function)handler : tb_find_foreign(name, caller);
 }
 
 static bool call_handler(const tb_call *call, int64_t place) {

@@ -2,11 +2,10 @@
 #ifndef TB_HOST_H
 #define TB_HOST_H
 
+#include "linker.h"
 #include "log.h"
 
 #include <stdatomic.h>
-
-typedef void (*tb_function)(void);
 
 typedef enum { TB_HOSTS_INTEGERS, TB_32_BIT, TB_64_BIT } tb_integers;
 

@@ -1,5 +1,6 @@
 #include "loader.h"
 
+#include "linker.h"
 #include "log.h"
 
 #include <dlfcn.h>
@@ -51,45 +52,58 @@ static void start_loader(void) {
     pthread_atfork(NULL, NULL, reset_locks);
 }
 
-static void open_module(tb_backend backend, slot *s) {
+static const tb_module *find_module(tb_backend backend, tb_report *report) {
     char path[PATH_MAX + 64];
     snprintf(path, sizeof path, "%s/libtriblas-%s.so", own_path, tb_backend_names[backend]);
     if (path[0] != '/') {
-        tb_fail(&s->report, TRIBLAS_UNAVAILABLE, "cannot tell where libtriblas.so is");
-        return;
+        tb_fail(report, TRIBLAS_UNAVAILABLE, "cannot tell where libtriblas.so is");
+        return NULL;
     }
     void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
     const tb_module *module = library ? dlsym(library, "triblas_module") : NULL;
     if (!module)
-        tb_fail(&s->report, TRIBLAS_UNAVAILABLE, "%s", dlerror());
+        tb_fail(report, TRIBLAS_UNAVAILABLE, "%s", dlerror());
     else if (module->version != TB_MODULE_VERSION)
-        tb_fail(&s->report, TRIBLAS_UNAVAILABLE, "its module has interface version %d, not %d",
+        tb_fail(report, TRIBLAS_UNAVAILABLE, "its module has interface version %d, not %d",
                 module->version, TB_MODULE_VERSION);
-    else
-        module->open(&config, &s->device, &s->report);
-    s->module = s->report.status ? NULL : module;
+    return report->status ? NULL : module;
 }
 
-/* Runtimes raise floating-point flags as they start, and the caller may trap those. */
+static const char FORKED[] = "a forked child cannot use its parent's GPU runtime";
+
+/* The dlopen is outside our lock, because a constructor takes the two locks in the other order.
+ * Runtimes raise floating-point flags as they start, and the caller may trap those. */
 static void settle(tb_backend backend, slot *s) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, start_loader);
+    fenv_t callers;
+    feholdexcept(&callers);
+    s->opener = getpid();
+    tb_report report = {0};
+    if (backend == TB_OPENCL && tb_has_inherited_opencl())
+        tb_fail(&report, TRIBLAS_UNAVAILABLE, FORKED);
+    const tb_module *module = report.status ? NULL : find_module(backend, &report);
     pthread_mutex_lock(&s->lock);
     if (!s->is_settled) {
-        fenv_t callers;
-        feholdexcept(&callers);
-        s->opener = getpid();
-        open_module(backend, s);
-        fesetenv(&callers);
+        if (module)
+            module->open(&config, &s->device, &report);
+        s->module = report.status ? NULL : module;
+        s->report = report;
         s->is_settled = true;
     }
     pthread_mutex_unlock(&s->lock);
+    fesetenv(&callers);
 }
 
 const tb_module *tb_load(tb_backend backend, tb_report *report) {
     slot *s = &slots[backend];
     if (backend != TB_CPU && s->opener && s->opener != getpid()) {
-        tb_fail(report, TRIBLAS_UNAVAILABLE, "a forked child cannot use its parent's GPU runtime");
+        tb_fail(report, TRIBLAS_UNAVAILABLE, FORKED);
+        return NULL;
+    }
+    /* A runtime's threads open libraries, and would wait for the lock that this thread holds. */
+    if (backend != TB_CPU && tb_is_inside_dlopen()) {
+        tb_fail(report, TRIBLAS_UNSUPPORTED, "a GPU cannot be used from inside dlopen");
         return NULL;
     }
     if (!s->is_settled)
@@ -121,7 +135,11 @@ const tb_module *tb_load_or_give_up(tb_backend backend) {
     tb_report report;
     tb_begin(&report);
     const tb_module *module = tb_load(backend, &report);
-    if (!module)
+    if (!module && report.status != TRIBLAS_UNSUPPORTED)
         tb_give_up(backend, report.cause);
     return module;
+}
+
+bool tb_is_given_up(tb_backend backend) {
+    return slots[backend].is_given_up;
 }

@@ -20,7 +20,9 @@ tb_target tb_choose(tb_backend asked, const tb_problem *p) {
     tb_target gpu = {backend, tb_load_or_give_up(backend), NULL, cpu.reason};
     if (gpu.module && (tb_device_of(backend)->has_double || !tb_is_double(p->type)))
         return gpu;
-    cpu.reason = gpu.module ? "the device has no FP64" : "the GPU backend was given up";
+    cpu.reason = gpu.module                ? "the device has no FP64"
+                 : tb_is_given_up(backend) ? "the GPU backend was given up"
+                                           : "called from inside dlopen";
     return cpu;
 }
 

@@ -11,6 +11,7 @@ executable('fuzz_settings', 'programs/fuzz_settings.c', '../core/log.c', '../cor
            include_directories: [includes, '../core'], dependencies: system)
 shared_module('shim', 'programs/shim.c', dependencies: system)
 shared_module('old_module', 'programs/old_module.c', include_directories: includes)
+shared_module('plugin', 'programs/plugin.c', dependencies: [triblas_dep, system])
 shared_module('trampoline', 'programs/trampoline.c', dependencies: system)
 
 test('check', command, args: 'check', depends: [libtriblas], timeout: 900)

@@ -11,7 +11,8 @@ from support.paths import BUILD, LIBRARY, environment, program, routes, run
 
 
 @pytest.mark.parametrize(
-    "scenario", ["threads_with_small_stacks", "openmp", "callers_state", "idle"]
+    "scenario",
+    ["threads_with_small_stacks", "openmp", "callers_state", "handlers_set_meanwhile", "idle"],
 )
 @pytest.mark.parametrize("method", ["auto", "inverse"])
 def test_scenario(backend, scenario, method):
@@ -33,12 +34,30 @@ def test_exit_with_a_call_in_flight(backend):
         )
 
 
+def backends_in_turn(log):
+    return [line.split()[2] for line in log.splitlines() if "order=" in line]
+
+
 @pytest.mark.release
 def test_fork_before_and_after_first_use(backend):
     result = program("guest", "forks", backend=backend, log="calls", num_threads=3)
-    ran = [line.split()[2] for line in result.stderr.splitlines() if "order=" in line]
-    assert ran == [backend, backend, "cpu", backend]
+    assert backends_in_turn(result.stderr) == [backend, backend, "cpu", backend]
     assert result.stderr.count("a forked child cannot use") == (backend != "cpu")
+
+
+@pytest.mark.release
+def test_fork_after_the_program_started_opencl_itself():
+    library.require("opencl")
+    log = program("guest", "forks_with_own_opencl", backend="opencl", log="calls").stderr
+    assert backends_in_turn(log) == ["opencl", "cpu", "opencl"]
+    assert log.count("a forked child cannot use") == 1
+
+
+@pytest.mark.release
+def test_a_call_from_a_constructor(backend):
+    log = program("guest", "constructor", backend=backend, log="calls", num_threads=3).stderr
+    assert backends_in_turn(log) == ["cpu", backend, backend]
+    assert log.count("called from inside dlopen") == (backend != "cpu")
 
 
 @pytest.mark.release

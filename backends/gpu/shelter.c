@@ -2,6 +2,8 @@
 
 #include "pool.h"
 
+#include <dlfcn.h>
+#include <link.h>
 #include <signal.h>
 #include <string.h>
 
@@ -11,6 +13,19 @@ typedef struct {
     void (*job)(void *context);
     void *context;
 } errand;
+
+/* The program, and the libraries that it names, come before the dynamic linker in the linker's
+ * list. A driver's compiler comes after. */
+static bool is_programs(sighandler_t handler) {
+    Dl_info unused;
+    struct link_map *owner;
+    if (!dladdr1((void *)handler, &unused, (void **)&owner, RTLD_DL_LINKMAP))
+        return true;
+    const struct link_map *library = _r_debug.r_map;
+    while (library != owner && library->l_addr != _r_debug.r_ldbase)
+        library = library->l_next;
+    return library == owner;
+}
 
 /* One at a time, so that no errand takes another's handlers for the program's. */
 static void *run_errand(void *argument) {
@@ -23,7 +38,8 @@ static void *run_errand(void *argument) {
     e->job(e->context);
     for (int number = 1; number < STANDARD_SIGNALS; number++) {
         struct sigaction now;
-        if (sigaction(number, NULL, &now) == 0 && now.sa_handler != before[number].sa_handler)
+        if (sigaction(number, NULL, &now) == 0 && now.sa_handler != before[number].sa_handler &&
+            !is_programs(now.sa_handler))
             sigaction(number, &before[number], NULL);
     }
     pthread_mutex_unlock(&lock);

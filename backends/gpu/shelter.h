@@ -5,7 +5,7 @@
 #include "tb_module.h"
 
 /* Runs job on a thread with a large stack and every signal blocked, which the runtime's own threads
- * then inherit. Puts back any signal handler that the job replaced. */
+ * then inherit. Puts back any signal handler that the runtime replaced. */
 void gpu_run_sheltered(void (*job)(void *context), void *context, tb_report *report);
 
 #endif

@@ -1,10 +1,12 @@
 /* What a host process may do to triblas, and what it must find unchanged. usage: guest SCENARIO */
 #include "problem.h"
 
+#include <dlfcn.h>
 #include <fenv.h>
 #include <malloc.h>
 #include <pthread.h>
 #include <signal.h>
+#include <stdatomic.h>
 #include <string.h>
 #include <sys/wait.h>
 #include <time.h>
@@ -61,6 +63,30 @@ static void forks(void) {
     solve(512, 512);
 }
 
+/* Opening the runtime is not starting it. */
+static void forks_with_own_opencl(void) {
+    typedef int list_platforms(unsigned, void **, unsigned *);
+    typedef int list_devices(void *, unsigned long, unsigned, void **, unsigned *);
+    void *opencl = dlopen("libOpenCL.so.1", RTLD_NOW);
+    REQUIRE(opencl);
+    solve_in_child();
+    void *platform;
+    void *device;
+    REQUIRE(((list_platforms *)dlsym(opencl, "clGetPlatformIDs"))(1, &platform, NULL) == 0);
+    REQUIRE(((list_devices *)dlsym(opencl, "clGetDeviceIDs"))(platform, ~0U, 1, &device, NULL) ==
+            0);
+    solve_in_child();
+    solve(512, 512);
+}
+
+static void constructor(void) {
+    void (*wait_for_rival)(void) =
+        (void (*)(void))dlsym(dlopen("$ORIGIN/libplugin.so", RTLD_NOW), "wait_for_rival");
+    REQUIRE(wait_for_rival);
+    wait_for_rival();
+    solve(40, 40);
+}
+
 static void *solve_for_ever(void *unused) {
     for (;;)
         solve(300, 300);
@@ -104,6 +130,29 @@ static void callers_state(void) {
         sigaction(number, NULL, &after);
         REQUIRE(after.sa_handler == before[number].sa_handler && !sigismember(&blocked, number));
     }
+}
+
+static atomic_bool has_solved;
+
+static void *solve_and_tell(void *unused) {
+    solve_some(&(int){0});
+    has_solved = true;
+    return unused;
+}
+
+/* Each signal gets its handler in turn, while another thread starts a runtime and its compiler. */
+static void handlers_set_meanwhile(void) {
+    const int spare[] = {SIGALRM, SIGCONT, SIGURG, SIGVTALRM, SIGPROF, SIGWINCH, SIGIO, SIGPWR};
+    pthread_t thread;
+    REQUIRE(pthread_create(&thread, NULL, solve_and_tell, NULL) == 0);
+    size_t set = 0;
+    for (; set < sizeof spare / sizeof *spare && !has_solved; set++) {
+        usleep(1000 << set);
+        signal(spare[set], spare[set] == SIGCONT ? SIG_IGN : on_signal);
+    }
+    pthread_join(thread, NULL);
+    while (set-- > 0)
+        REQUIRE(signal(spare[set], SIG_DFL) != SIG_DFL);
 }
 
 static double cpu_seconds(void) {
@@ -165,6 +214,9 @@ int main(int argc, char **argv) {
     } scenarios[] = {SCENARIO(threads_with_small_stacks),
                      SCENARIO(openmp),
                      SCENARIO(forks),
+                     SCENARIO(forks_with_own_opencl),
+                     SCENARIO(constructor),
+                     SCENARIO(handlers_set_meanwhile),
                      SCENARIO(exit_in_flight),
                      SCENARIO(fork_in_flight),
                      SCENARIO(callers_state),
