@@ -10,6 +10,7 @@ import time
 import pytest
 from support import library
 from support.paths import BUILD, ROOT, SYSTEM, environment, needs, routes, run
+from support.shim import SHIM
 
 TRIBLAS = BUILD / "triblas"
 BLAS_PROGRAM = BUILD / "examples/blas_program"
@@ -100,7 +101,7 @@ def test_check(backend):
 
 def test_check_fails_for_a_broken_or_missing_backend():
     library.require("opencl")
-    broken = environment(False, LD_PRELOAD=BUILD / "tests/libshim.so", SHIM_DEVICE="idle")
+    broken = environment(False, LD_PRELOAD=SHIM, SHIM_DEVICE="idle")
     for env in [broken, environment(False, device=99)]:
         assert run(TRIBLAS, "check", "opencl", env=env, check=False).returncode == 1
 

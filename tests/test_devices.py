@@ -12,6 +12,7 @@ from support import checks, devices, library
 from support import matrices as m
 from support.interfaces import Array, Native, Scalar, TriblasError, enums, i64, pointer
 from support.paths import BUILD, ROOT, environment, needs, run
+from support.shim import SHIM
 
 
 def test_two_contexts_in_turn_and_from_two_threads(device):
@@ -62,7 +63,7 @@ def test_opencl_calls_wait_for_events_and_not_for_the_host(out_of_order, rng):
     assert stored[2].value() == 0
 
 
-def test_opencl_refuses_an_array_outside_its_buffer_or_context(on, rng):
+def test_opencl_refuses_an_array_that_kernels_cannot_use(on, rng):
     api = on("opencl-device")
     checks.check_trsv(api, rng, np.float32, "LNN", 4, 1)
     a, x = (
@@ -70,10 +71,13 @@ def test_opencl_refuses_an_array_outside_its_buffer_or_context(on, rng):
         m.Stored(np.ones(4, np.float32), pad=1, vector=True),
     )
     foreign = devices.OpenCL().upload(x.memory)
+    write_only, read_only = [api.space.upload(x.memory, access) for access in (2, 4)]
     with api.placed(a, x) as (triangle, vector):
         for bad, cause in [
             (Array(vector.data, 1, 1), "outside its buffer"),
             (Array(foreign, 0, 1), "another OpenCL context"),
+            (Array(write_only, 0, 1), "CL_MEM_WRITE_ONLY"),
+            (Array(read_only, 0, 1), "CL_MEM_READ_ONLY"),
         ]:
             with pytest.raises(TriblasError, match=cause):
                 api.call(
@@ -86,6 +90,15 @@ def test_opencl_refuses_an_array_outside_its_buffer_or_context(on, rng):
                     i64(1),
                 )
     assert x.is_unchanged()
+
+
+def test_opencl_takes_read_only_inputs(on):
+    api = on("opencl-device-check_numerics=1")
+    read_only = Array(api.space.upload(2 * np.eye(4, dtype=np.float32), 4), 0, 4)
+    flags, x = enums("layout uplo trans diag", "FLNN"), m.Stored(np.ones((4, 1), np.float32))
+    with api.placed(x) as (b,):
+        api.call("trsv", np.float32, *flags, i64(4), read_only, Array(b.data, b.offset, 1), i64(1))
+    assert (x.value() == 0.5).all()
 
 
 @pytest.mark.parametrize("target", ["cuda-device", "hip-device"])
@@ -122,9 +135,7 @@ def test_a_batch_takes_a_few_launches():
         api = interfaces.Native(library.require("opencl"), "opencl")
         checks.check_trsm(api, np.random.default_rng(0), np.float32, "LLNN", 40, 4, batch=200)
     """
-    env = environment(
-        False, LD_PRELOAD=BUILD / "tests/libshim.so", SHIM_COUNT=1, PYTHONPATH=ROOT / "tests"
-    )
+    env = environment(False, LD_PRELOAD=SHIM, SHIM_COUNT=1, PYTHONPATH=ROOT / "tests")
     assert (
         0
         < int(re.search(r"launches (\d+)", run(sys.executable, "-c", script, env=env).stdout)[1])

@@ -10,32 +10,9 @@ import pytest
 from support import checks, interfaces, library
 from support import matrices as m
 from support.paths import BUILD, SYSTEM, environment, libraries, needs, program, routes, run
+from support.shim import counts, fail_in_turn, shimmed
 
-SHIM = BUILD / "tests/libshim.so"
 pytestmark = pytest.mark.release
-
-
-def shimmed(*arguments, **settings):
-    return program("calls", *arguments, LD_PRELOAD=SHIM, SHIM_COUNT=1, **settings)
-
-
-def counts(result):
-    words = result.stdout.split()[1:]
-    return dict(zip(words[::2], map(int, words[1::2]), strict=True))
-
-
-def fail_in_turn(turns, *arguments, **settings):
-    """The program checks its own answer. Returns how many of the runs gave the backend up."""
-    total = counts(shimmed(*arguments, strict=1, **settings))["calls"]
-    given_up = 0
-    for turn in range(1, total + 1)[turns]:
-        result = shimmed(*arguments, SHIM_FAIL=turn, **settings)
-        assert result.stdout.startswith("right")
-        assert re.fullmatch(r"(triblas: giving up on \w+ and using cpu: .+\n)?", result.stderr), (
-            turn
-        )
-        given_up += result.stderr != ""
-    return given_up, len(range(total)[turns])
 
 
 @pytest.mark.parametrize("routine", ["trsm", "trtri", "getrs"])
@@ -114,6 +91,30 @@ def test_a_device_that_computes_wrongly_steps_aside():
     log = on_opencl("trsm", 40, 40, 2, SHIM_DEVICE="idle").stderr
     assert log.count("got a known problem wrong") == 1
     assert routes(log) == {("dtrsm", "cpu")}
+
+
+@pytest.mark.parametrize("routine", ["trsm", "trtri"])
+def test_a_kernel_that_fails_unseen_among_good_ones(routine):
+    launches = counts(on_opencl(routine, 300, 40))["launches"]
+    for dropped in range(launches - 6, launches + 1):
+        log = on_opencl(routine, 300, 40, SHIM_DROP=dropped).stderr
+        assert "clWaitForEvents failed" in log and routes(log) == {("d" + routine, "cpu")}
+
+
+def test_more_commands_in_a_row_than_a_queue_keeps_events_for():
+    result = on_opencl("trtri", 2700, 1, strict=1)
+    assert counts(result)["launches"] > 300
+
+
+@pytest.mark.parametrize("call", [("trsm", 5, 70), ("trtri", 300, 1), ("syr2", 90, 1)])
+def test_kernels_that_get_smaller_groups_than_the_device(call):
+    log = on_opencl(*call, strict=1, SHIM_DEVICE="cramped").stderr
+    assert routes(log) == {("d" + call[0], "opencl")}
+
+
+def test_a_device_older_than_opencl_1_2_is_passed_over():
+    log = on_opencl("trsm", 9, 9, SHIM_DEVICE="old").stderr
+    assert "no device was found" in log and routes(log) == {("dtrsm", "cpu")}
 
 
 def test_a_device_without_fp64_leaves_it_to_the_cpu():

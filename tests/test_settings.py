@@ -7,8 +7,7 @@ import shutil
 import pytest
 from support import library
 from support.paths import BUILD, SOURCES, environment, needs, program, routes, run
-
-SHIM = BUILD / "tests/libshim.so"
+from support.shim import SHIM
 
 
 @pytest.mark.parametrize(

@@ -27,9 +27,9 @@ static const char *const *const images[] = {portable_images};
 static const char *const kernel_names[] = {GPU_KERNELS(KERNEL_NAME)};
 
 struct gpu_device {
-    int index;
+    int id;
     intptr_t place; /* 0 until the device is started */
-    bool has_mma;
+    bool owns_place, has_mma;
     api_module modules[TRIBLAS_COMPLEX_DOUBLE + 1];
     api_function kernels[TRIBLAS_COMPLEX_DOUBLE + 1][GPU_KERNEL_COUNT];
 };
@@ -66,61 +66,72 @@ static int count_devices(tb_report *report) {
     return count;
 }
 
-static gpu_device *new_device(int index, intptr_t place, gpu_limits *limits, tb_report *report) {
+static gpu_device *new_device(int id, intptr_t place, gpu_limits *limits, tb_report *report) {
     int major = 0;
     int minor = 0;
     size_t memory = 0;
     const char *action = "describe its device";
-    (void)(TRY(action,
-               API(DeviceGetName)(limits->summary.name, sizeof limits->summary.name, index)) &&
-           TRY(action, API(DeviceTotalMem)(&memory, index)) &&
-           TRY(action, API(DeviceGetAttribute)(&limits->units, API_UNIT_COUNT, index)) &&
-           TRY(action, API(DeviceGetAttribute)(&major, API_MAJOR, index)) &&
-           TRY(action, API(DeviceGetAttribute)(&minor, API_MINOR, index)));
+    (void)(TRY(action, API(DeviceGetName)(limits->summary.name, sizeof limits->summary.name, id)) &&
+           TRY(action, API(DeviceTotalMem)(&memory, id)) &&
+           TRY(action, API(DeviceGetAttribute)(&limits->units, API_UNIT_COUNT, id)) &&
+           TRY(action, API(DeviceGetAttribute)(&major, API_MAJOR, id)) &&
+           TRY(action, API(DeviceGetAttribute)(&minor, API_MINOR, id)));
+    if (!report->status)
+        api_check_architecture(id, report);
     limits->summary.has_double = true;
     limits->has_mma = HAS_MMA_IMAGES && gpu_has_fast_mma(major, minor);
-    limits->group_limit = 256;
     limits->memory = limits->largest_allocation = (int64_t)memory;
     gpu_device *device = new_object(sizeof *device, report);
     if (device)
-        *device = (gpu_device){.index = index, .place = place, .has_mma = limits->has_mma};
+        *device = (gpu_device){.id = id, .place = place, .has_mma = limits->has_mma};
     return device;
 }
 
 gpu_device *gpu_pick_device(const tb_config *config, gpu_limits *limits, tb_report *report) {
     limits->summary.count = count_devices(report);
-    return new_device(gpu_device_index(config, limits->summary.count, report), 0, limits, report);
+    int index = gpu_device_index(config, limits->summary.count, report);
+    int id = 0;
+    (void)TRY("find its device", API(DeviceGet)(&id, index));
+    return new_device(id, 0, limits, report);
 }
 
 gpu_device *gpu_device_of_queue(void *native, gpu_limits *limits, tb_report *report) {
     (void)native;
-    int index = 0;
+    int id = 0;
     intptr_t place = 0;
-    (void)TRY("find the current device", api_current_place(&index, &place));
-    return new_device(index, place, limits, report);
+    (void)TRY("find the current device", api_current_place(&id, &place));
+    return new_device(id, place, limits, report);
 }
 
-intptr_t gpu_enter(gpu_device *device, tb_report *report) {
-    intptr_t previous = 0;
+/* In any other mode, allocating or waiting would spoil a graph that the program is capturing. */
+gpu_thread_state gpu_enter(gpu_device *device, tb_report *report) {
+    intptr_t place = 0;
+    api_capture_mode mode = API_RELAXED_CAPTURE;
     if (!device->place)
-        (void)TRY("start its device", api_place_of_device(device->index, &device->place));
-    (void)TRY("select its device", api_enter(device->place, &previous));
-    return previous;
+        device->owns_place = TRY("start its device", api_retain_place(device->id, &device->place));
+    if (TRY("select its device", api_enter(device->place, &place)))
+        API(ThreadExchangeStreamCaptureMode)(&mode);
+    return (gpu_thread_state){place, (int)mode};
 }
 
-void gpu_leave(gpu_device *device, intptr_t previous) {
+void gpu_leave(gpu_device *device, gpu_thread_state previous) {
     (void)device;
-    api_leave(previous);
+    api_capture_mode mode = previous.capture_mode;
+    API(ThreadExchangeStreamCaptureMode)(&mode);
+    api_leave(previous.place);
 }
 
 void gpu_close_device(gpu_device *device) {
-    intptr_t previous;
-    if (device->place && !api_enter(device->place, &previous)) {
+    tb_report report = {0};
+    gpu_thread_state previous = gpu_enter(device, &report);
+    if (!report.status) {
         for (int type = 0; type <= TRIBLAS_COMPLEX_DOUBLE; type++)
             if (device->modules[type])
                 API(ModuleUnload)(device->modules[type]);
-        api_leave(previous);
+        gpu_leave(device, previous);
     }
+    if (device->owns_place)
+        api_release_place(device->id);
     free(device);
 }
 
@@ -173,11 +184,18 @@ void gpu_unpin(gpu_queue *queue, gpu_pinned pinned) {
         api_unpin(pinned.memory);
 }
 
-int64_t gpu_buffer_size(gpu_device *device, const void *buffer, tb_report *report) {
+int64_t gpu_buffer_size(gpu_device *device, const void *buffer, bool is_output, tb_report *report) {
     (void)device;
     (void)buffer;
+    (void)is_output;
     (void)report;
     return INT64_MAX;
+}
+
+/* The runtime never gives two allocations the same id, even at the same address. */
+uint64_t gpu_buffer_identity(const void *buffer) {
+    unsigned long long id = 0;
+    return API(PointerGetAttribute)(&id, API_BUFFER_ID, (api_pointer)buffer) ? 0 : id;
 }
 
 typedef struct {
@@ -190,7 +208,7 @@ typedef struct {
 static void load_module(void *argument) {
     const request *r = argument;
     tb_report *report = r->report;
-    intptr_t previous = gpu_enter(r->device, report);
+    gpu_thread_state previous = gpu_enter(r->device, report);
     if (report->status)
         return;
     const char *image = images[r->device->has_mma][r->type];
@@ -199,13 +217,14 @@ static void load_module(void *argument) {
     gpu_leave(r->device, previous);
 }
 
-void gpu_build(gpu_device *device, triblas_type type, gpu_kernel kernel, tb_report *report) {
+int gpu_build(gpu_device *device, triblas_type type, gpu_kernel kernel, tb_report *report) {
     if (!device->modules[type])
         gpu_run_sheltered(load_module, &(request){device, type, report}, report);
     if (!device->kernels[type][kernel])
         (void)TRY("find a kernel",
                   API(ModuleGetFunction)(&device->kernels[type][kernel], device->modules[type],
                                          kernel_names[kernel]));
+    return GPU_LARGEST_GROUP;
 }
 
 void gpu_upload(gpu_queue *queue, void *buffer, int64_t offset, const void *host, int64_t bytes,

@@ -2,9 +2,9 @@
 #ifndef ADAPTER_NAMES_H
 #define ADAPTER_NAMES_H
 
+#include "tb_module.h"
+
 #include <cuda.h>
-#include <stdbool.h>
-#include <stdint.h>
 
 #define API(name) cu##name
 #define API_NAME "CUDA"
@@ -13,12 +13,15 @@
 #define API_MAJOR CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR
 #define API_MINOR CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR
 #define API_NON_BLOCKING CU_STREAM_NON_BLOCKING
+#define API_RELAXED_CAPTURE CU_STREAM_CAPTURE_MODE_RELAXED
+#define API_BUFFER_ID CU_POINTER_ATTRIBUTE_BUFFER_ID
 
 typedef CUresult api_result;
 typedef CUstream api_stream;
 typedef CUmodule api_module;
 typedef CUfunction api_function;
 typedef CUdeviceptr api_pointer;
+typedef CUstreamCaptureMode api_capture_mode;
 
 #define api_device_count cuDeviceGetCount
 #define api_allocate cuMemAlloc
@@ -33,16 +36,25 @@ static inline const char *api_describe(api_result result) {
     return cuGetErrorString(result, &text) == CUDA_SUCCESS ? text : "unknown error";
 }
 
-/* A place is where work runs: for CUDA, a context. */
-static inline api_result api_place_of_device(int index, intptr_t *place) {
-    return cuDevicePrimaryCtxRetain((CUcontext *)place, index);
+/* The driver compiles PTX for a device that has no machine code, or returns an error. */
+static inline void api_check_architecture(int id, tb_report *report) {
+    (void)id;
+    (void)report;
 }
 
-/* A thread that has no context yet is on device 0, as in the CUDA runtime API. */
-static inline api_result api_current_place(int *index, intptr_t *place) {
-    *index = 0;
+/* A place is where work runs: for CUDA, a context. */
+static inline api_result api_retain_place(int id, intptr_t *place) {
+    return cuDevicePrimaryCtxRetain((CUcontext *)place, id);
+}
+
+static inline void api_release_place(int id) {
+    cuDevicePrimaryCtxRelease(id);
+}
+
+/* A thread that has no context yet is on the first device, as in the CUDA runtime API. */
+static inline api_result api_current_place(int *id, intptr_t *place) {
     api_result result = cuCtxGetCurrent((CUcontext *)place);
-    return result || !*place ? result : cuCtxGetDevice(index);
+    return result ? result : *place ? cuCtxGetDevice(id) : cuDeviceGet(id, 0);
 }
 
 static inline api_result api_enter(intptr_t place, intptr_t *previous) {

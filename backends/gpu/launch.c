@@ -10,9 +10,12 @@ gpu_geometry gpu_geometry_of(const gpu_limits *limits, triblas_type type, gpu_ke
     const int REAL_BYTES = tb_is_double(type) ? 8 : 4;
 #define GEOMETRY(name, source, threads, rows, cols, resident) {threads, rows, cols},
     // NOLINTNEXTLINE(bugprone-branch-clone): some sizes in the table happen to be equal
-    gpu_geometry geometry = (gpu_geometry[]){GPU_KERNELS(GEOMETRY)}[kernel];
-    geometry.threads = (int)tb_min(geometry.threads, limits->group_limit);
-    return geometry;
+    return (gpu_geometry[]){GPU_KERNELS(GEOMETRY)}[kernel];
+}
+
+int gpu_threads_of(tb_context *context, triblas_type type, gpu_kernel kernel, tb_report *report) {
+    return (int)tb_min(gpu_geometry_of(&context->limits, type, kernel).wanted_threads,
+                       gpu_build(context->device, type, kernel, report));
 }
 
 static gpu_operand operand_of(const tb_matrix *m) {
@@ -47,8 +50,7 @@ gpu_arguments gpu_arguments_of(const tb_problem *p, gpu_gate gate) {
 
 void gpu_launch_groups(tb_context *context, gpu_kernel kernel, gpu_arguments *arguments,
                        int64_t groups, tb_report *report) {
-    int threads = gpu_geometry_of(&context->limits, arguments->type, kernel).threads;
-    gpu_build(context->device, arguments->type, kernel, report);
+    int threads = gpu_threads_of(context, arguments->type, kernel, report);
     arguments->parameters.groups = groups;
     for (int64_t first = 0; first < groups; first += GPU_GROUPS_PER_GRID) {
         arguments->parameters.first_group = first;
@@ -67,5 +69,6 @@ void gpu_launch_elementwise(tb_context *context, gpu_kernel kernel, gpu_argument
     bool by_columns = GPU_BY_COLUMNS(*p);
     int64_t threads = (by_columns ? p->rows : p->cols) *
                       tb_ceil_div(by_columns ? p->cols : p->rows, g.cols) * p->items;
-    gpu_launch_groups(context, kernel, arguments, tb_ceil_div(threads, g.threads), report);
+    int64_t groups = tb_ceil_div(threads, gpu_threads_of(context, arguments->type, kernel, report));
+    gpu_launch_groups(context, kernel, arguments, groups, report);
 }

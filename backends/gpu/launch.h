@@ -8,10 +8,13 @@
 enum { GPU_GROUPS_PER_GRID = 1 << 22 };
 
 typedef struct {
-    int threads, rows, cols;
+    int wanted_threads, rows, cols;
 } gpu_geometry;
 
 gpu_geometry gpu_geometry_of(const gpu_limits *limits, triblas_type type, gpu_kernel kernel);
+
+/* The threads that each group gets on this device. Only building the kernel can tell. */
+int gpu_threads_of(tb_context *context, triblas_type type, gpu_kernel kernel, tb_report *report);
 
 /* Words that switch items off: trtri's info, or the mark of a zero alpha. */
 typedef struct {

@@ -19,7 +19,7 @@ static tb_report start_report;
 typedef struct {
     tb_context *context;
     bool has_entered;
-    intptr_t previous_device;
+    gpu_thread_state previous;
     fenv_t floating_point;
 } visit;
 
@@ -35,7 +35,7 @@ static void stop_at_exit(void) {
 
 static void start_stager(void *unused) {
     (void)unused;
-    intptr_t previous = gpu_enter(stager.context.device, &start_report);
+    gpu_thread_state previous = gpu_enter(stager.context.device, &start_report);
     if (start_report.status)
         return;
     gpu_start_stager(&stager, &start_report);
@@ -55,14 +55,16 @@ static visit begin_visit(tb_context *context, tb_report *report) {
         if (start_report.status)
             tb_fail(report, start_report.status, "%s", start_report.cause);
     }
-    v.previous_device = gpu_enter(v.context->device, report);
+    v.previous = gpu_enter(v.context->device, report);
     v.has_entered = !report->status;
+    if (!context)
+        gpu_check_for_reset(&stager, report);
     return v;
 }
 
 static void end_visit(const visit *v) {
     if (v->has_entered)
-        gpu_leave(v->context->device, v->previous_device);
+        gpu_leave(v->context->device, v->previous);
     if (v->context == &stager.context)
         pthread_mutex_unlock(&stager_lock);
     fesetenv(&v->floating_point);
@@ -164,7 +166,7 @@ static tb_blocks *prepare(tb_context *context, const tb_problem *solve, const tb
 static void release(tb_context *context, tb_blocks *blocks) {
     tb_report report = {0};
     visit v = begin_visit(context, &report);
-    if (v.has_entered) {
+    if (!report.status) {
         gpu_finish(v.context->queue, &report);
         free_prepared(v.context, (prepared *)blocks);
     }
@@ -176,9 +178,10 @@ static bool is_finite(tb_context *context, const tb_problem *p, const tb_matrix 
     static const int64_t zero = 0;
     int64_t found = 0;
     visit v = begin_visit(context, report);
-    tb_problem scan = {.type = p->type, .a = *operand, .b = *operand};
+    tb_problem scan = {.type = p->type, .a = *operand};
     scan = tb_items(scan, p->first_item, p->batch);
     gpu_check_bounds(context->device, &scan, report);
+    scan.b = *operand;
     scan.type = working_type(p->type);
     gpu_gate gate = {context->reserve, GPU_GATE_OFFSET / sizeof found, 0};
     gpu_arguments arguments = gpu_arguments_of(&scan, gate);
@@ -243,7 +246,7 @@ static int64_t workspace_size(tb_context *context, triblas_type type, int64_t or
 
 static void set_workspace(tb_context *context, void *memory, int64_t bytes, tb_report *report) {
     visit v = begin_visit(context, report);
-    if (memory && bytes > gpu_buffer_size(context->device, memory, report))
+    if (memory && bytes > gpu_buffer_size(context->device, memory, true, report))
         tb_fail(report, TRIBLAS_BAD_ARGUMENT, "the workspace buffer is smaller than bytes says");
     if ((uintptr_t)memory % 16)
         tb_fail(report, TRIBLAS_BAD_ARGUMENT, "the workspace is not aligned to 16 bytes");

@@ -114,10 +114,11 @@ static void substitute(const device_engine *e, const tb_problem *p) {
     gpu_kernel kernel = p->b.rows <= 8    ? GPU_substitute_8
                         : p->b.rows <= 16 ? GPU_substitute_16
                                           : GPU_substitute_32;
-    gpu_geometry g = geometry(e->context, p->type, kernel);
+    int teams = gpu_threads_of(e->context, p->type, kernel, e->report) /
+                geometry(e->context, p->type, kernel).rows;
     gpu_arguments arguments = gpu_arguments_of(p, e->gate);
     gpu_launch_groups(e->context, kernel, &arguments,
-                      tb_ceil_div(strips(e->context, p, kernel), g.threads / g.rows), e->report);
+                      tb_ceil_div(strips(e->context, p, kernel), teams), e->report);
 }
 
 /* A narrow tile shortens each step down the chain of blocks, and a wide one reads the triangle

@@ -12,11 +12,12 @@
 typedef struct gpu_device gpu_device;
 typedef struct gpu_queue gpu_queue;
 
+enum { GPU_LEAST_GROUP = 32, GPU_LARGEST_GROUP = 256 };
+
 typedef struct {
     tb_device summary;
-    bool has_mma;    /* FP64 m16n8k4, and with it the ordering that chained groups need */
-    int group_limit; /* a power of two, from 32 to 256 */
-    int units;       /* multiprocessors */
+    bool has_mma; /* FP64 m16n8k4, and with it the ordering that chained groups need */
+    int units;    /* multiprocessors */
     int64_t memory, largest_allocation;
 } gpu_limits;
 
@@ -26,15 +27,21 @@ typedef struct {
     void *handle;
 } gpu_pinned;
 
+/* What a thread had selected in the runtime before it came to us. */
+typedef struct {
+    intptr_t place;
+    int capture_mode;
+} gpu_thread_state;
+
 /* Both describe a device: the one that config picks, or the one behind a caller's queue. */
 gpu_device *gpu_pick_device(const tb_config *config, gpu_limits *limits, tb_report *report);
 gpu_device *gpu_device_of_queue(void *native, gpu_limits *limits, tb_report *report);
 void gpu_close_device(gpu_device *device);
 
 /* The calls below are made between these two, which start the device on first use and leave the
- * thread's current device as it was. gpu_leave follows only a gpu_enter that did not fail. */
-intptr_t gpu_enter(gpu_device *device, tb_report *report);
-void gpu_leave(gpu_device *device, intptr_t previous);
+ * thread's state as it was. gpu_leave follows only a gpu_enter that did not fail. */
+gpu_thread_state gpu_enter(gpu_device *device, tb_report *report);
+void gpu_leave(gpu_device *device, gpu_thread_state previous);
 
 gpu_queue *gpu_new_queue(gpu_device *device, tb_report *report);
 gpu_queue *gpu_borrow_queue(gpu_device *device, void *native, tb_report *report);
@@ -45,11 +52,15 @@ void *gpu_allocate(gpu_device *device, int64_t bytes, tb_report *report);
 void gpu_free(gpu_device *device, void *buffer);
 gpu_pinned gpu_pin(gpu_queue *queue, int64_t bytes, tb_report *report);
 void gpu_unpin(gpu_queue *queue, gpu_pinned pinned);
-/* The size of a caller's buffer, or INT64_MAX if the runtime does not say. */
-int64_t gpu_buffer_size(gpu_device *device, const void *buffer, tb_report *report);
+/* The size of a caller's buffer, or INT64_MAX if the runtime does not say. Fails if kernels may not
+ * read it, or may not write one that is_output. */
+int64_t gpu_buffer_size(gpu_device *device, const void *buffer, bool is_output, tb_report *report);
+/* A number that changes if the program resets the device, which frees the buffer under us. */
+uint64_t gpu_buffer_identity(const void *buffer);
 
-/* Makes a kernel ready to launch. Cheap once it has been done. */
-void gpu_build(gpu_device *device, triblas_type type, gpu_kernel kernel, tb_report *report);
+/* Makes a kernel ready to launch, which is cheap once it has been done. Returns the most threads
+ * that its groups can have: a power of two from GPU_LEAST_GROUP to GPU_LARGEST_GROUP. */
+int gpu_build(gpu_device *device, triblas_type type, gpu_kernel kernel, tb_report *report);
 
 /* These run in the order of their queue, and return at once. Offsets are in bytes. */
 void gpu_upload(gpu_queue *queue, void *buffer, int64_t offset, const void *host, int64_t bytes,

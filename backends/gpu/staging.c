@@ -250,4 +250,10 @@ void gpu_start_stager(gpu_stager *s, tb_report *report) {
     s->line.up = gpu_new_queue(context->device, report);
     s->line.down = gpu_new_queue(context->device, report);
     gpu_equip(context, workspace, report);
+    s->identity = report->status ? 0 : gpu_buffer_identity(context->reserve);
+}
+
+void gpu_check_for_reset(const gpu_stager *s, tb_report *report) {
+    if (!report->status && gpu_buffer_identity(s->context.reserve) != s->identity)
+        tb_fail(report, TRIBLAS_DEVICE_ERROR, "the device has been reset or lost");
 }

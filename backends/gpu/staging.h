@@ -14,11 +14,15 @@ typedef struct {
     int64_t largest_slot;
     int64_t budget; /* bytes left for matrices that stay on the device during a call, or longer */
     gpu_space resident;
+    uint64_t identity; /* of the context's reserve */
     tb_report *report;
 } gpu_stager;
 
 /* For a stager whose config is set, and whose context has an entered device. */
 void gpu_start_stager(gpu_stager *stager, tb_report *report);
+
+/* After a reset the stager's handles dangle, and its addresses may be the program's. */
+void gpu_check_for_reset(const gpu_stager *stager, tb_report *report);
 
 void gpu_run_staged(gpu_stager *stager, const tb_problem *p, tb_report *report);
 

@@ -35,8 +35,9 @@ else
   hip_images = declare_dependency(
     sources: custom_target(output: 'images.stamp.h', input: amd_images, command: stamp),
     compile_args: ['-DHAS_MMA_IMAGES=0',
+                   '-DAMD_ARCHITECTURES="@0@"'.format(','.join(get_option('amd_architectures'))),
                    '-DIMAGE_DIRECTORY="@0@"'.format(meson.current_build_dir())])
 endif
 
-backends += {'hip': declare_dependency(sources: adapter, include_directories: '.',
+backends += {'hip': declare_dependency(sources: [adapter, files('architecture.c')], include_directories: '.',
                                        dependencies: [gpu, hip_runtime, hip_images])}

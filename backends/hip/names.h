@@ -1,10 +1,15 @@
-/* The HIP runtime under the names that adapter.c uses. cuda/names.h is its twin. Nothing here
- * touches the structures that differ between HIP 5 and 6. */
+/* The HIP runtime under the names that adapter.c uses. cuda/names.h is its twin. */
 #ifndef ADAPTER_NAMES_H
 #define ADAPTER_NAMES_H
 
+#include "architecture.h"
+
 #include <hip/hip_runtime_api.h>
-#include <stdint.h>
+
+/* HIP 5's headers for NVIDIA leave this one out. */
+#ifdef __HIP_PLATFORM_NVIDIA__
+#define hipThreadExchangeStreamCaptureMode cudaThreadExchangeStreamCaptureMode
+#endif
 
 #define API(name) hip##name
 #define API_NAME "HIP"
@@ -13,12 +18,15 @@
 #define API_MAJOR hipDeviceAttributeComputeCapabilityMajor
 #define API_MINOR hipDeviceAttributeComputeCapabilityMinor
 #define API_NON_BLOCKING hipStreamNonBlocking
+#define API_RELAXED_CAPTURE hipStreamCaptureModeRelaxed
+#define API_BUFFER_ID HIP_POINTER_ATTRIBUTE_BUFFER_ID
 
 typedef hipError_t api_result;
 typedef hipStream_t api_stream;
 typedef hipModule_t api_module;
 typedef hipFunction_t api_function;
 typedef hipDeviceptr_t api_pointer;
+typedef hipStreamCaptureMode api_capture_mode;
 
 #define api_device_count hipGetDeviceCount
 #define api_allocate(pointer, bytes) hipMalloc((void **)(pointer), bytes)
@@ -28,22 +36,27 @@ typedef hipDeviceptr_t api_pointer;
 #define api_create_stream hipStreamCreateWithFlags
 #define api_launch hipModuleLaunchKernel
 #define api_describe hipGetErrorString
+#define api_check_architecture hip_check_architecture
 
-/* A place is where work runs: for HIP, a device's index plus one. */
-static inline api_result api_place_of_device(int index, intptr_t *place) {
-    *place = index + 1;
+/* A place is where work runs: for HIP, a device plus one. */
+static inline api_result api_retain_place(int id, intptr_t *place) {
+    *place = id + 1;
     return hipSuccess;
 }
 
-static inline api_result api_current_place(int *index, intptr_t *place) {
-    api_result result = hipGetDevice(index);
-    *place = *index + 1;
+static inline void api_release_place(int id) {
+    (void)id;
+}
+
+static inline api_result api_current_place(int *id, intptr_t *place) {
+    api_result result = hipGetDevice(id);
+    *place = *id + 1;
     return result;
 }
 
 static inline api_result api_enter(intptr_t place, intptr_t *previous) {
-    int index = 0;
-    api_result result = api_current_place(&index, previous);
+    int id = 0;
+    api_result result = api_current_place(&id, previous);
     return result ? result : hipSetDevice((int)place - 1);
 }
 

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_PLATFORMS = 16, MOST_DEVICES = 64, LEAST_GROUP = 32, LEAST_LOCAL_MEMORY = 32 << 10 };
+enum { MOST_PLATFORMS = 16, MOST_DEVICES = 64, LEAST_LOCAL_MEMORY = 32 << 10 };
 
 bool opencl_check(cl_int code, const char *call, tb_report *report) {
     if (code == CL_MEM_OBJECT_ALLOCATION_FAILURE || code == CL_OUT_OF_HOST_MEMORY)
@@ -24,6 +24,17 @@ static bool has_fast_mma(const gpu_device *d) {
     clGetDeviceInfo(d->id, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV, sizeof major, &major, NULL);
     clGetDeviceInfo(d->id, CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV, sizeof minor, &minor, NULL);
     return gpu_has_fast_mma((int)major, (int)minor);
+}
+
+/* Before version 1.2, some of the functions that we call are null pointers in the driver. */
+static bool is_usable(cl_device_id id) {
+    char version[1024] = "";
+    cl_bool is_available = CL_FALSE;
+    cl_bool has_compiler = CL_FALSE;
+    clGetDeviceInfo(id, CL_DEVICE_VERSION, sizeof version, version, NULL);
+    clGetDeviceInfo(id, CL_DEVICE_AVAILABLE, sizeof is_available, &is_available, NULL);
+    clGetDeviceInfo(id, CL_DEVICE_COMPILER_AVAILABLE, sizeof has_compiler, &has_compiler, NULL);
+    return is_available && has_compiler && strverscmp(version, "OpenCL 1.2") >= 0;
 }
 
 static void describe(gpu_device *d, tb_report *report) {
@@ -55,11 +66,11 @@ static void describe(gpu_device *d, tb_report *report) {
     limits->units = (int)tb_max(units, 1);
     limits->memory = (int64_t)memory;
     limits->largest_allocation = (int64_t)largest;
-    limits->group_limit = 256;
-    while (limits->group_limit > tb_min((int64_t)group, (int64_t)sides[0]))
-        limits->group_limit /= 2;
+    d->group_limit = GPU_LARGEST_GROUP;
+    while (d->group_limit > tb_min((int64_t)group, (int64_t)sides[0]))
+        d->group_limit /= 2;
     d->divides_exactly = singles & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT;
-    if (limits->group_limit < LEAST_GROUP || local < LEAST_LOCAL_MEMORY)
+    if (d->group_limit < GPU_LEAST_GROUP || local < LEAST_LOCAL_MEMORY)
         tb_fail(report, TRIBLAS_UNAVAILABLE, "%s lacks work-groups of 32 or 32 KiB of local memory",
                 name);
 }
@@ -86,11 +97,14 @@ static int list_devices(cl_device_type type, cl_device_id *ids, int count) {
     cl_uint found = 0;
     if (clGetPlatformIDs(MOST_PLATFORMS, platforms, &found) != CL_SUCCESS)
         return count;
-    for (cl_uint i = 0; i < found && i < MOST_PLATFORMS && count < MOST_DEVICES; i++) {
-        cl_uint added = 0;
-        if (clGetDeviceIDs(platforms[i], type, (cl_uint)(MOST_DEVICES - count), ids + count,
-                           &added) == CL_SUCCESS)
-            count = (int)tb_min(count + (int64_t)added, MOST_DEVICES);
+    for (cl_uint i = 0; i < found && i < MOST_PLATFORMS; i++) {
+        cl_device_id offered[MOST_DEVICES];
+        cl_uint offers = 0;
+        if (clGetDeviceIDs(platforms[i], type, MOST_DEVICES, offered, &offers) != CL_SUCCESS)
+            continue;
+        for (cl_uint k = 0; k < offers && k < MOST_DEVICES && count < MOST_DEVICES; k++)
+            if (is_usable(offered[k]))
+                ids[count++] = offered[k];
     }
     return count;
 }
@@ -113,6 +127,8 @@ gpu_device *gpu_device_of_queue(void *native, gpu_limits *limits, tb_report *rep
                        &id, NULL) &&
            OPENCL_CALL(report, clGetCommandQueueInfo, native, CL_QUEUE_CONTEXT, sizeof(cl_context),
                        &context, NULL));
+    if (!report->status && !is_usable(id))
+        tb_fail(report, TRIBLAS_UNAVAILABLE, "the queue's device lacks OpenCL 1.2 or a compiler");
     gpu_device *d = new_device(id, 1, limits, report);
     if (d && OPENCL_CALL(report, clRetainContext, context))
         d->context = context;
@@ -122,28 +138,28 @@ gpu_device *gpu_device_of_queue(void *native, gpu_limits *limits, tb_report *rep
 void gpu_close_device(gpu_device *d) {
     for (int type = 0; type <= TRIBLAS_COMPLEX_DOUBLE; type++)
         for (int kernel = 0; kernel < GPU_KERNEL_COUNT; kernel++)
-            if (d->kernels[type][kernel])
-                clReleaseKernel(d->kernels[type][kernel]);
+            if (d->kernels[type][kernel].object)
+                clReleaseKernel(d->kernels[type][kernel].object);
     if (d->context)
         clReleaseContext(d->context);
     free(d);
 }
 
 /* OpenCL has no current device. */
-intptr_t gpu_enter(gpu_device *d, tb_report *report) {
+gpu_thread_state gpu_enter(gpu_device *d, tb_report *report) {
     cl_platform_id platform = NULL;
     if (d->context || !OPENCL_CALL(report, clGetDeviceInfo, d->id, CL_DEVICE_PLATFORM,
                                    sizeof(cl_platform_id), &platform, NULL))
-        return 0;
+        return (gpu_thread_state){0};
     const cl_context_properties properties[] = {CL_CONTEXT_PLATFORM,
                                                 (cl_context_properties)platform, 0};
     cl_int code;
     d->context = clCreateContext(properties, 1, &d->id, NULL, NULL, &code);
     opencl_check(code, "clCreateContext", report);
-    return 0;
+    return (gpu_thread_state){0};
 }
 
-void gpu_leave(gpu_device *d, intptr_t previous) {
+void gpu_leave(gpu_device *d, gpu_thread_state previous) {
     (void)d;
     (void)previous;
 }

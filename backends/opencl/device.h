@@ -7,13 +7,19 @@
 #define CL_TARGET_OPENCL_VERSION 120
 #include <CL/cl_ext.h>
 
+typedef struct {
+    cl_kernel object;
+    int group_limit;
+} opencl_kernel;
+
 /* Belongs to one context of ours, which one thread uses at a time. So do its kernel objects. */
 struct gpu_device {
     cl_device_id id;
     cl_context context;
     gpu_limits limits;
+    int group_limit;
     bool divides_exactly;
-    cl_kernel kernels[TRIBLAS_COMPLEX_DOUBLE + 1][GPU_KERNEL_COUNT];
+    opencl_kernel kernels[TRIBLAS_COMPLEX_DOUBLE + 1][GPU_KERNEL_COUNT];
 };
 
 /* Records a failed call in the report, and returns whether all is still well. */

@@ -61,31 +61,63 @@ static cl_program create_program(const request *r) {
     return program;
 }
 
-static void build(void *argument) {
-    const request *r = argument;
-    gpu_device *d = r->device;
+static cl_kernel compile(const request *r, int group_limit) {
+    const gpu_device *d = r->device;
     cl_program program = create_program(r);
     if (!program)
-        return;
+        return NULL;
     char text[256];
     snprintf(text, sizeof text,
              "-cl-std=CL1.2 -w -DNAME=%s -DREAL_BYTES=%d -DPARTS=%d -DMMA=%d -DGROUP_LIMIT=%d%s%s",
              catalogue[r->kernel].name, tb_is_double(r->type) ? 8 : 4,
-             tb_is_complex(r->type) ? 2 : 1, d->limits.has_mma, d->limits.group_limit,
+             tb_is_complex(r->type) ? 2 : 1, d->limits.has_mma, group_limit,
              d->limits.summary.is_cpu ? " -DROLLED_LOOPS" : "",
              d->divides_exactly ? " -cl-fp32-correctly-rounded-divide-sqrt" : "");
+    cl_kernel kernel = NULL;
     cl_int code = clBuildProgram(program, 1, &d->id, text, NULL, NULL);
     if (code == CL_SUCCESS) {
         snprintf(text, sizeof text, "triblas_%s", catalogue[r->kernel].name);
-        d->kernels[r->type][r->kernel] = clCreateKernel(program, text, &code);
+        kernel = clCreateKernel(program, text, &code);
         opencl_check(code, "clCreateKernel", r->report);
     } else {
         report_build_log(r, program, code);
     }
     clReleaseProgram(program);
+    return kernel;
 }
 
-void gpu_build(gpu_device *device, triblas_type type, gpu_kernel kernel, tb_report *report) {
-    if (!device->kernels[type][kernel])
+/* A kernel that needs many registers may be allowed smaller groups than the device is. */
+static bool fits_its_groups(const request *r, cl_kernel kernel) {
+    size_t wanted[3] = {0};
+    size_t allowed = 0;
+    return OPENCL_CALL(r->report, clGetKernelWorkGroupInfo, kernel, r->device->id,
+                       CL_KERNEL_COMPILE_WORK_GROUP_SIZE, sizeof wanted, wanted, NULL) &&
+           OPENCL_CALL(r->report, clGetKernelWorkGroupInfo, kernel, r->device->id,
+                       CL_KERNEL_WORK_GROUP_SIZE, sizeof allowed, &allowed, NULL) &&
+           wanted[0] <= allowed;
+}
+
+/* The mma kernels are made for their groups, and for devices that take them. */
+static void build(void *argument) {
+    const request *r = argument;
+    gpu_device *d = r->device;
+    for (int limit = d->group_limit; limit >= GPU_LEAST_GROUP && !r->report->status; limit /= 2) {
+        cl_kernel kernel = compile(r, limit);
+        if (!kernel)
+            return;
+        if (d->limits.has_mma || fits_its_groups(r, kernel)) {
+            d->kernels[r->type][r->kernel] = (opencl_kernel){kernel, limit};
+            return;
+        }
+        clReleaseKernel(kernel);
+    }
+    tb_fail(r->report, TRIBLAS_DEVICE_ERROR, "kernel %s does not fit work-groups of %d",
+            catalogue[r->kernel].name, GPU_LEAST_GROUP);
+}
+
+int gpu_build(gpu_device *device, triblas_type type, gpu_kernel kernel, tb_report *report) {
+    const opencl_kernel *built = &device->kernels[type][kernel];
+    if (!built->object)
         gpu_run_sheltered(build, &(request){device, type, kernel, report}, report);
+    return built->object ? built->group_limit : GPU_LARGEST_GROUP;
 }

@@ -3,11 +3,15 @@
 
 #include <stdlib.h>
 
+enum { MOST_EVENTS = 256 };
+
 struct gpu_queue {
     gpu_device *device;
     cl_command_queue native;
     bool is_borrowed, is_out_of_order;
-    cl_event latest; /* on our own queues: clFinish need not tell of a command that failed */
+    /* On our own queues. Neither clFinish nor a later command need tell of one that failed. */
+    cl_event events[MOST_EVENTS];
+    cl_uint event_count;
 };
 
 static gpu_queue *wrap(gpu_device *device, cl_command_queue native, tb_report *report) {
@@ -43,27 +47,36 @@ gpu_queue *gpu_borrow_queue(gpu_device *device, void *native, tb_report *report)
     return queue;
 }
 
-static void forget_latest(gpu_queue *queue) {
-    if (queue->latest)
-        clReleaseEvent(queue->latest);
-    queue->latest = NULL;
+static void forget_events(gpu_queue *queue) {
+    while (queue->event_count > 0)
+        clReleaseEvent(queue->events[--queue->event_count]);
 }
 
 void gpu_close_queue(gpu_queue *queue) {
     if (!queue)
         return;
-    forget_latest(queue);
+    forget_events(queue);
     clReleaseCommandQueue(queue->native);
     free(queue);
 }
 
 /* Orders the next command after all before it, and says where its event goes. */
 static cl_event *begin_command(gpu_queue *queue, tb_report *report) {
+    if (report->status)
+        return NULL;
     if (queue->is_out_of_order)
         (void)OPENCL_CALL(report, clEnqueueBarrierWithWaitList, queue->native, 0, NULL, NULL);
-    forget_latest(queue);
-    return queue->is_borrowed ? NULL : &queue->latest;
+    if (queue->event_count == MOST_EVENTS)
+        gpu_finish(queue, report);
+    return queue->is_borrowed ? NULL : &queue->events[queue->event_count];
 }
+
+#define ENQUEUE(function, ...)                                                                     \
+    do {                                                                                           \
+        cl_event *event = begin_command(queue, report);                                            \
+        if (OPENCL_CALL(report, function, queue->native, __VA_ARGS__, 0, NULL, event) && event)    \
+            queue->event_count++;                                                                  \
+    } while (0)
 
 static void *create_buffer(gpu_device *device, cl_mem_flags flags, int64_t bytes,
                            tb_report *report) {
@@ -104,28 +117,41 @@ void gpu_unpin(gpu_queue *queue, gpu_pinned pinned) {
     gpu_free(queue->device, pinned.handle);
 }
 
-int64_t gpu_buffer_size(gpu_device *device, const void *buffer, tb_report *report) {
+int64_t gpu_buffer_size(gpu_device *device, const void *buffer, bool is_output, tb_report *report) {
+    cl_mem memory = (cl_mem)buffer;
     size_t bytes = 0;
     cl_context context = NULL;
-    if (OPENCL_CALL(report, clGetMemObjectInfo, (cl_mem)buffer, CL_MEM_SIZE, sizeof bytes, &bytes,
-                    NULL) &&
-        OPENCL_CALL(report, clGetMemObjectInfo, (cl_mem)buffer, CL_MEM_CONTEXT, sizeof(cl_context),
-                    &context, NULL) &&
-        context != device->context)
+    cl_mem_flags flags = 0;
+    if (!(OPENCL_CALL(report, clGetMemObjectInfo, memory, CL_MEM_SIZE, sizeof bytes, &bytes,
+                      NULL) &&
+          OPENCL_CALL(report, clGetMemObjectInfo, memory, CL_MEM_FLAGS, sizeof flags, &flags,
+                      NULL) &&
+          OPENCL_CALL(report, clGetMemObjectInfo, memory, CL_MEM_CONTEXT, sizeof(cl_context),
+                      &context, NULL)))
+        return 0;
+    if (context != device->context)
         tb_fail(report, TRIBLAS_BAD_ARGUMENT, "a buffer belongs to another OpenCL context");
+    if (flags & CL_MEM_WRITE_ONLY)
+        tb_fail(report, TRIBLAS_BAD_ARGUMENT, "a buffer is CL_MEM_WRITE_ONLY, but kernels read it");
+    if (is_output && (flags & CL_MEM_READ_ONLY))
+        tb_fail(report, TRIBLAS_BAD_ARGUMENT, "a buffer is CL_MEM_READ_ONLY, but kernels write it");
     return (int64_t)bytes;
+}
+
+/* OpenCL has no reset. */
+uint64_t gpu_buffer_identity(const void *buffer) {
+    (void)buffer;
+    return 0;
 }
 
 void gpu_upload(gpu_queue *queue, void *buffer, int64_t offset, const void *host, int64_t bytes,
                 tb_report *report) {
-    (void)OPENCL_CALL(report, clEnqueueWriteBuffer, queue->native, buffer, CL_FALSE, (size_t)offset,
-                      (size_t)bytes, host, 0, NULL, begin_command(queue, report));
+    ENQUEUE(clEnqueueWriteBuffer, buffer, CL_FALSE, (size_t)offset, (size_t)bytes, host);
 }
 
 void gpu_download(gpu_queue *queue, void *host, const void *buffer, int64_t offset, int64_t bytes,
                   tb_report *report) {
-    (void)OPENCL_CALL(report, clEnqueueReadBuffer, queue->native, (cl_mem)buffer, CL_FALSE,
-                      (size_t)offset, (size_t)bytes, host, 0, NULL, begin_command(queue, report));
+    ENQUEUE(clEnqueueReadBuffer, (cl_mem)buffer, CL_FALSE, (size_t)offset, (size_t)bytes, host);
 }
 
 void gpu_launch(gpu_queue *queue, triblas_type type, gpu_kernel kernel, int64_t groups, int threads,
@@ -133,16 +159,14 @@ void gpu_launch(gpu_queue *queue, triblas_type type, gpu_kernel kernel, int64_t 
                 tb_report *report) {
     if (report->status)
         return;
-    cl_kernel built = queue->device->kernels[type][kernel];
+    cl_kernel built = queue->device->kernels[type][kernel].object;
     for (cl_uint i = 0; i < GPU_BUFFER_COUNT; i++)
         (void)OPENCL_CALL(report, clSetKernelArg, built, i, sizeof(cl_mem), &buffers[i]);
     (void)OPENCL_CALL(report, clSetKernelArg, built, GPU_BUFFER_COUNT, sizeof *parameters,
                       parameters);
     size_t local = (size_t)threads;
     size_t global = (size_t)groups * local;
-    cl_event *event = begin_command(queue, report);
-    (void)OPENCL_CALL(report, clEnqueueNDRangeKernel, queue->native, built, 1, NULL, &global,
-                      &local, 0, NULL, event);
+    ENQUEUE(clEnqueueNDRangeKernel, built, 1, NULL, &global, &local);
 }
 
 void gpu_flush(gpu_queue *queue, tb_report *report) {
@@ -150,11 +174,11 @@ void gpu_flush(gpu_queue *queue, tb_report *report) {
 }
 
 void gpu_finish(gpu_queue *queue, tb_report *report) {
-    if (queue->latest)
-        opencl_check(clWaitForEvents(1, &queue->latest), "clWaitForEvents", report);
-    if (!queue->latest || report->status)
+    if (queue->event_count)
+        opencl_check(clWaitForEvents(queue->event_count, queue->events), "clWaitForEvents", report);
+    if (!queue->event_count || report->status)
         opencl_check(clFinish(queue->native), "clFinish", report);
-    forget_latest(queue);
+    forget_events(queue);
 }
 
 void gpu_wait_for_events(gpu_queue *queue, uint32_t count, const void *events, tb_report *report) {

@@ -3,7 +3,9 @@
  *   SHIM_FAIL=N      the Nth allocation or runtime call fails
  *   SHIM_COUNT=1     at exit, print the number of such calls and the peak of device memory
  *   SHIM_DEVICE=...  gpu: the OpenCL device claims to be one; single: it has no FP64;
- *                    idle: its kernels do nothing; small: its largest buffer is 2 MiB */
+ *                    idle: its kernels do nothing; small: its largest buffer is 2 MiB;
+ *                    cramped: its kernels get groups of 64; old: it has only OpenCL 1.1
+ *   SHIM_DROP=N      the Nth kernel is queued but never runs, and only its event tells */
 #include <dlfcn.h>
 #include <errno.h>
 #include <link.h>
@@ -26,10 +28,13 @@ static int holds_caller(struct dl_phdr_info *library, size_t size, void *caller)
     return 0;
 }
 
+static long setting(const char *name) {
+    const char *text = getenv(name);
+    return text ? strtol(text, NULL, 10) : 0;
+}
+
 static bool fails(void *caller) {
-    const char *which = getenv("SHIM_FAIL");
-    return dl_iterate_phdr(holds_caller, caller) &&
-           ++calls == (which ? strtol(which, NULL, 10) : 0);
+    return dl_iterate_phdr(holds_caller, caller) && ++calls == setting("SHIM_FAIL");
 }
 
 #define FAILS() fails(__builtin_return_address(0))
@@ -70,6 +75,7 @@ int pthread_create(pthread_t *thread, const pthread_attr_t *attributes, void *(*
 /* Every argument of these runtimes is a word, so one prototype passes any call on. */
 #define WORDS long a, long b, long c, long d, long e, long f, long g, long h, long i, long j, long k
 #define REAL(library) find(library, __func__)(a, b, c, d, e, f, g, h, i, j, k)
+#define CALL(name, a, b, c, d) find(OPENCL, name)(a, b, c, d, 0, 0, 0, 0, 0, 0, 0)
 #define OPENCL "libOpenCL.so.1"
 #define CUDA "libcuda.so.1"
 
@@ -98,7 +104,8 @@ CL(clWaitForEvents) CL(clEnqueueWriteBuffer) CL(clEnqueueReadBuffer) CL(clGetCom
 CL(clRetainContext) CL(clRetainCommandQueue)
 CL_CREATES(clCreateContext, f) CL_CREATES(clCreateCommandQueue, d) CL_CREATES(clCreateKernel, c)
 CL_CREATES(clCreateProgramWithSource, e) CL_CREATES(clEnqueueMapBuffer, j)
-CU(cuInit) CU(cuDeviceGetCount) CU(cuDeviceGetAttribute) CU(cuDevicePrimaryCtxRetain)
+CU(cuInit) CU(cuDeviceGet)
+CU(cuDeviceGetCount) CU(cuDeviceGetAttribute) CU(cuDevicePrimaryCtxRetain)
 CU(cuCtxPushCurrent_v2) CU(cuStreamCreate) CU(cuMemAlloc_v2) CU(cuMemHostAlloc) CU(cuModuleLoadData)
 CU(cuModuleGetFunction) CU(cuMemcpyHtoDAsync_v2) CU(cuMemcpyDtoHAsync_v2) CU(cuLaunchKernel)
 
@@ -122,9 +129,31 @@ long clSetKernelArg(WORDS) {
     return (int)b == 3 && FAILS() ? CL_OUT_OF_RESOURCES : REAL(OPENCL);
 }
 
+enum { CRAMPED_GROUP = 64 };
+
+long clGetKernelWorkGroupInfo(WORDS) {
+    enum { WORK_GROUP_SIZE = 0x11B0 };
+    long result = FAILS() ? CL_OUT_OF_RESOURCES : REAL(OPENCL);
+    if ((int)c == WORK_GROUP_SIZE && device_is("cramped"))
+        *(long *)e = CRAMPED_GROUP;
+    return result;
+}
+
+static long failed_event(long queue) {
+    enum { QUEUE_CONTEXT = 0x1090 };
+    long context;
+    CALL("clGetCommandQueueInfo", queue, QUEUE_CONTEXT, sizeof context, (long)&context);
+    long event = CALL("clCreateUserEvent", context, 0, 0, 0);
+    CALL("clSetUserEventStatus", event, CL_OUT_OF_RESOURCES, 0, 0);
+    return event;
+}
+
 long clEnqueueNDRangeKernel(WORDS) {
-    launches++;
-    return FAILS() ? CL_OUT_OF_RESOURCES : device_is("idle") ? 0 : REAL(OPENCL);
+    if (++launches == setting("SHIM_DROP"))
+        return *(long *)i = failed_event(a), 0;
+    if (FAILS() || (device_is("cramped") && *(const long *)f > CRAMPED_GROUP))
+        return CL_OUT_OF_RESOURCES;
+    return device_is("idle") ? CALL("clEnqueueMarkerWithWaitList", a, 0, 0, i) : REAL(OPENCL);
 }
 
 static void on_buffer_freed(void *buffer, void *bytes) {
@@ -142,18 +171,25 @@ long clCreateBuffer(WORDS) {
     if (atomic_load(&held) > atomic_load(&peak))
         peak = atomic_load(&held);
     if (is_on_device)
-        find(OPENCL, "clSetMemObjectDestructorCallback")(buffer, (long)on_buffer_freed, c, 0, 0, 0,
-                                                         0, 0, 0, 0, 0);
+        CALL("clSetMemObjectDestructorCallback", buffer, (long)on_buffer_freed, c, 0);
     return buffer;
 }
 
 long clGetDeviceInfo(WORDS) {
-    enum { TYPE = 0x1000, MAX_MEM_ALLOC_SIZE = 0x1010, DOUBLE_FP_CONFIG = 0x1032, TYPE_GPU = 4 };
+    enum {
+        TYPE = 0x1000,
+        MAX_MEM_ALLOC_SIZE = 0x1010,
+        VERSION = 0x102F,
+        DOUBLE_FP_CONFIG = 0x1032,
+        TYPE_GPU = 4
+    };
     long result = FAILS() ? CL_OUT_OF_RESOURCES : REAL(OPENCL);
     if ((int)b == TYPE && device_is("gpu"))
         *(long *)d = TYPE_GPU;
     if ((int)b == DOUBLE_FP_CONFIG && device_is("single"))
         *(long *)d = 0;
+    if ((int)b == VERSION && device_is("old"))
+        snprintf((char *)d, (size_t)c, "OpenCL 1.1 Mesa");
     if ((int)b == MAX_MEM_ALLOC_SIZE && device_is("small"))
         *(long *)d = 2 << 20;
     return result;

@@ -56,8 +56,8 @@ class OpenCL:
         assert code.value == 0, name
         return made
 
-    def upload(self, array):
-        copy_from_host = c.c_ulong(1 << 5)
+    def upload(self, array, access=0):
+        copy_from_host = c.c_ulong(1 << 5 | access)
         data = pointer(array.ctypes.data)
         return self.create(
             "clCreateBuffer", self.context, copy_from_host, size(array.nbytes), data

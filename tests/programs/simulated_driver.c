@@ -1,0 +1,352 @@
+/* Preloaded, this stands in for CUDA's driver or for HIP's runtime, so that their adapter runs
+ * without a GPU. The work goes to OpenCL. A call that the references forbid ends the process, with
+ * its line.
+ *
+ * There are two devices. SIMULATED_ARCHITECTURE is the name that HIP gives them. The program is
+ * taken to be capturing a graph at all times. */
+#include <names.h>
+
+#include "problem.h"
+#include "runtime.h"
+
+#include <string.h>
+
+/* A CUdevice is a handle, not an index. */
+#ifdef __HIP_PLATFORM_AMD__
+enum { FIRST_ID = 0 };
+#else
+enum { FIRST_ID = 100 };
+#endif
+enum { DEVICES = 2, MOST_BUFFERS = 64, ADDRESS_SHIFT = 40, ERROR = 1 };
+
+typedef struct {
+    void *memory;
+    size_t bytes;
+    unsigned long long id;
+} buffer;
+
+/* A stream, a module or a function. */
+typedef struct {
+    int device, resets;
+    gpu_queue *queue;
+    triblas_type type;
+    gpu_kernel kernel;
+} object;
+
+static gpu_device *engine;
+static tb_report report;
+static buffer buffers[MOST_BUFFERS];
+static unsigned long long allocations;
+static int resets, retains, launches[DEVICES];
+static _Thread_local int current = FIRST_ID ? -1 : 0;
+static _Thread_local api_capture_mode capture_mode;
+
+static api_result conclude(void) {
+    REQUIRE(!report.status);
+    return 0;
+}
+
+static void do_something_unsafe_in_a_capture(void) {
+    REQUIRE(current >= 0 && capture_mode == API_RELAXED_CAPTURE);
+}
+
+static int index_of(int id) {
+    REQUIRE(engine && id >= FIRST_ID && id < FIRST_ID + DEVICES);
+    return id - FIRST_ID;
+}
+
+static void *create(object made) {
+    object *copy = malloc(sizeof *copy);
+    REQUIRE(copy && current >= 0);
+    *copy = made;
+    copy->device = current;
+    copy->resets = resets;
+    return copy;
+}
+
+static object *live(void *handle) {
+    object *o = handle;
+    REQUIRE(o && o->device == current && o->resets == resets);
+    return o;
+}
+
+static buffer *buffer_at(uintptr_t address) {
+    return &buffers[address >> ADDRESS_SHIFT];
+}
+
+static int64_t offset_of(uintptr_t address, size_t bytes) {
+    size_t offset = address & ((1UL << ADDRESS_SHIFT) - 1);
+    REQUIRE(buffer_at(address)->memory && offset + bytes <= buffer_at(address)->bytes);
+    return (int64_t)offset;
+}
+
+static api_result allocate(api_pointer *pointer, size_t bytes) {
+    do_something_unsafe_in_a_capture();
+    uintptr_t slot = 1;
+    while (buffers[slot].memory)
+        REQUIRE(++slot < MOST_BUFFERS);
+    buffers[slot] = (buffer){gpu_allocate(engine, (int64_t)bytes, &report), bytes, ++allocations};
+    *pointer = (api_pointer)(slot << ADDRESS_SHIFT);
+    return conclude();
+}
+
+static api_result release(uintptr_t address) {
+    do_something_unsafe_in_a_capture();
+    REQUIRE(offset_of(address, 0) == 0);
+    gpu_free(engine, buffer_at(address)->memory);
+    *buffer_at(address) = (buffer){0};
+    return 0;
+}
+
+static api_result pin(void **memory, size_t bytes, unsigned flags) {
+    REQUIRE(flags == 0);
+    do_something_unsafe_in_a_capture();
+    *memory = malloc(bytes);
+    return *memory ? 0 : API_OUT_OF_MEMORY;
+}
+
+static api_result identify(void *id, uintptr_t address) {
+    *(unsigned long long *)id = buffer_at(address)->id;
+    return buffer_at(address)->memory ? 0 : ERROR;
+}
+
+static api_result describe(int *value, bool is_major, int id) {
+    index_of(id);
+    *value = is_major ? 8 : 6;
+    return 0;
+}
+
+static api_result upload(uintptr_t to, const void *from, size_t bytes, api_stream stream) {
+    int64_t offset = offset_of(to, bytes);
+    gpu_upload(live(stream)->queue, buffer_at(to)->memory, offset, from, (int64_t)bytes, &report);
+    return conclude();
+}
+
+static bool is_image(const unsigned char *image, triblas_type type) {
+    char path[4096];
+    snprintf(path, sizeof path, "%s/portable_%c.bin", IMAGE_DIRECTORY, "sdcz"[type]);
+    FILE *file = fopen(path, "rb");
+    REQUIRE(file);
+    int byte = getc(file);
+    while (byte != EOF && byte == *image++)
+        byte = getc(file);
+    fclose(file);
+    return byte == EOF;
+}
+
+/* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name) */
+
+api_result API(Init)(unsigned flags) {
+    REQUIRE(flags == 0);
+    if (!engine) {
+        engine = gpu_pick_device(&(tb_config){.device = -1}, &(gpu_limits){0}, &report);
+        gpu_enter(engine, &report);
+    }
+    return conclude();
+}
+
+api_result api_device_count(int *count) {
+    *count = DEVICES;
+    return 0;
+}
+
+api_result API(DeviceGet)(int *id, int index) {
+    *id = FIRST_ID + index;
+    return index < DEVICES ? 0 : ERROR;
+}
+
+api_result API(DeviceGetName)(char *name, int length, int id) {
+    snprintf(name, (size_t)length, "simulated device %d", index_of(id));
+    return 0;
+}
+
+api_result API(DeviceTotalMem)(size_t *bytes, int id) {
+    index_of(id);
+    *bytes = 1 << 30;
+    return 0;
+}
+
+api_result API(ThreadExchangeStreamCaptureMode)(api_capture_mode *mode) {
+    api_capture_mode before = capture_mode;
+    capture_mode = *mode;
+    *mode = before;
+    return 0;
+}
+
+api_result api_create_stream(api_stream *stream, unsigned flags) {
+    REQUIRE(flags == API_NON_BLOCKING);
+    *stream = create((object){.queue = gpu_new_queue(engine, &report)});
+    return conclude();
+}
+
+api_result API(StreamSynchronize)(api_stream stream) {
+    do_something_unsafe_in_a_capture();
+    if (stream)
+        gpu_finish(live(stream)->queue, &report);
+    return conclude();
+}
+
+api_result API(StreamDestroy)(api_stream stream) {
+    gpu_close_queue(live(stream)->queue);
+    free(stream);
+    return 0;
+}
+
+api_result API(ModuleLoadData)(api_module *module, const void *image) {
+    do_something_unsafe_in_a_capture();
+    triblas_type type = TRIBLAS_FLOAT;
+    while (!is_image(image, type))
+        REQUIRE(++type <= TRIBLAS_COMPLEX_DOUBLE);
+    *module = create((object){.type = type});
+    return 0;
+}
+
+api_result API(ModuleUnload)(api_module module) {
+    do_something_unsafe_in_a_capture();
+    free(live(module));
+    return 0;
+}
+
+api_result API(ModuleGetFunction)(api_function *function, api_module module, const char *name) {
+#define KERNEL_NAME(kernel, ...) "triblas_" #kernel,
+    static const char *const names[] = {GPU_KERNELS(KERNEL_NAME)};
+    object found = {.type = live(module)->type};
+    while (strcmp(name, names[found.kernel]) != 0)
+        REQUIRE(++found.kernel < GPU_KERNEL_COUNT);
+    gpu_build(engine, found.type, found.kernel, &report);
+    *function = create(found);
+    return conclude();
+}
+
+api_result api_launch(api_function function, unsigned groups, unsigned groups_y, unsigned groups_z,
+                      unsigned threads, unsigned threads_y, unsigned threads_z, unsigned shared,
+                      api_stream stream, void **arguments, void **extra) {
+    REQUIRE(groups_y * groups_z * threads_y * threads_z == 1 && !shared && !extra);
+    REQUIRE(groups > 0 && (uint64_t)groups * threads <= UINT32_MAX);
+    const void *memory[GPU_BUFFER_COUNT];
+    for (int i = 0; i < GPU_BUFFER_COUNT; i++) {
+        uintptr_t address = *(const uintptr_t *)arguments[i];
+        REQUIRE(!address || offset_of(address, 1) == 0);
+        memory[i] = buffer_at(address)->memory;
+    }
+    const object *f = live(function);
+    gpu_launch(live(stream)->queue, f->type, f->kernel, groups, (int)threads, memory,
+               arguments[GPU_BUFFER_COUNT], &report);
+    launches[current]++;
+    return conclude();
+}
+
+api_result API(MemcpyDtoHAsync)(void *to, api_pointer from, size_t bytes, api_stream stream) {
+    int64_t offset = offset_of((uintptr_t)from, bytes);
+    gpu_download(live(stream)->queue, to, buffer_at((uintptr_t)from)->memory, offset,
+                 (int64_t)bytes, &report);
+    return conclude();
+}
+
+api_result api_unpin(void *memory) {
+    do_something_unsafe_in_a_capture();
+    free(memory);
+    return 0;
+}
+
+#ifdef __HIP_PLATFORM_AMD__
+
+// clang-format off
+hipError_t hipMalloc(void **pointer, size_t bytes) { return allocate(pointer, bytes); }
+hipError_t hipFree(void *pointer) { return release((uintptr_t)pointer); }
+hipError_t hipHostMalloc(void **memory, size_t bytes, unsigned flags) { return pin(memory, bytes, flags); }
+hipError_t hipGetDevice(int *id) { *id = current; return 0; }
+hipError_t hipSetDevice(int id) { current = index_of(id); return 0; }
+// clang-format on
+
+hipError_t hipMemcpyHtoDAsync(void *to, void *from, size_t bytes, hipStream_t stream) {
+    return upload((uintptr_t)to, from, bytes, stream);
+}
+
+hipError_t hipDeviceGetAttribute(int *value, hipDeviceAttribute_t attribute, int id) {
+    return describe(value, attribute == API_MAJOR, id);
+}
+
+hipError_t hipPointerGetAttribute(void *id, hipPointer_attribute attribute, void *address) {
+    return attribute == API_BUFFER_ID ? identify(id, (uintptr_t)address) : ERROR;
+}
+
+hipError_t hipGetDeviceProperties(hipDeviceProp_t *properties, int id) {
+    index_of(id);
+    snprintf(properties->gcnArchName, sizeof properties->gcnArchName, "%s",
+             getenv("SIMULATED_ARCHITECTURE"));
+    return 0;
+}
+
+#else
+
+// clang-format off
+CUresult cuMemAlloc(CUdeviceptr *pointer, size_t bytes) { return allocate(pointer, bytes); }
+CUresult cuMemFree(CUdeviceptr pointer) { return release(pointer); }
+CUresult cuMemHostAlloc(void **memory, size_t bytes, unsigned flags) { return pin(memory, bytes, flags); }
+CUresult cuCtxGetDevice(CUdevice *id) { *id = FIRST_ID + current; return current < 0; }
+CUresult cuGetErrorString(CUresult code, const char **text) { *text = "simulated"; return !code; }
+// clang-format on
+
+CUresult cuMemcpyHtoDAsync(CUdeviceptr to, const void *from, size_t bytes, CUstream stream) {
+    return upload(to, from, bytes, stream);
+}
+
+CUresult cuDeviceGetAttribute(int *value, CUdevice_attribute attribute, CUdevice id) {
+    return describe(value, attribute == API_MAJOR, id);
+}
+
+CUresult cuPointerGetAttribute(void *id, CUpointer_attribute attribute, CUdeviceptr address) {
+    return attribute == API_BUFFER_ID ? identify(id, address) : ERROR;
+}
+
+/* A context is its device's index plus one. */
+CUresult cuDevicePrimaryCtxRetain(CUcontext *context, CUdevice id) {
+    *context = (CUcontext)(intptr_t)(index_of(id) + 1);
+    retains++;
+    return 0;
+}
+
+CUresult cuDevicePrimaryCtxRelease(CUdevice id) {
+    REQUIRE(index_of(id) != current && retains-- > 0);
+    return 0;
+}
+
+CUresult cuCtxGetCurrent(CUcontext *context) {
+    *context = (CUcontext)(intptr_t)(current + 1);
+    return 0;
+}
+
+CUresult cuCtxPushCurrent(CUcontext context) {
+    REQUIRE(context && retains > 0 && current < 0);
+    current = (int)(intptr_t)context - 1;
+    return 0;
+}
+
+CUresult cuCtxPopCurrent(CUcontext *context) {
+    REQUIRE(current >= 0);
+    cuCtxGetCurrent(context);
+    current = -1;
+    return 0;
+}
+
+#endif
+
+/* NOLINTEND(readability-inconsistent-declaration-parameter-name) */
+
+/* With is_reused, the program then gets every address again for buffers of its own. */
+void simulate_reset(bool is_reused) {
+    resets++;
+    for (int slot = 1; slot < MOST_BUFFERS; slot++)
+        if (buffers[slot].memory)
+            buffers[slot] = is_reused ? (buffer){&resets, 0, ++allocations} : (buffer){0};
+}
+
+void print_simulated_state(void) {
+    int held = 0;
+    for (int slot = 1; slot < MOST_BUFFERS; slot++)
+        held += buffers[slot].memory != NULL;
+    printf("buffers %d retains %d current %d capture_mode %d first %d second %d\n", held, retains,
+           current, (int)capture_mode, launches[0], launches[1]);
+    fflush(stdout);
+}

@@ -1,0 +1,96 @@
+"""The CUDA and HIP adapter on programs/simulated_driver.c. No CUDA or HIP kernel runs here."""
+
+import sys
+
+import pytest
+from support import library
+from support.paths import BUILD, ROOT, environment, needs, routes, run
+from support.shim import fail_in_turn, shimmed
+
+pytestmark = pytest.mark.release
+GFX90A = "gfx90a:sramecc+:xnack-"
+
+
+def driver_of(backend):
+    library.require_backend("opencl")
+    return needs(BUILD / f"tests/libsimulated_{backend}.so")
+
+
+@pytest.fixture(params=["cuda", "hip"])
+def runtime(request):
+    return request.param
+
+
+def in_python(runtime, lines, **settings):
+    """Runs lines on a copy of triblas. Returns the driver's state at the end, and the log."""
+    script = f"""if True:
+        import ctypes as c, numpy as np
+        from support import checks, interfaces, library
+        from support import matrices as m
+        triblas, driver = library.load("{runtime}", **{settings}), c.CDLL(None)
+        api, rng = interfaces.Fortran(triblas), np.random.default_rng(0)
+        {lines}
+        driver.print_simulated_state()
+    """
+    env = environment(
+        False,
+        LD_PRELOAD=driver_of(runtime),
+        SIMULATED_ARCHITECTURE=GFX90A,
+        PYTHONPATH=ROOT / "tests",
+    )
+    result = run(sys.executable, "-c", script, env=env)
+    words = result.stdout.split()
+    return dict(zip(words[::2], map(int, words[1::2]), strict=True)), result.stderr
+
+
+def test_each_type_runs_on_the_chosen_device_and_leaves_the_thread_as_it_was(runtime):
+    lines = """for dtype in m.TYPES.values():
+            checks.check_trsm(api, rng, dtype, "RUCN", 140, 9)
+            checks.check_trtri(api, rng, dtype, "LN", 70)"""
+    state, log = in_python(runtime, lines, device=1)
+    assert routes(log) == {(t + name, runtime) for t in "sdcz" for name in ("trsm", "trtri")}
+    assert state["first"] == 0 and state["second"] > 8
+    assert (state["current"], state["capture_mode"]) == (-1 if runtime == "cuda" else 0, 0)
+
+
+def test_a_handle_gives_back_all_that_it_took(runtime):
+    lines = f"""handle = c.c_void_p()
+        assert triblas.triblas_{runtime}_create(c.byref(handle), None) == 0
+        assert triblas.triblas_warm_up(handle, 0) == 0
+        triblas.triblas_destroy(handle)"""
+    state, _ = in_python(runtime, lines)
+    assert state["first"] > 0 and state["buffers"] == state["retains"] == 0
+
+
+@pytest.mark.parametrize("addresses_are_reused", [0, 1])
+def test_the_program_resets_the_device(runtime, addresses_are_reused):
+    lines = f"""a, b = m.easy(rng, np.float64, 90), m.random(rng, np.float64, 90, 3)
+        native, x = interfaces.Native(triblas, "{runtime}"), m.Stored(b)
+        with native.prepared("LUNN", 64, m.Stored(a)) as solve:
+            checks.check_trsm(api, rng, np.float64, "LLNN", 90, 9)
+            driver.simulate_reset({addresses_are_reused})
+            solve(1, x)
+        checks.assert_solves("LUNN", 1, a, b, x.value())
+        checks.check_trtri(api, rng, np.float64, "LN", 70)"""
+    _, log = in_python(runtime, lines, strict=0)
+    assert routes(log) == {("dtrsm", runtime), ("dtrsm_prepared", "cpu"), ("dtrtri", "cpu")}
+    assert log.count("the device has been reset") == 1
+
+
+@pytest.mark.parametrize(
+    "architecture, ran",
+    [(GFX90A, "hip"), ("gfx1030", "hip"), ("gfx90c:xnack-", "cpu"), ("gfx103", "cpu")],
+)
+def test_hip_loads_kernels_only_for_an_architecture_of_the_build(architecture, ran):
+    settings = {"backend": "hip", "log": "summary", "SIMULATED_ARCHITECTURE": architecture}
+    log = shimmed("trsm", 40, 40, driver=driver_of("hip"), **settings).stderr
+    assert routes(log) == {("dtrsm", ran)}
+    assert (f"the device is a {architecture}," in log) == (ran == "cpu")
+
+
+@pytest.mark.parametrize("share", range(2))
+def test_each_cuda_call_fails(share):
+    given_up, runs = fail_in_turn(
+        slice(share, None, 2), "trsm", 40, 40, backend="cuda", driver=driver_of("cuda")
+    )
+    assert given_up > 0.8 * runs
