@@ -38,6 +38,10 @@ def main(directory: str) -> None:
         ),
         "dgetrf, order 2000": (python(2000, "la.lapack.dgetrf(a.T)", 8), REFERENCE_LAPACK),
         "eigh of a pair, order 1000": (python(1000, "la.eigh(a.T @ a, a)", 3), {}),
+        "dgemm and dtrsm in turn, order 1000": (
+            python(1000, "la.blas.dtrsm(1, a.T, la.blas.dgemm(1, a.T, a.T), overwrite_b=1)", 20),
+            {},
+        ),
         "CHOLMOD, a 44³ grid": ([cholmod, "44"], {}),
     }
     preload = {"LD_PRELOAD": str(ROOT / "build/libtriblas.so"), "TRIBLAS_BACKEND": "cpu"}

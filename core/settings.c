@@ -43,7 +43,7 @@ static const char *const variables[] = {"TRIBLAS_BACKEND",
                                         "TRIBLAS_ISA",
                                         NULL};
 
-enum { MAX_THREADS = 1024, MIN_DEVICE_MEMORY = 4 << 20 };
+enum { MIN_DEVICE_MEMORY = 4 << 20 };
 
 static const char *skip_blanks(const char *text) {
     return text + strspn(text, " \t\r\n");
@@ -152,13 +152,13 @@ static int64_t quota_cores(void) {
     char line[64] = "";
     FILE *file = fopen("/sys/fs/cgroup/cpu.max", "re");
     if (!file)
-        return MAX_THREADS;
+        return TB_MOST_THREADS;
     bool has_line = fgets(line, sizeof line, file);
     fclose(file);
     char *rest;
     int quota = leading_count(line, &rest);
     int period = leading_count(rest, &rest);
-    return has_line && quota > 0 && period > 0 ? tb_ceil_div(quota, period) : MAX_THREADS;
+    return has_line && quota > 0 && period > 0 ? tb_ceil_div(quota, period) : TB_MOST_THREADS;
 }
 
 static int usable_cores(char *const *environment) {
@@ -180,7 +180,7 @@ static int read_threads(char *const *environment) {
         int asked = read_foreign_count(environment, others, 1);
         threads = asked < 0 ? cores : (int)tb_min(asked, cores);
     }
-    return (int)tb_min(threads, MAX_THREADS);
+    return (int)tb_min(threads, TB_MOST_THREADS);
 }
 
 static void complain_of_unknown_variables(char *const *environment) {

@@ -10,6 +10,8 @@
 /* Rises with every change to this file or to tb_problem.h. */
 enum { TB_MODULE_VERSION = 1 };
 
+enum { TB_MOST_THREADS = 1024 };
+
 typedef enum { TB_BEST_ISA, TB_BASELINE, TB_AVX2, TB_AVX512 } tb_isa;
 
 typedef struct {

@@ -1,7 +1,9 @@
 """triblas as a guest in someone else's process: threads, forks, exits, and the caller's state."""
 
 import itertools
+import os
 import shutil
+import sys
 
 import numpy as np
 import pytest
@@ -85,6 +87,24 @@ def test_a_preload_starts_nothing():
     maps = run("cat", "/proc/self/maps", "/proc/self/status", env=environment(backend="nonsense"))
     assert "libtriblas.so" in maps.stdout and "libtriblas-" not in maps.stdout
     assert "Threads:\t1\n" in maps.stdout and maps.stderr == ""
+
+
+@pytest.mark.release
+def test_workers_keep_off_the_callers_core_and_within_its_mask():
+    cores = set(sorted(os.sched_getaffinity(0))[:2])
+    if len(cores) < 2:
+        pytest.skip("this process has only one core")
+    script = f"""if True:
+        import os, pathlib, numpy as np, scipy.linalg
+        os.sched_setaffinity(0, {cores})
+        scipy.linalg.solve_triangular(np.eye(400), np.eye(400))
+        assert os.sched_getaffinity(0) == {cores}
+        for name in pathlib.Path("/proc/self/task").glob("*/comm"):
+            if name.read_text() == "triblas\\n":
+                print(*os.sched_getaffinity(int(name.parent.name)))
+    """
+    env = environment(backend="cpu", num_threads=2)
+    assert int(run(sys.executable, "-c", script, env=env).stdout) in cores
 
 
 def test_modules_are_not_sought_in_the_current_directory(tmp_path):

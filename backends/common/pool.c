@@ -1,5 +1,7 @@
 #include "pool.h"
 
+#include "tb_module.h"
+
 #include <fenv.h>
 #include <linux/futex.h>
 #include <sched.h>
@@ -26,7 +28,9 @@ typedef struct {
     int rounding;
     _Alignas(64) atomic_bool is_taken;
     int workers;
+    int avoided_core;
     _Atomic int sleepers;
+    pthread_t threads[TB_MOST_THREADS];
 } thread_pool;
 
 static thread_pool pool;
@@ -114,8 +118,20 @@ static void add_workers(int wanted) {
     while (pool.workers < wanted && tb_start_quiet_thread(&thread, WORKER_STACK, work, NULL) == 0) {
         pthread_setname_np(thread, "triblas");
         pthread_detach(thread);
-        pool.workers++;
+        pool.threads[pool.workers++] = thread;
     }
+    pool.avoided_core = -1;
+}
+
+/* A BLAS's idle threads spin, so the kernel sees no free core and wakes ours on the caller's. */
+static void keep_workers_off(int core) {
+    cpu_set_t allowed;
+    pool.avoided_core = core;
+    if (sched_getaffinity(0, sizeof allowed, &allowed) != 0 || CPU_COUNT(&allowed) < 2)
+        return;
+    CPU_CLR(core, &allowed);
+    for (int i = 0; i < pool.workers; i++)
+        pthread_setaffinity_np(pool.threads[i], sizeof allowed, &allowed);
 }
 
 static void wake_workers(int wanted) {
@@ -136,6 +152,9 @@ void tb_parallel_for(int threads, int64_t count, tb_task *task, void *context) {
     }
     if (pool.workers < helpers)
         add_workers(helpers);
+    int core = sched_getcpu();
+    if (core != pool.avoided_core)
+        keep_workers_off(core);
     pool.task = task;
     pool.context = context;
     pool.count = count;

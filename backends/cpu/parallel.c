@@ -9,8 +9,11 @@
 /* Less work than this is not worth a second thread. */
 enum { FLOPS_PER_THREAD = 300000, BAND_UNIT = 16 };
 
-/* Work past this order is cut into more tasks than threads, so that a slow core holds up little. */
-enum { LONGEST_TASK = 2048, TILE_ELEMENTS = 512 * 512 };
+/* A triangle past this order is split, and not given whole to each thread. */
+enum { LONGEST_TASK = 2048 };
+
+/* What a task needs to run at full speed: a tile of an update, or a strip of a solve. */
+enum { TILE_ELEMENTS = 512 * 512, STRIP_COLUMNS = 128, STRIP_FLOPS = 10000000 };
 
 typedef struct {
     tb_engine engine;
@@ -84,7 +87,7 @@ static bool is_leaf(const tb_engine *engine, const tb_problem *p) {
     int64_t threads = useful_threads(e, p);
     if (p->b.rows <= CPU_LEAF || threads == 1)
         return true;
-    int64_t columns_each = tb_min(128, p->b.rows / 32);
+    int64_t columns_each = tb_min(STRIP_COLUMNS, p->b.rows / 32);
     return p->operation != TB_INVERT && !e->plan.is_narrow && p->b.rows <= LONGEST_TASK &&
            p->b.cols >= columns_each * threads;
 }
@@ -107,19 +110,24 @@ static void cut_update(job *j, int64_t threads) {
     }
 }
 
-static int64_t tasks_each(const tb_problem *p, int64_t threads) {
-    return tb_max(1, tb_min(4, p->b.rows * p->b.cols / TILE_ELEMENTS / threads));
+/* Large work is cut into more tasks than threads, so that a thread that shares its core, as with a
+ * BLAS's spinning threads, holds up little. */
+static int64_t task_count(const tb_problem *p, int64_t threads) {
+    int64_t most = p->operation == TB_UPDATE
+                       ? p->b.rows * p->b.cols / TILE_ELEMENTS
+                       : tb_min(p->b.cols / STRIP_COLUMNS, (int64_t)(tb_flops(p) / STRIP_FLOPS));
+    return threads == 1 ? 1 : threads * tb_max(1, tb_min(4, most / threads));
 }
 
 static void run_leaf(tb_engine *engine, const tb_problem *p) {
     const parallel_engine *e = (const parallel_engine *)engine;
     job j = {e->plan, p, useful_threads(e, p), 1};
     if (p->operation == TB_UPDATE)
-        cut_update(&j, j.count * tasks_each(p, j.count));
+        cut_update(&j, task_count(p, j.count));
     else if (p->operation == TB_INVERT || p->operation == TB_INVERT_BLOCK || e->plan.is_narrow)
         j.count = 1;
     else if (!tb_is_rank2(p))
-        j.count = tb_min(j.count, tb_ceil_div(p->b.cols, e->plan.kernels->lanes));
+        j.count = tb_min(task_count(p, j.count), tb_ceil_div(p->b.cols, e->plan.kernels->lanes));
     if (j.count == 1)
         cpu_run_serial(e->plan, p);
     else
