@@ -78,11 +78,11 @@ static double time_runs(const contender *c, const placed_trial *p, void *origina
         for (int i = 0; i < p->copies; i++)
             c->runtime->copy(p->b[i], original, p->trial->b_bytes);
         c->runtime->finish();
-        double start = seconds_now();
+        double start = tb_seconds();
         for (int i = 0; i < p->copies; i++)
             c->call(c, p, i);
         c->runtime->finish();
-        double elapsed = seconds_now() - start;
+        double elapsed = tb_seconds() - start;
         best = fmin(best, elapsed / p->copies);
         spent += run ? elapsed : 0;
     }
@@ -142,10 +142,10 @@ static void print_bandwidth(const device_runtime *runtime) {
     char *to = runtime->allocate(bytes);
     double best = INFINITY;
     for (int run = 0; run < 5; run++) {
-        double start = seconds_now();
+        double start = tb_seconds();
         runtime->copy(to, from, bytes);
         runtime->finish();
-        best = fmin(best, seconds_now() - start);
+        best = fmin(best, tb_seconds() - start);
     }
     fprintf(stderr, "a copy on the device moves %.0f GB/s\n", 2e-9 * (double)bytes / best);
     runtime->release(from);

@@ -36,10 +36,10 @@ static double time_call(const blas_call *call, double budget, double *error) {
          run == 0 || spent < budget || (run < 3 && best < 0.2) || (run < 2 && best < 4); run++) {
         for (int64_t i = 0; i < copies; i++)
             memcpy(memory + i * spacing, t->b, (size_t)t->b_bytes);
-        double start = seconds_now();
+        double start = tb_seconds();
         for (int64_t i = 0; i < copies; i++)
             make_call(call, memory + i * spacing);
-        double elapsed = seconds_now() - start;
+        double elapsed = tb_seconds() - start;
         best = fmin(best, elapsed / (double)copies);
         spent += run ? elapsed : 0;
         if (run > 0 && best < 1e-6 && run > 40)

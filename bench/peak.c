@@ -17,25 +17,25 @@ static double fma_seconds(void) {
     vector factor = opaque - (vector){0};
     for (int i = 0; i < CHAINS; i++)
         sums[i] = factor * (double)i;
-    double start = seconds_now();
+    double start = tb_seconds();
     for (int step = 0; step < STEPS; step++)
 #pragma GCC unroll 12
         for (int i = 0; i < CHAINS; i++)
             sums[i] = sums[i] * factor + factor;
     for (int i = 0; i < CHAINS; i++)
         opaque += 0 * sums[i][0];
-    return seconds_now() - start;
+    return tb_seconds() - start;
 }
 
 static double read_seconds(const vector *memory) {
     enum { STREAMS = 8, LENGTH = BYTES / sizeof(vector) / STREAMS };
     vector sum = {0};
-    double start = seconds_now();
+    double start = tb_seconds();
     for (int64_t i = 0; i < LENGTH; i++)
         for (int64_t stream = 0; stream < STREAMS; stream++)
             sum += memory[stream * LENGTH + i];
     opaque += sum[0];
-    return seconds_now() - start;
+    return tb_seconds() - start;
 }
 
 int main(void) {

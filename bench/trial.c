@@ -9,7 +9,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
 const char *const routine_names[] = {"trsm",  "trsv", "trtri", "trtrs",   "potrs",
                                      "getrs", "syr2", "her2",  "prepared"};
@@ -28,12 +27,6 @@ void *allocate_or_exit(int64_t bytes) {
         exit(1);
     }
     return memory;
-}
-
-double seconds_now(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
 }
 
 int core_count(void) {
@@ -104,9 +97,10 @@ void print_shape(const shape *s, char *text, size_t size) {
         snprintf(batch, sizeof batch, "x%" PRId64, s->batch);
     if (s->pad)
         snprintf(pad, sizeof pad, ":pad=%" PRId64, s->pad);
-    snprintf(text, size, "%c%s:%s:%" PRId64 "x%" PRId64 "%s%s%s%s", "sdcz"[s->type],
-             routine_names[s->routine], s -> flags, s -> order, s -> count, batch,
-             s -> by_rows ? ":rows" : "", pad, s->on_lu_factors ? ":lu" : "");
+    const char *name = routine_names[s->routine];
+    snprintf(text, size, "%c%s:%s:%" PRId64 "x%" PRId64 "%s%s%s%s", "sdcz"[s->type], name,
+             s -> flags, s -> order, s -> count, batch, s -> by_rows ? ":rows" : "", pad,
+             s->on_lu_factors ? ":lu" : "");
 }
 
 enum { FILL_CHUNK = 1 << 18 };

@@ -3,6 +3,7 @@
 #define BENCH_TRIAL_H
 
 #include "describe.h"
+#include "tb_clock.h"
 
 typedef enum {
     TRSM,
@@ -60,7 +61,6 @@ double trial_error(const trial *t, const void *result);
 /* The next of a seeded sequence, uniform in [0, 1). */
 double next_uniform(uint64_t *state);
 void *allocate_or_exit(int64_t bytes);
-double seconds_now(void);
 int core_count(void);
 
 #endif

@@ -36,7 +36,7 @@ static double amount(const tb_problem *p, int term) {
     if (term == BYTES_OF_B)
         return p->operation == TB_INVERT ? triangle : column * (double)p->b.cols;
     if (term == BYTES_OF_A)
-        return p->operation == TB_SOLVE || p->operation == TB_INVERT ? triangle : 2 * triangle;
+        return tb_is_factored(p) ? 2 * triangle : triangle;
     return term == FLOPS ? tb_flops(p) : 1;
 }
 
@@ -48,8 +48,8 @@ static double predict(const rates *r, const tb_problem *p) {
 }
 
 static bool is_gpu_sized(const tb_problem *p) {
-    return p->operation <= TB_INVERT && p->b.cols >= LEAST_COLUMNS && tb_flops(p) >= LEAST_FLOPS &&
-           !tb_equals(p->alpha, 0);
+    return (tb_is_solve(p) || p->operation == TB_INVERT) && p->b.cols >= LEAST_COLUMNS &&
+           tb_flops(p) >= LEAST_FLOPS && !tb_equals(p->alpha, 0);
 }
 
 void tb_count_cpu_time(const tb_problem *p, double seconds) {

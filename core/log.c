@@ -5,7 +5,6 @@
 #include <pthread.h>
 #include <stdatomic.h>
 #include <string.h>
-#include <time.h>
 #include <unistd.h>
 
 const char *const tb_routine_names[] = {"trsm",       "trsv",          "trtri",        "trtrs",
@@ -46,12 +45,6 @@ __attribute__((format(printf, 1, 2))) static void record(const char *format, ...
     va_end(arguments);
     if (file >= 0)
         close(file);
-}
-
-double tb_seconds(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
 }
 
 tb_event tb_event_of(tb_routine routine, const tb_problem *p) {

@@ -3,6 +3,7 @@
 #define TB_LOG_H
 
 #include "settings.h"
+#include "tb_clock.h"
 
 typedef enum {
     TB_TRSM,
@@ -36,7 +37,6 @@ TB_INLINE char tb_type_letter(triblas_type type) {
 }
 
 __attribute__((format(printf, 1, 2))) void tb_say(const char *format, ...);
-double tb_seconds(void);
 tb_event tb_event_of(tb_routine routine, const tb_problem *p);
 void tb_log(const tb_event *event);
 

@@ -7,7 +7,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-/* Rises with every change to this file or to tb_problem.h. */
+/* Rises with every change to the types here or in tb_problem.h. */
 enum { TB_MODULE_VERSION = 1 };
 
 enum { TB_MOST_THREADS = 1024 };

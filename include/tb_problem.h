@@ -191,6 +191,14 @@ TB_INLINE tb_problem tb_host_problem(const tb_problem *p, int64_t t) {
     return item;
 }
 
+TB_INLINE bool tb_is_factored(const tb_problem *p) {
+    return p->operation == TB_CHOLESKY_SOLVE || p->operation == TB_LU_SOLVE;
+}
+
+TB_INLINE bool tb_is_solve(const tb_problem *p) {
+    return p->operation == TB_SOLVE || tb_is_factored(p);
+}
+
 TB_INLINE bool tb_is_rank2(const tb_problem *p) {
     return p->operation == TB_SYMMETRIC || p->operation == TB_HERMITIAN;
 }
@@ -209,7 +217,7 @@ TB_INLINE tb_region tb_region_of_b(const tb_problem *p) {
 
 TB_INLINE double tb_flops(const tb_problem *p) {
     double per_element = (double)p->b.rows;
-    if (p->operation == TB_CHOLESKY_SOLVE || p->operation == TB_LU_SOLVE)
+    if (tb_is_factored(p))
         per_element *= 2;
     else if (p->operation == TB_INVERT || p->operation == TB_INVERT_BLOCK)
         per_element *= 1.0 / 3;

@@ -18,7 +18,8 @@ install_packages() {
     ((${#missing[@]})) || return 0
     ((EUID == 0)) || as_root=(sudo)
     echo "Installing missing packages: ${missing[*]}"
-    "${as_root[@]}" apt-get update -qq
+    # One broken source of packages fails the update, but leaves the others usable.
+    "${as_root[@]}" apt-get update -qq || true
     for package in "${missing[@]}"; do
         if [[ -n $(apt-cache madison "$package") ]]; then
             available+=("$package")

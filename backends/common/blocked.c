@@ -1,5 +1,7 @@
 #include "blocked.h"
 
+#include "copy.h"
+
 static int64_t split(const tb_engine *engine, const tb_problem *p) {
     int64_t granule = engine->granule;
     if (p->blocks && granule % p->blocks->size)
@@ -104,6 +106,12 @@ void tb_run_blocked(tb_engine *engine, const tb_problem *p) {
         invert(engine, p);
     else
         solve_factored(engine, p);
+}
+
+void tb_run_with_swaps(tb_engine *engine, const tb_problem *p) {
+    tb_swap_rows_before(p);
+    tb_run_blocked(engine, p);
+    tb_swap_rows_after(p);
 }
 
 tb_problem tb_some_columns(const tb_problem *p, int64_t first, int64_t count) {

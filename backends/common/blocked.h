@@ -17,6 +17,8 @@ struct tb_engine {
 
 /* For TB_SOLVE, TB_MULTIPLY, TB_INVERT and the two factored solves, less LU's row swaps. */
 void tb_run_blocked(tb_engine *engine, const tb_problem *p);
+/* The same with those swaps, for host data. */
+void tb_run_with_swaps(tb_engine *engine, const tb_problem *p);
 
 /* The two triangular solves that a TB_CHOLESKY_SOLVE or TB_LU_SOLVE is made of. */
 void tb_split_factored(const tb_problem *p, tb_problem solves[2]);

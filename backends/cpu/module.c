@@ -44,10 +44,6 @@ static void open_cpu(const tb_config *config, tb_device *device, tb_report *repo
              threads == 1 ? "" : "s");
 }
 
-TB_INLINE bool is_solve(const tb_problem *p) {
-    return p->operation <= TB_LU_SOLVE;
-}
-
 /* The larger the triangle, the more reading it weighs against the arithmetic. */
 TB_INLINE int64_t most_narrow_columns(int64_t order) {
     return order <= 24 ? 1 : order <= 64 ? 2 : order <= 256 ? 4 : order <= 1024 ? 8 : 16;
@@ -58,7 +54,7 @@ TB_INLINE int64_t most_narrow_columns(int64_t order) {
 TB_INLINE cpu_plan plan_for(const tb_problem *p) {
     int64_t order = p->b.rows;
     cpu_plan plan = {widths[0][p->type], false, false};
-    if (is_solve(p)) {
+    if (tb_is_solve(p)) {
         plan.by_inverse = p->method == TB_INVERSE;
         plan.is_narrow = p->b.cols <= most_narrow_columns(order);
     }
@@ -91,7 +87,7 @@ static void run(tb_context *context, const tb_problem *p, tb_report *report) {
         return;
     }
     cpu_plan plan = plan_for(p);
-    if (is_solve(p))
+    if (tb_is_solve(p))
         report->method = plan.by_inverse ? TB_INVERSE : TB_SUBSTITUTION;
     bool is_plain = p->batch == 1 && !p->first_item && !p->a.items && !p->b.items && !p->c.items;
     if (!is_plain || (threads > 1 && p->b.rows * p->b.cols > ONE_THREAD_ELEMENTS))

@@ -1,7 +1,6 @@
 #include "parallel.h"
 
 #include "blocked.h"
-#include "copy.h"
 #include "pool.h"
 
 #include <math.h>
@@ -135,13 +134,10 @@ static void run_leaf(tb_engine *engine, const tb_problem *p) {
 }
 
 static void run_item(parallel_engine *e, const tb_problem *p) {
-    if (p->operation == TB_UPDATE || tb_is_rank2(p) || is_leaf(&e->engine, p)) {
+    if (p->operation == TB_UPDATE || tb_is_rank2(p) || is_leaf(&e->engine, p))
         run_leaf(&e->engine, p);
-        return;
-    }
-    tb_swap_rows_before(p);
-    tb_run_blocked(&e->engine, p);
-    tb_swap_rows_after(p);
+    else
+        tb_run_with_swaps(&e->engine, p);
 }
 
 void cpu_run_parallel(cpu_plan plan, int threads, const tb_problem *p) {

@@ -98,7 +98,7 @@ static bool is_leaf(const tb_engine *engine, const tb_problem *p) {
     const serial_engine *e = (const serial_engine *)engine;
     if (p->operation == TB_UPDATE || tb_is_rank2(p))
         return true;
-    if (p->operation == TB_CHOLESKY_SOLVE || p->operation == TB_LU_SOLVE)
+    if (tb_is_factored(p))
         return false;
     return p->b.rows <= CPU_LEAF && p->b.rows * CPU_ROW_BYTES <= e->scratch.bytes;
 }
@@ -137,9 +137,7 @@ static void copy_padded(const tb_problem *p) {
 void cpu_run_serial(cpu_plan plan, const tb_problem *p) {
     _Alignas(64) char stack[CPU_STACK_BYTES];
     serial_engine e = {{is_leaf, run_leaf, CPU_GRANULE}, plan, {stack, sizeof stack}};
-    bool fits_stack = tb_is_rank2(p) || (p->operation != TB_UPDATE && !plan.by_inverse &&
-                                         p->b.rows * CPU_ROW_BYTES <= CPU_STACK_BYTES);
-    char *heap = fits_stack ? NULL : heap_scratch();
+    char *heap = cpu_fits_stack(plan, p) ? NULL : heap_scratch();
     if (heap)
         e.scratch = (cpu_scratch){heap, CPU_HEAP_BYTES};
     else
@@ -153,9 +151,7 @@ void cpu_run_serial(cpu_plan plan, const tb_problem *p) {
         tb_run_blocked(&e.engine, &inversion);
         return;
     }
-    tb_swap_rows_before(p);
-    tb_run_blocked(&e.engine, p);
-    tb_swap_rows_after(p);
+    tb_run_with_swaps(&e.engine, p);
 }
 
 /* Not inlined, so that its stack and cpu_run_serial's are never in use together. */

@@ -21,11 +21,16 @@ TB_INLINE cpu_kernel *cpu_substitution(cpu_plan plan, const tb_problem *p) {
     return is_tiny ? plan.kernels->substitute_tiny : plan.kernels->substitute;
 }
 
+TB_INLINE bool cpu_fits_stack(cpu_plan plan, const tb_problem *p) {
+    return tb_is_rank2(p) || (p->operation != TB_UPDATE && !plan.by_inverse &&
+                              p->b.rows * CPU_ROW_BYTES <= CPU_STACK_BYTES);
+}
+
 /* The kernel that takes this problem whole on the stack's scratch, or NULL. */
 TB_INLINE cpu_kernel *cpu_small_kernel(cpu_plan plan, const tb_problem *p) {
     if (tb_is_rank2(p))
         return plan.kernels->rank2;
-    if (p->b.rows * CPU_ROW_BYTES > CPU_STACK_BYTES || plan.by_inverse)
+    if (!cpu_fits_stack(plan, p))
         return NULL;
     if (p->operation == TB_SOLVE)
         return cpu_substitution(plan, p);

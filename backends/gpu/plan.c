@@ -211,7 +211,7 @@ static bool is_leaf(const tb_engine *engine, const tb_problem *p) {
     const device_engine *e = (const device_engine *)engine;
     const gpu_limits *limits = &e->context->limits;
     int64_t order = p->b.rows;
-    if (p->operation == TB_CHOLESKY_SOLVE || p->operation == TB_LU_SOLVE)
+    if (tb_is_factored(p))
         return false;
     if (order > GRANULE && leaf_bytes(e->context, p) > e->space.bytes)
         return false;

@@ -184,9 +184,7 @@ static void run_item(gpu_stager *s, const tb_problem *p) {
     }
     /* One buffer for all the tiles: a driver may free an outgrown one only later. */
     grow_resident(s, largest_resident(s));
-    tb_swap_rows_before(p);
-    tb_run_blocked(&s->engine, p);
-    tb_swap_rows_after(p);
+    tb_run_with_swaps(&s->engine, p);
 }
 
 void gpu_run_staged(gpu_stager *s, const tb_problem *p, tb_report *report) {

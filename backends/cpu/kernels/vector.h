@@ -159,8 +159,12 @@ TB_INLINE void store_up_to(real *to, vector v, int64_t count) {
             (m)[i] = low;                                                                          \
         }
 
-TB_INLINE void transpose(vector m[LANES]){TRANSPOSE_STAGE(m, 1) TRANSPOSE_STAGE(m, 2)
-                                              TRANSPOSE_STAGE(m, 4) TRANSPOSE_STAGE(m, 8)}
+TB_INLINE void transpose(vector m[LANES]) {
+    TRANSPOSE_STAGE(m, 1);
+    TRANSPOSE_STAGE(m, 2);
+    TRANSPOSE_STAGE(m, 4);
+    TRANSPOSE_STAGE(m, 8);
+}
 
 TB_INLINE real sum_of_lanes(vector v) {
     if (LANES > 8)
