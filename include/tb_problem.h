@@ -6,6 +6,7 @@
 #include "triblas.h"
 
 #include <stdbool.h>
+#include <string.h>
 
 /* For the helpers on the path of a small call, and for kernels that must fold their constants. */
 #define TB_INLINE static inline __attribute__((always_inline))
@@ -106,6 +107,13 @@ TB_INLINE triblas_scalar tb_read_scalar(triblas_type type, const void *address) 
     if (tb_is_double(type))
         return triblas_value(wide[0], tb_is_complex(type) ? wide[1] : 0);
     return triblas_value(narrow[0], tb_is_complex(type) ? narrow[1] : 0);
+}
+
+TB_INLINE void tb_write_scalar(triblas_type type, void *address, triblas_scalar value) {
+    const double wide[] = {value.re, value.im};
+    const float narrow[] = {(float)value.re, (float)value.im};
+    memcpy(address, tb_is_double(type) ? (const void *)wide : narrow,
+           (size_t)tb_element_size(type));
 }
 
 TB_INLINE bool tb_equals(triblas_scalar alpha, double value) {

@@ -3,7 +3,6 @@
 import concurrent.futures
 import ctypes as c
 import re
-import shutil
 import sys
 
 import numpy as np
@@ -210,18 +209,18 @@ def test_compute_sanitizer(tool, letter):
 @pytest.mark.parametrize("letter", "sdcz")
 def test_no_hip_kernel_spills(letter, tmp_path):
     bundle = needs(BUILD / f"backends/hip/portable_{letter}.bin").read_bytes()
-    readelf = needs(shutil.which("llvm-readelf") or "llvm-readelf-15")
+    readelf = needs("llvm-readelf")
     starts = [found.start() for found in re.finditer(b"\x7fELF", bundle)]
     assert len(starts) >= 2
     for start in starts:
         (tmp_path / "code").write_bytes(bundle[start:])
         notes = run(readelf, "--notes", tmp_path / "code").stdout
-        for field in ["vgpr_spill_count", "sgpr_spill_count", "private_segment_fixed_size"]:
+        names = re.findall(r"\.name: +triblas_(\w+)", notes)
+        # HIP 6's compiler parks a few scalars in the lanes of a vector register, not in memory.
+        is_hip_5 = "HIP version: 5." in run(needs("hipcc"), "--version", check=False).stdout
+        limits = {"vgpr_spill_count": 0, "private_segment_fixed_size": 0}
+        for field, limit in {**limits, "sgpr_spill_count": 0 if is_hip_5 else 32}.items():
             values = dict(
-                zip(
-                    re.findall(r"\.name: +triblas_(\w+)", notes),
-                    re.findall(rf"\.{field}: +(\d+)", notes),
-                    strict=True,
-                )
+                zip(names, map(int, re.findall(rf"\.{field}: +(\d+)", notes)), strict=True)
             )
-            assert len(values) > 10 and {k: v for k, v in values.items() if v != "0"} == {}, field
+            assert len(values) > 10 and {k: v for k, v in values.items() if v > limit} == {}, field

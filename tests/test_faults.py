@@ -93,6 +93,31 @@ def test_a_device_that_computes_wrongly_steps_aside():
     assert routes(log) == {("dtrsm", "cpu")}
 
 
+@pytest.mark.parametrize(
+    "kernel, call",
+    [
+        ("substitute_8", ("trsm", 5, 9)),
+        ("substitute_16", ("trsm", 15, 9)),
+        ("substitute_32", ("trsm", 25, 9)),
+        ("invert", ("trsm", 70, 1)),
+        ("solve_8", ("trsm", 70, 1)),
+        ("solve_16", ("trsm", 70, 16)),
+        ("solve_32", ("trsm", 70, 32)),
+        ("solve_64", ("trsm", 70, 512)),
+        ("multiply", ("trtri", 200, 1)),
+        ("update_small", ("trsm", 200, 1)),
+        ("update_large", ("trsm", 256, 512)),
+        ("copy", ("trtri", 40, 1)),
+        ("rank2", ("syr2", 40, 1)),
+    ],
+    ids=str,
+)
+def test_one_wrong_kernel_among_good_ones_is_caught(kernel, call):
+    one_unit = {"POCL_MAX_PTHREAD_COUNT": 1, "POCL_CPU_MAX_CU_COUNT": 1, "OCL_ICD_FILENAMES": ""}
+    log = on_opencl(*call, SHIM_IDLE=f"triblas_{kernel}", **one_unit).stderr
+    assert "got a known problem wrong" in log and routes(log) == {("d" + call[0], "cpu")}
+
+
 @pytest.mark.parametrize("routine", ["trsm", "trtri"])
 def test_a_kernel_that_fails_unseen_among_good_ones(routine):
     launches = counts(on_opencl(routine, 300, 40))["launches"]

@@ -124,13 +124,8 @@ static void run_leaf(tb_engine *engine, const tb_problem *p) {
 static void copy_padded(const tb_problem *p) {
     int64_t element_size = tb_element_size(p->type);
     tb_clear(&p->b, element_size);
-    for (int64_t i = 0; i < p->b.rows; i++) {
-        void *element = tb_address(&p->b, element_size, i, i);
-        if (tb_is_double(p->type))
-            *(double *)element = 1;
-        else
-            *(float *)element = 1;
-    }
+    for (int64_t i = 0; i < p->b.rows; i++)
+        tb_write_scalar(p->type, tb_address(&p->b, element_size, i, i), triblas_value(1, 0));
     tb_copy(&p->b, &p->a, element_size, tb_region_of_a(p));
 }
 

@@ -23,9 +23,6 @@ static const char *const *const images[] = {portable_images, mma_images};
 static const char *const *const images[] = {portable_images};
 #endif
 
-#define KERNEL_NAME(name, ...) "triblas_" #name,
-static const char *const kernel_names[] = {GPU_KERNELS(KERNEL_NAME)};
-
 struct gpu_device {
     int id;
     intptr_t place; /* 0 until the device is started */
@@ -223,7 +220,7 @@ int gpu_build(gpu_device *device, triblas_type type, gpu_kernel kernel, tb_repor
     if (!device->kernels[type][kernel])
         (void)TRY("find a kernel",
                   API(ModuleGetFunction)(&device->kernels[type][kernel], device->modules[type],
-                                         kernel_names[kernel]));
+                                         gpu_kernel_names[kernel]));
     return GPU_LARGEST_GROUP;
 }
 

@@ -27,14 +27,13 @@ struct tb_context {
     void *reserve;
     void *own_workspace;
     gpu_space workspace;
-    bool is_checked[TRIBLAS_COMPLEX_DOUBLE + 1];
+    bool is_checked[TRIBLAS_COMPLEX_DOUBLE + 1][GPU_KERNEL_COUNT];
+    bool is_for_check; /* and then under_check is used in place of its siblings */
+    gpu_kernel under_check;
 };
 
 /* Allocates the memory of a context whose device has been entered. */
 void gpu_equip(tb_context *context, int64_t workspace_bytes, tb_report *report);
 void gpu_use_workspace(tb_context *context, void *buffer, int64_t bytes);
-
-/* Solves a known problem in this type, once, and fails if the answer is wrong. */
-void gpu_check_self(tb_context *context, triblas_type type, tb_report *report);
 
 #endif

@@ -1,6 +1,6 @@
 #include "launch.h"
 
-#include <string.h>
+#include "check.h"
 
 _Static_assert(sizeof(long) == 8, "gpu_parameters must have the kernels' layout");
 
@@ -39,18 +39,14 @@ gpu_arguments gpu_arguments_of(const tb_problem *p, gpu_gate gate) {
                        .gate_offset = gate.offset,
                        .gate_stride = gate.stride,
                        .alpha_offset = p->alpha.offset}};
-    const double wide[] = {p->alpha.re, p->alpha.im};
-    const float narrow[] = {(float)p->alpha.re, (float)p->alpha.im};
-    if (tb_is_double(p->type))
-        memcpy(&arguments.parameters.alpha, wide, sizeof wide);
-    else
-        memcpy(&arguments.parameters.alpha, narrow, sizeof narrow);
+    tb_write_scalar(p->type, &arguments.parameters.alpha, p->alpha);
     return arguments;
 }
 
 void gpu_launch_groups(tb_context *context, gpu_kernel kernel, gpu_arguments *arguments,
                        int64_t groups, tb_report *report) {
     int threads = gpu_threads_of(context, arguments->type, kernel, report);
+    gpu_check_kernel(context, arguments->type, kernel, report);
     arguments->parameters.groups = groups;
     for (int64_t first = 0; first < groups; first += GPU_GROUPS_PER_GRID) {
         arguments->parameters.first_group = first;

@@ -1,5 +1,6 @@
 /* The entry points of every GPU module. */
 #include "bounds.h"
+#include "check.h"
 #include "shelter.h"
 #include "staging.h"
 
@@ -86,7 +87,6 @@ static triblas_type working_type(triblas_type type) {
 
 static void run(tb_context *context, const tb_problem *p, tb_report *report) {
     visit v = begin_visit(context, report);
-    gpu_check_self(v.context, working_type(p->type), report);
     if (context) {
         gpu_check_bounds(context->device, p, report);
         gpu_run(context, p, report);
@@ -135,7 +135,6 @@ static tb_blocks *prepare(tb_context *context, const tb_problem *solve, const tb
         return NULL;
     }
     visit v = begin_visit(context, report);
-    gpu_check_self(v.context, solve->type, report);
     tb_problem placed = *solve;
     tb_supplied given = *supplied;
     tb_matrix temporary = {0};
@@ -196,9 +195,10 @@ static bool is_finite(tb_context *context, const tb_problem *p, const tb_matrix 
 
 static void warm_up(tb_context *context, triblas_type type, tb_report *report) {
     visit v = begin_visit(context, report);
-    for (gpu_kernel kernel = 0; kernel < GPU_KERNEL_COUNT; kernel++)
+    for (gpu_kernel kernel = 0; kernel < GPU_KERNEL_COUNT; kernel++) {
         gpu_build(v.context->device, type, kernel, report);
-    gpu_check_self(v.context, type, report);
+        gpu_check_kernel(v.context, type, kernel, report);
+    }
     end_visit(&v);
 }
 

@@ -126,6 +126,8 @@ static void substitute(const device_engine *e, const tb_problem *p) {
 static gpu_kernel solve_kernel(const tb_context *context, const tb_problem *p, int64_t blocks) {
     static const double step[] = {2.3, 2.8, 4.0, 6.5};
     static const double pass[] = {1.0, 1.0, 1.15, 1.9};
+    if (context->is_for_check)
+        return context->under_check;
     gpu_kernel best = GPU_solve_8;
     double least = INFINITY;
     for (gpu_kernel kernel = GPU_solve_8; kernel <= GPU_solve_64; kernel++) {
@@ -196,12 +198,18 @@ static void invert(device_engine e, const tb_problem *p) {
 }
 
 /* Large tiles are faster, if there are enough of them to keep the last wave from mattering. */
-static void update(const device_engine *e, const tb_problem *p) {
-    int64_t large = tiles(e->context, p, GPU_update_large);
-    int64_t wave = 2L * e->context->limits.units;
+static gpu_kernel update_kernel(const tb_context *context, const tb_problem *p) {
+    if (context->is_for_check)
+        return context->under_check;
+    int64_t large = tiles(context, p, GPU_update_large);
+    int64_t wave = 2L * context->limits.units;
     bool is_filled = 10 * large >= 8 * tb_round_up(large, wave) &&
-                     p->b.cols > geometry(e->context, p->type, GPU_update_small).cols;
-    gpu_kernel kernel = is_filled ? GPU_update_large : GPU_update_small;
+                     p->b.cols > geometry(context, p->type, GPU_update_small).cols;
+    return is_filled ? GPU_update_large : GPU_update_small;
+}
+
+static void update(const device_engine *e, const tb_problem *p) {
+    gpu_kernel kernel = update_kernel(e->context, p);
     gpu_arguments arguments = gpu_arguments_of(p, e->gate);
     gpu_launch_groups(e->context, kernel, &arguments, tiles(e->context, p, kernel), e->report);
 }

@@ -1,4 +1,5 @@
-/* Runs problems on device data: which kernels, in which order. Nothing here waits or allocates. */
+/* Runs problems on device data: which kernels, in which order. Nothing here waits or allocates,
+ * but for the first use of a kernel. */
 #ifndef GPU_PLAN_H
 #define GPU_PLAN_H
 

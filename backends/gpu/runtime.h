@@ -14,6 +14,9 @@ typedef struct gpu_queue gpu_queue;
 
 enum { GPU_LEAST_GROUP = 32, GPU_LARGEST_GROUP = 256 };
 
+#define GPU_KERNEL_NAME(name, ...) "triblas_" #name,
+static const char *const gpu_kernel_names[] = {GPU_KERNELS(GPU_KERNEL_NAME)};
+
 typedef struct {
     tb_device summary;
     bool has_mma; /* FP64 m16n8k4, and with it the ordering that chained groups need */

@@ -76,8 +76,7 @@ static cl_kernel compile(const request *r, int group_limit) {
     cl_kernel kernel = NULL;
     cl_int code = clBuildProgram(program, 1, &d->id, text, NULL, NULL);
     if (code == CL_SUCCESS) {
-        snprintf(text, sizeof text, "triblas_%s", catalogue[r->kernel].name);
-        kernel = clCreateKernel(program, text, &code);
+        kernel = clCreateKernel(program, gpu_kernel_names[r->kernel], &code);
         opencl_check(code, "clCreateKernel", r->report);
     } else {
         report_build_log(r, program, code);

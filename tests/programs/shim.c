@@ -5,6 +5,7 @@
  *   SHIM_DEVICE=...  gpu: the OpenCL device claims to be one; single: it has no FP64;
  *                    idle: its kernels do nothing; small: its largest buffer is 2 MiB;
  *                    cramped: its kernels get groups of 64; old: it has only OpenCL 1.1
+ *   SHIM_IDLE=NAME   the kernel of this name does nothing
  *   SHIM_DROP=N      the Nth kernel is queued but never runs, and only its event tells */
 #include <dlfcn.h>
 #include <errno.h>
@@ -148,12 +149,20 @@ static long failed_event(long queue) {
     return event;
 }
 
+static bool is_idle(long kernel) {
+    enum { FUNCTION_NAME = 0x1190 };
+    char name[64] = "";
+    CALL("clGetKernelInfo", kernel, FUNCTION_NAME, sizeof name, (long)name);
+    const char *chosen = getenv("SHIM_IDLE");
+    return device_is("idle") || (chosen && strcmp(name, chosen) == 0);
+}
+
 long clEnqueueNDRangeKernel(WORDS) {
     if (++launches == setting("SHIM_DROP"))
         return *(long *)i = failed_event(a), 0;
     if (FAILS() || (device_is("cramped") && *(const long *)f > CRAMPED_GROUP))
         return CL_OUT_OF_RESOURCES;
-    return device_is("idle") ? CALL("clEnqueueMarkerWithWaitList", a, 0, 0, i) : REAL(OPENCL);
+    return is_idle(b) ? CALL("clEnqueueMarkerWithWaitList", a, 0, 0, i) : REAL(OPENCL);
 }
 
 static void on_buffer_freed(void *buffer, void *bytes) {

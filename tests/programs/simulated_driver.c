@@ -208,10 +208,8 @@ api_result API(ModuleUnload)(api_module module) {
 }
 
 api_result API(ModuleGetFunction)(api_function *function, api_module module, const char *name) {
-#define KERNEL_NAME(kernel, ...) "triblas_" #kernel,
-    static const char *const names[] = {GPU_KERNELS(KERNEL_NAME)};
     object found = {.type = live(module)->type};
-    while (strcmp(name, names[found.kernel]) != 0)
+    while (strcmp(name, gpu_kernel_names[found.kernel]) != 0)
         REQUIRE(++found.kernel < GPU_KERNEL_COUNT);
     gpu_build(engine, found.type, found.kernel, &report);
     *function = create(found);

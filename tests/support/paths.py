@@ -55,7 +55,10 @@ def needs(*things):
 
 def libraries(*directories):
     """A setting that puts some of Debian's alternative BLAS and LAPACK libraries first."""
-    return {"LD_LIBRARY_PATH": ":".join(str(needs(SYSTEM / d)) for d in directories)}
+    for directory in directories:
+        if not any((SYSTEM / directory).glob("lib*.so.*")):
+            pytest.skip(f"no library is installed in {SYSTEM / directory}")
+    return {"LD_LIBRARY_PATH": ":".join(str(SYSTEM / d) for d in directories)}
 
 
 def program(name, *arguments, check=True, **settings):

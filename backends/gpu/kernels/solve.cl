@@ -142,7 +142,9 @@ KERNEL {
             BARRIER();
             if (pass < block) {
                 int first = block_start(p, pass);
-                start_tile(tile, from_b, b, first, block_start(p, pass + 1) - first);
+                /* PoCL 6 loses a part of a loader that is kept across these barriers. */
+                start_tile(tile, MMA ? from_b : loader_of(b, cols, COLS), b, first,
+                           block_start(p, pass + 1) - first);
             } else {
                 exchange(&s, tile, pass - block, rows);
                 if (THREAD == 0 && pass == block)
