@@ -35,7 +35,10 @@ install_packages() {
 # With WERROR=true, as in CI, a compiler warning is an error.
 build() {
     echo "Building in $1"
-    [[ -f $1/build.ninja ]] || meson setup "$@" -Dwerror="${WERROR:-false}" | sed -n '/ERROR/p; /Modules *:/p'
+    local again=()
+    # Configuring again finds the compilers and libraries that were installed since.
+    [[ -f $1/build.ninja ]] && again=(--reconfigure)
+    meson setup "${again[@]}" "$@" -Dwerror="${WERROR:-false}" | sed -n '/ERROR/p; /Modules *:/p'
     ninja -C "$1" | sed '/^\[[0-9]*\/[0-9]*\]/d; /^ninja: \(Entering\|no work\)/d'
 }
 

@@ -216,10 +216,10 @@ def test_no_hip_kernel_spills(letter, tmp_path):
         (tmp_path / "code").write_bytes(bundle[start:])
         notes = run(readelf, "--notes", tmp_path / "code").stdout
         names = re.findall(r"\.name: +triblas_(\w+)", notes)
-        # HIP 6's compiler parks a few scalars in the lanes of a vector register, not in memory.
-        is_hip_5 = "HIP version: 5." in run(needs("hipcc"), "--version", check=False).stdout
+        # Later compilers park a few scalars in the lanes of a vector register, not in memory.
+        is_hip_5_2 = "HIP version: 5.2." in run(needs("hipcc"), "--version", check=False).stdout
         limits = {"vgpr_spill_count": 0, "private_segment_fixed_size": 0}
-        for field, limit in {**limits, "sgpr_spill_count": 0 if is_hip_5 else 32}.items():
+        for field, limit in {**limits, "sgpr_spill_count": 0 if is_hip_5_2 else 32}.items():
             values = dict(
                 zip(names, map(int, re.findall(rf"\.{field}: +(\d+)", notes)), strict=True)
             )

@@ -115,7 +115,8 @@ def test_the_cmake_package(prefix, tmp_path):
 def test_installing_from_a_tarball(clone, tmp_path):
     run("meson", "setup", tmp_path / "dist", clone, *QUICKLY)
     run("meson", "dist", "-C", tmp_path / "dist", "--no-tests")
-    shutil.unpack_archive(next(tmp_path.glob("dist/meson-dist/*.tar.xz")), tmp_path / "source")
+    (tmp_path / "source").mkdir()
+    run("tar", "xf", next(tmp_path.glob("dist/meson-dist/*.tar.xz")), "-C", tmp_path / "source")
     prefix = install(next((tmp_path / "source").iterdir()), tmp_path)
     run(
         "cc",

@@ -36,8 +36,9 @@ static outcome try_here(const char *path, const backend *b, int index, backend_j
     }
     const char *cause = strchr(NATIVE(library, triblas_last_error)(), ' ') + 1;
     if (index <= 0 && strstr(cause, "/libtriblas-"))
-        printf("%-7s missing: the module was not built. Install %s, and build again.\n", b->name,
-               b->to_build);
+        printf("%-7s missing: the module was not built. Install %s, run `meson setup --reconfigure "
+               "build`, and build again.\n",
+               b->name, b->to_build);
     else if (index <= 0)
         printf("%-7s missing: %s. Install %s.\n", b->name, cause, b->to_run);
     return MISSING;
