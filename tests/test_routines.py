@@ -89,7 +89,20 @@ def test_rank2_past_one_chunk(lapack, rng):
     checks.check_rank2(lapack, rng, np.complex128, "her2", rng.choice(["L", "U"]), 1100, [-2, 1])
 
 
-SHAPES = [(1, 1), (6, 4), (45, 1), (140, 33), (300, 5)]
+SHAPES = [
+    (1, 1),
+    (1, 5),
+    (2, 1),
+    (2, 19),
+    (3, 2),
+    (3, 9000),
+    (4, 1),
+    (4, 7),
+    (6, 4),
+    (45, 1),
+    (140, 33),
+    (300, 5),
+]
 
 
 def test_trtrs(lapack, dtype, rng):

@@ -74,20 +74,6 @@ static void invert(tb_engine *engine, const tb_problem *p) {
     tb_run_blocked(engine, &step);
 }
 
-void tb_split_factored(const tb_problem *p, tb_problem solves[2]) {
-    solves[0] = *p;
-    solves[0].operation = TB_SOLVE;
-    solves[1] = solves[0];
-    solves[1].b = tb_rows_reversed(p->b);
-    if (p->operation == TB_CHOLESKY_SOLVE) {
-        solves[1].a = tb_reversed(tb_transposed(p->a));
-        solves[1].conjugate = tb_is_complex(p->type) && !p->conjugate;
-    } else {
-        solves[1].a = tb_reversed(p->a);
-        solves[1].unit = !p->unit;
-    }
-}
-
 static void solve_factored(tb_engine *engine, const tb_problem *p) {
     tb_problem solves[2];
     tb_split_factored(p, solves);

@@ -21,7 +21,19 @@ void tb_run_blocked(tb_engine *engine, const tb_problem *p);
 void tb_run_with_swaps(tb_engine *engine, const tb_problem *p);
 
 /* The two triangular solves that a TB_CHOLESKY_SOLVE or TB_LU_SOLVE is made of. */
-void tb_split_factored(const tb_problem *p, tb_problem solves[2]);
+TB_INLINE void tb_split_factored(const tb_problem *p, tb_problem solves[2]) {
+    solves[0] = *p;
+    solves[0].operation = TB_SOLVE;
+    solves[1] = solves[0];
+    solves[1].b = tb_rows_reversed(p->b);
+    if (p->operation == TB_CHOLESKY_SOLVE) {
+        solves[1].a = tb_reversed(tb_transposed(p->a));
+        solves[1].conjugate = tb_is_complex(p->type) && !p->conjugate;
+    } else {
+        solves[1].a = tb_reversed(p->a);
+        solves[1].unit = !p->unit;
+    }
+}
 
 /* The same operation on some of the columns of b. For TB_INVERT and the rank-2 updates, whose b is
  * lower, the rows above the first of those columns are left out too. */

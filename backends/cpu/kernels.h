@@ -7,7 +7,7 @@
 
 enum {
     CPU_LEAF = 256,          /* the largest order of a triangular kernel */
-    CPU_TINY = 4,            /* the largest order of substitute_tiny */
+    CPU_TINY = 4,            /* the largest order of the tiny kernels */
     CPU_ROW_BYTES = 256,     /* scratch that such a kernel needs for each row */
     CPU_BLOCK = 64,          /* the largest inverted block */
     CPU_NARROW_COLUMNS = 16, /* what a narrow kernel takes in one pass over A */
@@ -35,6 +35,7 @@ typedef void cpu_kernel(const tb_problem *p, cpu_scratch scratch);
 typedef struct {
     /* Vectors run across the columns of b. */
     cpu_kernel *substitute, *substitute_tiny, *apply_inverses, *multiply, *invert, *update;
+    cpu_kernel *solve_factored_tiny; /* with LU's row swaps */
     /* Vectors run along the lines of a: for a few columns. */
     cpu_kernel *substitute_narrow, *update_narrow;
     cpu_kernel *rank2;

@@ -132,6 +132,11 @@ static void copy_padded(const tb_problem *p) {
 void cpu_run_serial(cpu_plan plan, const tb_problem *p) {
     _Alignas(64) char stack[CPU_STACK_BYTES];
     serial_engine e = {{is_leaf, run_leaf, CPU_GRANULE}, plan, {stack, sizeof stack}};
+    cpu_kernel *whole = cpu_small_kernel(plan, p);
+    if (whole) {
+        whole(p, e.scratch);
+        return;
+    }
     char *heap = cpu_fits_stack(plan, p) ? NULL : heap_scratch();
     if (heap)
         e.scratch = (cpu_scratch){heap, CPU_HEAP_BYTES};

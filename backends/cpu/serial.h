@@ -34,6 +34,8 @@ TB_INLINE cpu_kernel *cpu_small_kernel(cpu_plan plan, const tb_problem *p) {
         return NULL;
     if (p->operation == TB_SOLVE)
         return cpu_substitution(plan, p);
+    if (tb_is_factored(p))
+        return p->b.rows <= CPU_TINY ? plan.kernels->solve_factored_tiny : NULL;
     return p->operation == TB_INVERT ? plan.kernels->invert : NULL;
 }
 

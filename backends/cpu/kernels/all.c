@@ -9,6 +9,7 @@
 const cpu_kernels TABLE = {
     .substitute = substitute,
     .substitute_tiny = substitute_tiny,
+    .solve_factored_tiny = solve_factored_tiny,
     .apply_inverses = apply_inverses,
     .multiply = multiply,
     .invert = invert,

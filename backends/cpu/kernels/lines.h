@@ -117,15 +117,17 @@ TB_INLINE void subtract_dots(real *y, const real *a, int64_t ld, int64_t rows, i
         add_products(sums, lines, x, k, depth * PARTS - k);
     UNROLL
     for (int j = 0; j < x.count; j++) {
+        vector dots[DOT_ROWS * PARTS];
         UNROLL
-        for (int i = 0; i < DOT_ROWS; i++) {
-            if (i >= rows)
-                break;
-            real *out = y + j * x.pitch + i * PARTS;
-            out[0] -= sum_of_lanes(IS_COMPLEX ? conjugated(sums[i][j][0]) : sums[i][j][0]);
-            if (IS_COMPLEX)
-                out[1] -= sum_of_lanes(sums[i][j][PARTS - 1]);
+        for (int e = 0; e < DOT_ROWS * PARTS; e++) {
+            vector sum = sums[e / PARTS][j][e % PARTS];
+            dots[e] = IS_COMPLEX && e % PARTS == 0 ? conjugated(sum) : sum;
         }
+        fold(dots, DOT_ROWS * PARTS);
+        UNROLL
+        for (int e = 0; e < DOT_ROWS * PARTS; e++)
+            if (e / PARTS < rows)
+                y[j * x.pitch + e] -= dots[e - e % LANES][e % LANES];
     }
 }
 

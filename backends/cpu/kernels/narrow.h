@@ -47,9 +47,9 @@ TB_INLINE void substitute_column(real *x, int64_t step, view a, bool unit, int64
     for (int64_t i = SCALAR_ROWS; i < order; i += SCALAR_ROWS) {
         int64_t before = i - SCALAR_ROWS;
         int64_t after = i + SCALAR_ROWS;
-        if (!by_columns)
-            subtract_product(below(all, direction * i), from(a, i, 0),
-                             tb_min(SCALAR_ROWS, order - i), before, all);
+        if (after < order && !by_columns)
+            subtract_product(below(all, direction * after), from(a, after, 0),
+                             tb_min(SCALAR_ROWS, order - after), i, all);
         else if (after < order)
             subtract_product(below(all, direction * after), from(a, after, before), order - after,
                              SCALAR_ROWS, below(all, direction * before));

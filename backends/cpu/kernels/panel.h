@@ -78,7 +78,8 @@ TB_INLINE void unpack_row(real *row, const vector *panel, int width, int64_t col
     write_up_to(row + LANES, SHUFFLE(panel[0], panel[width], ZIPPED, 1), cols * PARTS - LANES, add);
 }
 
-static void pack(vector *panel, int width, view b, int64_t rows, int64_t cols) {
+static void pack(vector *panel, int width, const view *home, int64_t rows, int64_t cols) {
+    view b = *home;
     int64_t pitch = PARTS * width;
     if (b.across == PARTS) {
         for (int64_t i = 0; i < rows; i++)
@@ -117,12 +118,12 @@ TB_INLINE void write_back(view b, const vector *panel, int width, int64_t rows, 
     }
 }
 
-static void unpack(view b, const vector *panel, int width, int64_t rows, int64_t cols) {
-    write_back(b, panel, width, rows, cols, false);
+static void unpack(const view *b, const vector *panel, int width, int64_t rows, int64_t cols) {
+    write_back(*b, panel, width, rows, cols, false);
 }
 
-static void add_panel(view b, const vector *panel, int width, int64_t rows, int64_t cols) {
-    write_back(b, panel, width, rows, cols, true);
+static void add_panel(const view *b, const vector *panel, int width, int64_t rows, int64_t cols) {
+    write_back(*b, panel, width, rows, cols, true);
 }
 
 TB_INLINE void scale_row(vector *row, int width, scalar factor) {

@@ -87,7 +87,8 @@ TB_INLINE scalar quotient(scalar x, pivot p) {
     return product(x, p.factor);
 }
 
-/* A matrix by its first element, with strides in reals. */
+/* A matrix by its first element, with strides in reals. On the path of a small call, a function
+ * that is not inlined takes it by address: a copy by value stalls on the view's fresh stores. */
 typedef struct {
     real *data;
     int64_t down, across;

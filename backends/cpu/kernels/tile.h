@@ -104,8 +104,9 @@ TB_INLINE void substitute_tiles(int width, vector *x, view a, const pivot *pivot
 }
 
 /* x = lower(a)⁻¹·x */
-static void substitute_panel(int width, vector *x, view a, const pivot *pivots, int64_t order) {
-    WITH_WIDTH(width, substitute_tiles, x, a, pivots, order);
+static void substitute_panel(int width, vector *x, const view *a, const pivot *pivots,
+                             int64_t order) {
+    WITH_WIDTH(width, substitute_tiles, x, *a, pivots, order);
 }
 
 /* From the bottom up, so that out may be x. The zero half of a takes no part. */

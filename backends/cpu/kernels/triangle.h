@@ -94,7 +94,7 @@ static void solve_by_blocks(int width, vector *x, view a, const pivot *pivots, c
         char verdict = blocks->verdicts[index];
         if (verdict == TB_SUBSTITUTE || !apply_inverse(width, x + first * pitch, t, inverse,
                                                        p->unit, order, verdict == TB_REFINE, spare))
-            substitute_panel(width, x + first * pitch, t, pivots ? pivots + first : NULL, order);
+            substitute_panel(width, x + first * pitch, &t, pivots ? pivots + first : NULL, order);
     }
 }
 
@@ -112,17 +112,18 @@ TB_INLINE void for_each_panel(const tb_problem *p, cpu_scratch scratch, panel_jo
     for (int64_t j = 0, count; j < cols; j += count) {
         int width = next_width(cols - j);
         count = tb_min(width * LANES, cols - j);
-        pack(x, width, from(b, 0, j), order, count);
+        view home = from(b, 0, j);
+        pack(x, width, &home, order, count);
         scale_panel(x, width, order, alpha_of(p));
         conjugate_panel_if(p->conjugate, x, width, order);
         if (job == SUBSTITUTE)
-            substitute_panel(width, x, a, pivots, order);
+            substitute_panel(width, x, &a, pivots, order);
         else if (job == APPLY_INVERSES)
             solve_by_blocks(width, x, a, pivots, p, spare);
         else
             subtract_triangle(width, x, NULL, a, p->unit, order, x);
         conjugate_panel_if(p->conjugate, x, width, order);
-        unpack(from(b, 0, j), x, width, order, count);
+        unpack(&home, x, width, order, count);
     }
 }
 
@@ -161,7 +162,8 @@ static void invert(const tb_problem *p, cpu_scratch scratch) {
                 (vector)((index_vector)broadcast(1) & lanes_below(column % LANES + 1) &
                          ~lanes_below(column % LANES));
         }
-        substitute_panel(width, x, from(a, j, j), pivots ? pivots + j : NULL, rows);
+        view rest = from(a, j, j);
+        substitute_panel(width, x, &rest, pivots ? pivots + j : NULL, rows);
         for (int64_t i = p->unit; i < count; i++) {
             const real *row = (const real *)(x + i * pitch);
             for (int64_t k = 0; k <= i - p->unit; k++) {
@@ -169,9 +171,9 @@ static void invert(const tb_problem *p, cpu_scratch scratch) {
                 put(at(b, j + i, j + k), (scalar){*re, IS_COMPLEX ? re[width * LANES] : 0});
             }
         }
+        view home = columns_flipped_if(flipped, from(b, j + count, j), count);
         if (rows > count)
-            unpack(columns_flipped_if(flipped, from(b, j + count, j), count), x + count * pitch,
-                   width, rows - count, count);
+            unpack(&home, x + count * pitch, width, rows - count, count);
     }
 }
 

@@ -96,7 +96,8 @@ static void update_panel(const update_block *u, view b, const vector *x, int wid
         conjugate_panel_if(u->conjugate, sums, width, rows);
         if (!is_one(u->alpha))
             scale_matrix(from(b, first, 0), rows, cols, u->alpha);
-        add_panel(from(b, first, 0), sums, width, rows, cols);
+        view home = from(b, first, 0);
+        add_panel(&home, sums, width, rows, cols);
     }
 }
 
@@ -105,7 +106,8 @@ static void update_slab(update_block u, view c, int64_t cols, vector *panels, re
     for (int64_t j = 0, width; j < cols; j += width * LANES) {
         width = next_width(cols - j);
         vector *x = panels + j / LANES * u.depth * PARTS;
-        pack(x, (int)width, from(c, 0, j), u.depth, tb_min(width * LANES, cols - j));
+        view home = from(c, 0, j);
+        pack(x, (int)width, &home, u.depth, tb_min(width * LANES, cols - j));
         conjugate_panel_if(u.conjugate, x, (int)width, u.depth);
     }
     for (int64_t i = 0; i < u.rows; i += BLOCK_ROWS) {

@@ -176,6 +176,23 @@ TB_INLINE real sum_of_lanes(vector v) {
     return v[0] + v[1];
 }
 
+#define FOLD_STAGE(m, count, d)                                                                    \
+    UNROLL                                                                                         \
+    for (int i = 0; i < (count); i += 2 * (d))                                                     \
+        if ((d) < LANES) {                                                                         \
+            vector other = (m)[i + (d) < (count) ? i + (d) : i];                                   \
+            (m)[i] = SHUFFLE((m)[i], other, LOW_PAIRS, (d) % LANES) +                              \
+                     SHUFFLE((m)[i], other, HIGH_PAIRS, (d) % LANES);                              \
+        }
+
+/* Leaves the sum of m[i]'s lanes in lane i % LANES of m[i − i % LANES]. count is a power of two. */
+TB_INLINE void fold(vector *m, int count) {
+    FOLD_STAGE(m, count, 1);
+    FOLD_STAGE(m, count, 2);
+    FOLD_STAGE(m, count, 4);
+    FOLD_STAGE(m, count, 8);
+}
+
 /* For vectors of interleaved complex numbers. */
 TB_INLINE vector times_i(vector v) {
     return SHUFFLE(v, v, NEIGHBOUR, 1) * (vector){EACH_LANE(ALTERNATING, (real)1)};
