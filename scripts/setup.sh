@@ -39,7 +39,7 @@ build() {
     # Configuring again finds the compilers and libraries that were installed since.
     [[ -f $1/build.ninja ]] && again=(--reconfigure)
     meson setup "${again[@]}" "$@" -Dwerror="${WERROR:-false}" | sed -n '/ERROR/p; /Modules *:/p'
-    ninja -C "$1" | sed '/^\[[0-9]*\/[0-9]*\]/d; /^ninja: \(Entering\|no work\)/d'
+    ninja -C "$1" | sed -n '/^FAILED/,$p; /warning:/p'
 }
 
 # A Python environment with PyPI's SciPy, which brings its own BLAS, and the Python linters.

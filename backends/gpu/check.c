@@ -5,7 +5,8 @@
 #include <complex.h>
 #include <stdlib.h>
 
-/* a, b and c each lie in a square of this side. An update's depth passes through its whole ring. */
+/* a, b and c each lie in a square that holds two of the largest blocks and a ragged one. An
+ * update's depth passes through its whole ring. */
 enum { SIDE = 131, SQUARE = SIDE * SIDE, UPDATE_DEPTH = 43 };
 
 /* b = a, under the name of an operation that no kernel does by itself. */

@@ -86,7 +86,8 @@ static api_result allocate(api_pointer *pointer, size_t bytes) {
     while (buffers[slot].memory)
         REQUIRE(++slot < MOST_BUFFERS);
     buffers[slot] = (buffer){gpu_allocate(engine, (int64_t)bytes, &report), bytes, ++allocations};
-    *pointer = (api_pointer)(slot << ADDRESS_SHIFT);
+    uintptr_t address = slot << ADDRESS_SHIFT;
+    *pointer = (api_pointer)address;
     return conclude();
 }
 
