@@ -8,6 +8,9 @@
 /* Lines of A that are read side by side. */
 enum { STREAMS = IS_COMPLEX && REGISTERS == 16 ? 4 : 8, DOT_ROWS = 4 };
 
+/* The order of a diagonal block that is solved in scalars. */
+enum { SCALAR_ROWS = IS_COMPLEX ? 4 : 8 };
+
 /* count contiguous columns, pitch reals apart. */
 typedef struct {
     real *data;
@@ -69,9 +72,7 @@ TB_INLINE void subtract_from_one(real *y, const real *a, int64_t ld, int64_t row
 static void subtract_columns(columns y, const real *a, int64_t ld, int64_t rows, int64_t depth,
                              const real *x) {
     for (int64_t k = 0; k < depth; k += STREAMS)
-        if (IS_COMPLEX && k + STREAMS / 2 == depth && y.count == 1)
-            subtract_from_one(y.data, a + k * ld, ld, rows, STREAMS / 2, x + k * PARTS);
-        else if (k + STREAMS > depth)
+        if (k + STREAMS > depth)
             subtract_streams(y, a + k * ld, ld, rows, depth - k, x + k * PARTS);
         else if (y.count == 1)
             subtract_from_one(y.data, a + k * ld, ld, rows, STREAMS, x + k * PARTS);
@@ -156,7 +157,9 @@ TB_INLINE void subtract_product(columns y, view a, int64_t rows, int64_t depth, 
         y = below(y, 1 - rows);
         x = below(x, 1 - depth);
     }
-    if (a.down == PARTS)
+    if (a.down == PARTS && y.count == 1 && depth == SCALAR_ROWS)
+        subtract_from_one(y.data, a.data, a.across, rows, SCALAR_ROWS, x.data);
+    else if (a.down == PARTS)
         subtract_columns(y, a.data, a.across, rows, depth, x.data);
     else
         subtract_rows(y, a.data, a.down, rows, depth, x.data);

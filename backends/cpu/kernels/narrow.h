@@ -4,8 +4,6 @@
 
 #include "lines.h"
 
-enum { SCALAR_ROWS = IS_COMPLEX ? 4 : 8 };
-
 TB_INLINE void substitute_rows(real *x, int64_t step, view a, bool unit, int64_t rows,
                                int earlier) {
     scalar solved[2 * SCALAR_ROWS];
