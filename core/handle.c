@@ -115,7 +115,7 @@ const char *triblas_device_name(const triblas_handle *handle) {
 }
 
 triblas_status triblas_warm_up(triblas_handle *handle, triblas_type type) {
-    triblas_status status = tb_check_handle(handle, type == TRIBLAS_HALF ? TRIBLAS_FLOAT : type);
+    triblas_status status = tb_check_handle(handle, tb_working_type(type));
     if (status)
         return status;
     tb_report report;
@@ -124,14 +124,13 @@ triblas_status triblas_warm_up(triblas_handle *handle, triblas_type type) {
     bool is_gpu = backend == TB_OPENCL || backend == TB_HIP || backend == TB_CUDA;
     const tb_module *module = is_gpu ? tb_load(backend, &report) : NULL;
     if (module)
-        module->warm_up(handle->target.context, type == TRIBLAS_HALF ? TRIBLAS_FLOAT : type,
-                        &report);
+        module->warm_up(handle->target.context, tb_working_type(type), &report);
     return tb_conclude(&report);
 }
 
 triblas_status triblas_workspace_size(triblas_handle *handle, triblas_type type, int64_t order,
                                       int64_t batch, int64_t *bytes) {
-    triblas_status status = tb_check_handle(handle, type == TRIBLAS_HALF ? TRIBLAS_FLOAT : type);
+    triblas_status status = tb_check_handle(handle, tb_working_type(type));
     if (status)
         return status;
     if (order < 0 || tb_overflows(order, order))

@@ -95,6 +95,11 @@ TB_INLINE bool tb_is_double(triblas_type type) {
     return type == TRIBLAS_DOUBLE || type == TRIBLAS_COMPLEX_DOUBLE;
 }
 
+/* Half precision is only a form of storage. */
+TB_INLINE triblas_type tb_working_type(triblas_type type) {
+    return type == TRIBLAS_HALF ? TRIBLAS_FLOAT : type;
+}
+
 TB_INLINE int64_t tb_element_size(triblas_type type) {
     static const int8_t sizes[] = {4, 8, 8, 16, 2};
     return sizes[type];

@@ -5,7 +5,7 @@ import sys
 import pytest
 from support import library
 from support.paths import BUILD, ROOT, environment, needs, routes, run
-from support.shim import fail_in_turn, shimmed
+from support.shim import counts, fail_in_turn, shimmed
 
 pytestmark = pytest.mark.release
 GFX90A = "gfx90a:sramecc+:xnack-"
@@ -39,8 +39,7 @@ def in_python(runtime, lines, **settings):
         PYTHONPATH=ROOT / "tests",
     )
     result = run(sys.executable, "-c", script, env=env)
-    words = result.stdout.split()
-    return dict(zip(words[::2], map(int, words[1::2]), strict=True)), result.stderr
+    return counts(result), result.stderr
 
 
 def test_each_type_runs_on_the_chosen_device_and_leaves_the_thread_as_it_was(runtime):

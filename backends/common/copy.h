@@ -38,13 +38,21 @@ void tb_clear(const tb_matrix *m, int64_t element_size);
 void tb_swap_rows(const tb_matrix *m, int64_t element_size, tb_pivots pivots, bool forward);
 
 /* P·L·U·X = B has its swaps before the two solves, and the transposed system has them after. */
+TB_INLINE bool tb_swaps_first(const tb_problem *p) {
+    return p->operation == TB_LU_SOLVE && p->unit;
+}
+
+TB_INLINE bool tb_swaps_last(const tb_problem *p) {
+    return p->operation == TB_LU_SOLVE && !p->unit;
+}
+
 TB_INLINE void tb_swap_rows_before(const tb_problem *p) {
-    if (p->operation == TB_LU_SOLVE && p->unit)
+    if (tb_swaps_first(p))
         tb_swap_rows(&p->b, tb_element_size(p->type), p->pivots, true);
 }
 
 TB_INLINE void tb_swap_rows_after(const tb_problem *p) {
-    if (p->operation == TB_LU_SOLVE && !p->unit)
+    if (tb_swaps_last(p))
         tb_swap_rows(&p->b, tb_element_size(p->type), p->pivots, false);
 }
 

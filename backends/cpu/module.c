@@ -56,8 +56,7 @@ TB_INLINE cpu_plan plan_for(const tb_problem *p) {
     cpu_plan plan = {widths[0][p->type], false, false};
     if (tb_is_solve(p)) {
         plan.by_inverse = p->method == TB_INVERSE;
-        plan.is_narrow =
-            p->b.cols <= most_narrow_columns(order) && !(tb_is_factored(p) && order <= CPU_TINY);
+        plan.is_narrow = p->b.cols <= most_narrow_columns(order) && !cpu_is_tiny_factored(p);
     }
     if (plan.is_narrow || p->operation == TB_UPDATE || tb_is_rank2(p) || order > CPU_LEAF)
         return plan;

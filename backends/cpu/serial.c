@@ -96,7 +96,7 @@ static void solve_by_inverse(const cpu_kernels *kernels, const tb_problem *p, cp
 
 static bool is_leaf(const tb_engine *engine, const tb_problem *p) {
     const serial_engine *e = (const serial_engine *)engine;
-    if (p->operation == TB_UPDATE || tb_is_rank2(p))
+    if (p->operation == TB_UPDATE)
         return true;
     if (tb_is_factored(p))
         return false;
@@ -114,10 +114,8 @@ static void run_leaf(tb_engine *engine, const tb_problem *p) {
         (e->plan.is_narrow ? k->update_narrow : k->update)(p, e->scratch);
     else if (p->operation == TB_MULTIPLY)
         k->multiply(p, e->scratch);
-    else if (p->operation == TB_INVERT)
-        k->invert(p, e->scratch);
     else
-        k->rank2(p, e->scratch);
+        k->invert(p, e->scratch);
 }
 
 /* b = a in a frame of the identity, ready to be inverted in place. */

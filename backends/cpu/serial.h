@@ -22,8 +22,12 @@ TB_INLINE cpu_kernel *cpu_substitution(cpu_plan plan, const tb_problem *p) {
 }
 
 TB_INLINE bool cpu_fits_stack(cpu_plan plan, const tb_problem *p) {
-    return tb_is_rank2(p) || (p->operation != TB_UPDATE && !plan.by_inverse &&
-                              p->b.rows * CPU_ROW_BYTES <= CPU_STACK_BYTES);
+    return p->operation != TB_UPDATE && !plan.by_inverse &&
+           p->b.rows * CPU_ROW_BYTES <= CPU_STACK_BYTES;
+}
+
+TB_INLINE bool cpu_is_tiny_factored(const tb_problem *p) {
+    return tb_is_factored(p) && p->b.rows <= CPU_TINY;
 }
 
 /* The kernel that takes this problem whole on the stack's scratch, or NULL. */
@@ -34,8 +38,8 @@ TB_INLINE cpu_kernel *cpu_small_kernel(cpu_plan plan, const tb_problem *p) {
         return NULL;
     if (p->operation == TB_SOLVE)
         return cpu_substitution(plan, p);
-    if (tb_is_factored(p))
-        return p->b.rows <= CPU_TINY ? plan.kernels->solve_factored_tiny : NULL;
+    if (cpu_is_tiny_factored(p))
+        return plan.kernels->solve_factored_tiny;
     return p->operation == TB_INVERT ? plan.kernels->invert : NULL;
 }
 

@@ -81,10 +81,6 @@ static void open_gpu(const tb_config *config, tb_device *device, tb_report *repo
     *device = stager.context.limits.summary;
 }
 
-static triblas_type working_type(triblas_type type) {
-    return type == TRIBLAS_HALF ? TRIBLAS_FLOAT : type;
-}
-
 static void run(tb_context *context, const tb_problem *p, tb_report *report) {
     visit v = begin_visit(context, report);
     if (context) {
@@ -181,7 +177,7 @@ static bool is_finite(tb_context *context, const tb_problem *p, const tb_matrix 
     scan = tb_items(scan, p->first_item, p->batch);
     gpu_check_bounds(context->device, &scan, report);
     scan.b = *operand;
-    scan.type = working_type(p->type);
+    scan.type = tb_working_type(p->type);
     gpu_gate gate = {context->reserve, GPU_GATE_OFFSET / sizeof found, 0};
     gpu_arguments arguments = gpu_arguments_of(&scan, gate);
     arguments.parameters.flags |= p->type == TRIBLAS_HALF ? GPU_FROM_HALF : 0;
@@ -241,7 +237,7 @@ static tb_context *attach(void *queue, tb_device *device, tb_report *report) {
 
 static int64_t workspace_size(tb_context *context, triblas_type type, int64_t order,
                               int64_t batch) {
-    return gpu_workspace_size(context, working_type(type), order, batch);
+    return gpu_workspace_size(context, tb_working_type(type), order, batch);
 }
 
 static void set_workspace(tb_context *context, void *memory, int64_t bytes, tb_report *report) {

@@ -12,8 +12,8 @@ def shimmed(*arguments, driver="", **settings):
 
 
 def counts(result):
-    words = result.stdout.split()[1:]
-    return dict(zip(words[::2], map(int, words[1::2]), strict=True))
+    """The "name number" pairs that the shim or the simulated driver printed."""
+    return {name: int(number) for name, number in re.findall(r"(\w+) (-?\d+)", result.stdout)}
 
 
 def fail_in_turn(turns, *arguments, **settings):

@@ -3,6 +3,7 @@
 #define CPU_TINY_H
 
 #include "blocked.h"
+#include "copy.h"
 #include "tile.h"
 
 /* The last is for the two solves with a factorisation, whose b is always column-major. */
@@ -69,11 +70,11 @@ TB_INLINE void solve_vector(int order, b_layout layout, const tb_problem *p, con
         else if (i % ELEMENTS == 0)
             pack_square(x + i * PARTS, 1, from(b, i, 0), tb_min(ELEMENTS, order - i), cols);
     if (layout == DOWN_AND_UP) {
-        if (p->operation == TB_LU_SOLVE && p->unit)
+        if (tb_swaps_first(p))
             swap_vector_rows(order, x, p->pivots, true);
         substitute_vector(order, x, PARTS, t);
         substitute_vector(order, x + (order - 1) * PARTS, -PARTS, t + 1);
-        if (p->operation == TB_LU_SOLVE && !p->unit)
+        if (tb_swaps_last(p))
             swap_vector_rows(order, x, p->pivots, false);
     } else {
         UNROLL

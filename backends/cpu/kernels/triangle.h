@@ -51,7 +51,9 @@ static bool is_finite_panel(const vector *panel, int64_t vectors) {
     index_vector is_special = {0};
     for (int64_t v = 0; v < vectors; v++)
         is_special |= ((index_vector)panel[v] & exponent) == exponent;
-    return sum_of_lanes((vector)(is_special & (index_vector)broadcast(1))) == 0;
+    vector count = (vector)(is_special & (index_vector)broadcast(1));
+    fold(&count, 1);
+    return count[0] == 0;
 }
 
 static void negate_panel(vector *to, const vector *panel, int64_t vectors) {

@@ -166,16 +166,6 @@ TB_INLINE void transpose(vector m[LANES]) {
     TRANSPOSE_STAGE(m, 8);
 }
 
-TB_INLINE real sum_of_lanes(vector v) {
-    if (LANES > 8)
-        v += SHUFFLE(v, v, NEIGHBOUR, 8 % LANES);
-    if (LANES > 4)
-        v += SHUFFLE(v, v, NEIGHBOUR, 4 % LANES);
-    if (LANES > 2)
-        v += SHUFFLE(v, v, NEIGHBOUR, 2 % LANES);
-    return v[0] + v[1];
-}
-
 #define FOLD_STAGE(m, count, d)                                                                    \
     UNROLL                                                                                         \
     for (int i = 0; i < (count); i += 2 * (d))                                                     \
