@@ -152,6 +152,17 @@ static void print_bandwidth(const device_runtime *runtime) {
     runtime->release(to);
 }
 
+/* What a program pays for a runtime before any kernel of ours. */
+static int print_start(const char *name) {
+    double start = tb_seconds();
+    const device_runtime *runtime = strcasecmp(name, "opencl") ? cuda_runtime() : opencl_runtime();
+    if (!runtime)
+        return 1;
+    runtime->finish();
+    printf("the driver's own start: %.0f ms\n", 1e3 * (tb_seconds() - start));
+    return 0;
+}
+
 static bool is_native(const shape *s) {
     return s->routine != TRTRS && s->routine != POTRS && s->routine != GETRS &&
            (s->routine != SYR2 || !tb_is_complex(s->type));
@@ -163,6 +174,8 @@ int main(int argc, char **argv) {
     bool is_wanted[ALL] = {false};
     table t = {.count = 0};
     static shape_list list;
+    if (argc == 3 && strcmp(argv[1], "--start") == 0)
+        return print_start(argv[2]);
     for (int i = 1; i < argc; i++) {
         int who = 0;
         while (who < ALL && strcasecmp(argv[i], names[who]) != 0)
@@ -175,9 +188,9 @@ int main(int argc, char **argv) {
             argc = 0;
     }
     if (argc == 0 || list.count == 0) {
-        fprintf(
-            stderr,
-            "usage: device-bench [--csv] {cuda|hip|opencl|cublas|clblast}... {SUITE|SHAPE}...\n");
+        fprintf(stderr,
+                "usage: device-bench [--csv] {cuda|hip|opencl|cublas|clblast}... {SUITE|SHAPE}...\n"
+                "       device-bench --start {cuda|opencl}\n");
         describe_suites(stderr);
         return 2;
     }

@@ -180,11 +180,9 @@ static void device_others(shape_list *list) {
     FOR_EACH (order, 8, 16, 32, 64, 128, 256)
         add(list, "batched dtrsm", TRSM, TRIBLAS_DOUBLE, "LLNN", order, order)->batch =
             tb_min(100000, (1 << 26) / (order * order));
-    FOR_EACH (order, 4096, 16384) {
-        add(list, "syr2, her2", SYR2, TRIBLAS_DOUBLE, "LLNN", order, order);
-        add(list, "syr2, her2", SYR2, order > 4096 ? TRIBLAS_FLOAT : TRIBLAS_COMPLEX_DOUBLE, "LUNN",
-            order, order);
-    }
+    FOR_EACH (order, 4096, 16384)
+        for (triblas_type type = TRIBLAS_FLOAT; type <= TRIBLAS_COMPLEX_DOUBLE; type++)
+            add(list, "syr2, her2", SYR2, type, type % 2 ? "LLNN" : "LUNN", order, order);
     FOR_EACH (order, 16, 32, 64, 128)
         add(list, "batched dsyr2", SYR2, TRIBLAS_DOUBLE, "LLNN", order, order)->batch =
             (1 << 25) / (order * order);

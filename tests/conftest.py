@@ -20,7 +20,7 @@ BLAS_TARGETS = [
     *[f"{gpu}-fortran" for gpu in GPUS],
     *[f"{gpu}-cblas-method={method}" for gpu in GPUS for method in ("inverse", "substitution")],
 ]
-DEVICE_TARGETS = [f"{gpu}-device" for gpu in GPUS]
+DEVICE_TARGETS = [*[f"{gpu}-device" for gpu in GPUS], "cuda-device-emulated=1"]
 NATIVE_TARGETS = [
     "cpu-host",
     "cpu-host-method=inverse",

@@ -28,4 +28,8 @@ foreach name, parts : 'opencl' in backends ? simulated : {}
                 link_args: parts[2])
 endforeach
 
+if get_option('b_sanitize') == 'none'
+  subdir('emulator')
+endif
+
 test('check', command, args: 'check', depends: [libtriblas], timeout: 900)

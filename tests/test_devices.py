@@ -10,7 +10,7 @@ import pytest
 from support import checks, devices, library
 from support import matrices as m
 from support.interfaces import Array, Native, Scalar, TriblasError, enums, i64, pointer
-from support.paths import BUILD, ROOT, environment, needs, run
+from support.paths import BUILD, ROOT, environment, needs, routes, run
 from support.shim import SHIM
 
 
@@ -125,6 +125,38 @@ def test_the_current_cuda_context_is_left_alone(on, rng):
     assert driver.cuCtxDestroy_v2(own) == 0 and current.value == own.value
 
 
+def beside_cudas_runtime(lines):
+    """Runs lines in a new process, where solve() makes a BLAS call. Returns the log."""
+    library.require_backend("cuda")
+    script = f"""if True:
+        import ctypes as c, numpy as np
+        from support import checks, devices, interfaces, library
+        program, rng = devices.Streams("libcudart.so", "cuda"), np.random.default_rng(0)
+        api = interfaces.Fortran(library.load("cuda", strict=0))
+        solve = lambda dtype: checks.check_trsm(api, rng, dtype, "LLNN", 700, 600)
+        {lines}
+    """
+    return run(
+        sys.executable, "-c", script, env=environment(False, PYTHONPATH=ROOT / "tests")
+    ).stderr
+
+
+def test_a_blas_call_does_not_spoil_the_programs_capture():
+    log = beside_cudas_runtime("""program.call("StreamBeginCapture", program.queue, 0)
+        solve(np.float64)
+        program.call("StreamEndCapture", program.queue, c.byref(c.c_void_p()))""")
+    assert routes(log) == {("dtrsm", "cuda")}
+
+
+def test_the_program_destroys_its_cuda_context():
+    log = beside_cudas_runtime("""solve(np.float64)
+        program.call("DeviceReset")
+        devices.Streams("libcudart.so", "cuda").upload(np.ones(1 << 22))
+        solve(np.float32)""")
+    assert routes(log) == {("dtrsm", "cuda"), ("strsm", "cpu")}
+    assert log.count("the device has been reset") == 1
+
+
 @pytest.mark.release
 def test_a_batch_takes_a_few_launches():
     library.require("opencl")
@@ -190,9 +222,8 @@ def test_oclgrind_finds_no_race(letter, tmp_path):
     assert "right on Oclgrind" in result.stdout
     assert (tmp_path / "log").read_text() == ""
     catalogue = (ROOT / "backends/gpu/kernels/catalogue.h").read_text()
-    assert set(re.findall(r"kernel 'triblas_(\w+)'", result.stdout)) == set(
-        re.findall(r"(?m)^ +X\((\w+),", catalogue)
-    )
+    portable = set(re.findall(r"(?m)^ +X\((\w+),", catalogue)) - {"sweep", "update_huge"}
+    assert set(re.findall(r"kernel 'triblas_(\w+)'", result.stdout)) == portable
 
 
 @pytest.mark.release

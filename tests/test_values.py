@@ -14,7 +14,7 @@ def solved(api, flags, a, b, alpha=1):
     return x.value()
 
 
-@pytest.mark.parametrize("order", [4, 70])
+@pytest.mark.parametrize("order", [4, 50, 140])
 def test_pivot_whose_reciprocal_overflows(api, dtype, order):
     a = np.eye(order, dtype=dtype) * dtype(1e-40 if m.epsilon(dtype) > 1e-10 else 1e-310)
     assert np.array_equal(solved(api, "LLNN", a, a), np.eye(order))
@@ -32,11 +32,11 @@ def singular(dtype, order, *zeros):
     return a
 
 
-@pytest.mark.parametrize("count", [1, 20])
-def test_zero_pivot_spoils_only_later_rows(api, dtype, count):
-    x = solved(api, "LLNN", singular(dtype, 256, 100), np.ones((256, count), dtype))
-    assert (x[:100] == 1).all()
-    assert not np.isfinite(x[100]).any()
+@pytest.mark.parametrize("order, row, count", [(256, 100, 1), (256, 100, 20), (60, 21, 20)])
+def test_zero_pivot_spoils_only_later_rows(api, dtype, order, row, count):
+    x = solved(api, "LLNN", singular(dtype, order, row), np.ones((order, count), dtype))
+    assert (x[:row] == 1).all()
+    assert not np.isfinite(x[row]).any()
 
 
 @pytest.mark.parametrize("uplo", "LU")
@@ -64,14 +64,14 @@ def test_zero_over_zero_is_nan(api, dtype, trans):
 
 
 @pytest.mark.parametrize("special", [np.nan, np.inf])
-@pytest.mark.parametrize("count", [3, 40])
-def test_special_value_spreads_only_down_its_column(api, dtype, rng, special, count):
-    a, b = m.easy(rng, dtype, 256), m.random(rng, dtype, 256, count)
+@pytest.mark.parametrize("order, row, count", [(256, 100, 3), (256, 100, 40), (60, 21, 40)])
+def test_special_value_spreads_only_down_its_column(api, dtype, rng, special, order, row, count):
+    a, b = m.easy(rng, dtype, order), m.random(rng, dtype, order, count)
     clean = solved(api, "LLNN", a, b)
-    b[100, 1] = special
+    b[row, 1] = special
     x = solved(api, "LLNN", a, b)
-    assert not np.isfinite(x[100:, 1]).any()
-    x[100:, 1] = clean[100:, 1]
+    assert not np.isfinite(x[row:, 1]).any()
+    x[row:, 1] = clean[row:, 1]
     m.assert_close(x, clean)
 
 

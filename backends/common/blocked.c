@@ -6,7 +6,9 @@ static int64_t split(const tb_engine *engine, const tb_problem *p) {
     int64_t granule = engine->granule;
     if (p->blocks && granule % p->blocks->size)
         granule = p->blocks->size;
-    return (p->position + (p->b.rows + granule) / 2) / granule * granule - p->position;
+    int64_t panel = engine->panel_rows ? engine->panel_rows(engine, p) : 0;
+    int64_t end = panel >= granule ? p->b.rows - panel + granule - 1 : (p->b.rows + granule) / 2;
+    return (p->position + end) / granule * granule - p->position;
 }
 
 /* The same operation with the diagonal block of a, and the rows of b, from first on. */

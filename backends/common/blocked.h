@@ -13,6 +13,8 @@ struct tb_engine {
     void (*run)(tb_engine *engine, const tb_problem *p);
     /* Triangles are split at multiples of this, and between prepared blocks. */
     int64_t granule;
+    /* If given, and not 0: about how many rows the second part gets, in place of half. */
+    int64_t (*panel_rows)(const tb_engine *engine, const tb_problem *p);
 };
 
 /* For TB_SOLVE, TB_MULTIPLY, TB_INVERT and the two factored solves, less LU's row swaps. */

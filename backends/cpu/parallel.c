@@ -141,7 +141,7 @@ static void run_item(parallel_engine *e, const tb_problem *p) {
 }
 
 void cpu_run_parallel(cpu_plan plan, int threads, const tb_problem *p) {
-    parallel_engine e = {{is_leaf, run_leaf, CPU_GRANULE}, plan, threads};
+    parallel_engine e = {{is_leaf, run_leaf, CPU_GRANULE, NULL}, plan, threads};
     int64_t useful = useful_threads(&e, p);
     if (p->batch >= tb_max(2, useful)) {
         job j = {plan, p, useful == 1 ? 1 : tb_min(p->batch, 4 * useful), 1};

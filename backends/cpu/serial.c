@@ -129,7 +129,7 @@ static void copy_padded(const tb_problem *p) {
 
 void cpu_run_serial(cpu_plan plan, const tb_problem *p) {
     _Alignas(64) char stack[CPU_STACK_BYTES];
-    serial_engine e = {{is_leaf, run_leaf, CPU_GRANULE}, plan, {stack, sizeof stack}};
+    serial_engine e = {{is_leaf, run_leaf, CPU_GRANULE, NULL}, plan, {stack, sizeof stack}};
     cpu_kernel *whole = cpu_small_kernel(plan, p);
     if (whole) {
         whole(p, e.scratch);

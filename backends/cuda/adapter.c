@@ -8,6 +8,10 @@
 
 #include <stdlib.h>
 
+#if HAS_MMA_IMAGES
+#include "roomy.h"
+#endif
+
 #define IMAGES(kind)                                                                               \
     GPU_EMBED(kind##_s, IMAGE_DIRECTORY "/" #kind "_s.bin");                                       \
     GPU_EMBED(kind##_d, IMAGE_DIRECTORY "/" #kind "_d.bin");                                       \
@@ -77,6 +81,7 @@ static gpu_device *new_device(int id, intptr_t place, gpu_limits *limits, tb_rep
         api_check_architecture(id, report);
     limits->summary.has_double = true;
     limits->has_mma = HAS_MMA_IMAGES && gpu_has_fast_mma(major, minor);
+    limits->is_roomy = limits->has_mma;
     limits->memory = limits->largest_allocation = (int64_t)memory;
     gpu_device *device = new_object(sizeof *device, report);
     if (device)
@@ -214,13 +219,20 @@ static void load_module(void *argument) {
     gpu_leave(r->device, previous);
 }
 
+static api_function find_kernel(api_module module, gpu_kernel kernel, tb_report *report) {
+    api_function function = NULL;
+    (void)TRY("find a kernel", API(ModuleGetFunction)(&function, module, gpu_kernel_names[kernel]));
+#if HAS_MMA_IMAGES
+    (void)TRY("give a kernel shared memory", api_from_cuda(roomy_allow_shared(function, kernel)));
+#endif
+    return report->status ? NULL : function;
+}
+
 int gpu_build(gpu_device *device, triblas_type type, gpu_kernel kernel, tb_report *report) {
     if (!device->modules[type])
         gpu_run_sheltered(load_module, &(request){device, type, report}, report);
     if (!device->kernels[type][kernel])
-        (void)TRY("find a kernel",
-                  API(ModuleGetFunction)(&device->kernels[type][kernel], device->modules[type],
-                                         gpu_kernel_names[kernel]));
+        device->kernels[type][kernel] = find_kernel(device->modules[type], kernel, report);
     return GPU_LARGEST_GROUP;
 }
 
@@ -243,9 +255,17 @@ void gpu_launch(gpu_queue *queue, triblas_type type, gpu_kernel kernel, int64_t 
     for (int i = 0; i < GPU_BUFFER_COUNT; i++)
         arguments[i] = (void *)&buffers[i];
     arguments[GPU_BUFFER_COUNT] = (void *)parameters;
-    (void)TRY("launch a kernel",
-              api_launch(queue->device->kernels[type][kernel], (unsigned)groups, 1, 1,
-                         (unsigned)threads, 1, 1, 0, queue->stream, arguments, NULL));
+    api_function function = queue->device->kernels[type][kernel];
+#if HAS_MMA_IMAGES
+    if (queue->device->has_mma) {
+        (void)TRY("launch a kernel",
+                  api_from_cuda(roomy_launch(function, kernel, (unsigned)groups, (unsigned)threads,
+                                             queue->stream, arguments)));
+        return;
+    }
+#endif
+    (void)TRY("launch a kernel", api_launch(function, (unsigned)groups, 1, 1, (unsigned)threads, 1,
+                                            1, 0, queue->stream, arguments, NULL));
 }
 
 /* A stream starts its work unasked. */

@@ -30,6 +30,7 @@ typedef CUstreamCaptureMode api_capture_mode;
 #define api_unpin cuMemFreeHost
 #define api_create_stream cuStreamCreate
 #define api_launch cuLaunchKernel
+#define api_from_cuda(result) (result)
 
 static inline const char *api_describe(api_result result) {
     const char *text = "unknown error";

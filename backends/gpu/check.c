@@ -5,9 +5,9 @@
 #include <complex.h>
 #include <stdlib.h>
 
-/* a, b and c each lie in a square that holds two of the largest blocks and a ragged one. An
- * update's depth passes through its whole ring. */
-enum { SIDE = 131, SQUARE = SIDE * SIDE, UPDATE_DEPTH = 43 };
+/* a, b and c each lie in a square that holds two of the largest blocks and a ragged one, and keeps
+ * chunks aligned. An update's depth passes through its whole ring. */
+enum { SIDE = 132, SQUARE = SIDE * SIDE, UPDATE_DEPTH = 43, HUGE_UPDATE_DEPTH = 84 };
 
 /* b = a, under the name of an operation that no kernel does by itself. */
 static const tb_operation COPY = TB_INVERT_BLOCK;
@@ -89,12 +89,17 @@ static tb_problem problem_for(const tb_context *context, triblas_type type, gpu_
         p.b.rows = p.a.cols = 2 * g.rows + 3;
         p.b.cols = g.cols;
         break;
+    case GPU_sweep:
+        p.b.rows = p.a.cols = 2 * g.cols + 3;
+        p.b.cols = g.rows;
+        break;
     case GPU_update_small:
     case GPU_update_large:
+    case GPU_update_huge:
         p.operation = TB_UPDATE;
         p.b.rows = g.rows;
         p.b.cols = p.c.cols = g.cols;
-        p.a.cols = p.c.rows = UPDATE_DEPTH;
+        p.a.cols = p.c.rows = kernel == GPU_update_huge ? HUGE_UPDATE_DEPTH : UPDATE_DEPTH;
         break;
     case GPU_rank2:
         p.operation = TB_SYMMETRIC;

@@ -6,6 +6,7 @@ _Static_assert(sizeof(long) == 8, "gpu_parameters must have the kernels' layout"
 
 gpu_geometry gpu_geometry_of(const gpu_limits *limits, triblas_type type, gpu_kernel kernel) {
     const bool MMA = limits->has_mma;
+    const bool ROOMY = limits->is_roomy;
     const int PARTS = tb_is_complex(type) ? 2 : 1;
     const int REAL_BYTES = tb_is_double(type) ? 8 : 4;
 #define GEOMETRY(name, source, threads, rows, cols, resident) {threads, rows, cols},
@@ -35,7 +36,8 @@ gpu_arguments gpu_arguments_of(const tb_problem *p, gpu_gate gate) {
                        .depth = p->a.cols,
                        .first_item = p->first_item,
                        .items = p->batch,
-                       .flags = (p->unit ? GPU_UNIT : 0) | (p->conjugate ? GPU_CONJUGATE : 0),
+                       .flags = (p->unit ? GPU_UNIT : 0) | (p->conjugate ? GPU_CONJUGATE : 0) |
+                                (p->method == TB_SUBSTITUTION ? GPU_NO_INVERSE : 0),
                        .gate_offset = gate.offset,
                        .gate_stride = gate.stride,
                        .alpha_offset = p->alpha.offset}};
@@ -62,9 +64,14 @@ void gpu_launch_elementwise(tb_context *context, gpu_kernel kernel, gpu_argument
     p->flags &= ~GPU_UNIT;
     p->flags |= (region != TB_WHOLE ? GPU_LOWER : 0) | (region == TB_STRICTLY_LOWER ? GPU_UNIT : 0);
     gpu_geometry g = gpu_geometry_of(&context->limits, arguments->type, kernel);
-    bool by_columns = GPU_BY_COLUMNS(*p);
-    int64_t threads = (by_columns ? p->rows : p->cols) *
-                      tb_ceil_div(by_columns ? p->cols : p->rows, g.cols) * p->items;
+    bool by_columns = kernel == GPU_rank2 || GPU_BY_COLUMNS(*p);
+    p->runs = tb_ceil_div(by_columns ? p->cols : p->rows, g.cols);
+    p->run_length = by_columns ? p->rows : p->cols;
+    if (kernel == GPU_rank2) {
+        p->run_length = tb_max(p->rows, 2 * p->rows - p->runs * g.cols);
+        p->runs = p->runs / 2 + 1;
+    }
+    int64_t threads = p->run_length * p->runs * p->items;
     int64_t groups = tb_ceil_div(threads, gpu_threads_of(context, arguments->type, kernel, report));
     gpu_launch_groups(context, kernel, arguments, groups, report);
 }

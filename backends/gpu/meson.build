@@ -1,13 +1,14 @@
 gpu = declare_dependency(
-  link_whole: static_library('gpu', 'bounds.c', 'check.c', 'context.c', 'launch.c', 'module.c',
-                             'pipeline.c', 'plan.c', 'shelter.c', 'staging.c', dependencies: common,
-                             gnu_symbol_visibility: 'hidden', build_by_default: false),
+  link_whole: static_library('gpu', 'bounds.c', 'check.c', 'choice.c', 'context.c', 'launch.c',
+                             'module.c', 'pipeline.c', 'plan.c', 'shelter.c', 'staging.c',
+                             dependencies: common, gnu_symbol_visibility: 'hidden',
+                             build_by_default: false),
   include_directories: include_directories('.'),
   dependencies: common)
 
 kernel_sources = files('../common/guard.h', 'kernels/catalogue.h')
-foreach name : ['block', 'elementwise', 'invert', 'multiply', 'pivots', 'prelude', 'scalar', 'solve',
-                'substitute', 'tile', 'update', 'variant']
+foreach name : ['base', 'block', 'elementwise', 'invert', 'multiply', 'pivots', 'prelude', 'ptx',
+                'scalar', 'solve', 'substitute', 'sweep', 'tile', 'update', 'variant']
   kernel_sources += files(f'kernels/@name@.cl')
 endforeach
 kernel_directories = [meson.current_source_dir(), meson.current_source_dir() / '../common']

@@ -192,6 +192,8 @@ static bool is_finite(tb_context *context, const tb_problem *p, const tb_matrix 
 static void warm_up(tb_context *context, triblas_type type, tb_report *report) {
     visit v = begin_visit(context, report);
     for (gpu_kernel kernel = 0; kernel < GPU_KERNEL_COUNT; kernel++) {
+        if (!gpu_geometry_of(&v.context->limits, type, kernel).wanted_threads)
+            continue;
         gpu_build(v.context->device, type, kernel, report);
         gpu_check_kernel(v.context, type, kernel, report);
     }

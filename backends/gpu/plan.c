@@ -1,17 +1,9 @@
 #include "plan.h"
 
 #include "blocked.h"
+#include "choice.h"
 
-#include <math.h>
-
-enum {
-    GRANULE = 128,
-    SUBSTITUTION_ORDER = 32,
-    MULTIPLY_LEAF = 256,
-    CHAINED_LEAF = 512,
-    INVERSION_LEAF = 2048,
-    ALIGNMENT = 256
-};
+enum { ALIGNMENT = 256 };
 
 typedef struct {
     tb_engine engine;
@@ -51,12 +43,12 @@ int64_t gpu_blocks_bytes(const tb_context *context, const tb_problem *solve, int
 /* What one item of a leaf needs. An inversion solves for a copy of the identity. */
 static int64_t leaf_bytes(const tb_context *context, const tb_problem *p) {
     int64_t order = p->b.rows;
-    int64_t bytes = order <= SUBSTITUTION_ORDER && p->method != TB_INVERSE
+    int64_t bytes = order <= GPU_SUBSTITUTION_ORDER && p->method != TB_INVERSE
                         ? 0
                         : gpu_blocks_bytes(context, p, block_order(context, p->type));
     if (p->operation == TB_INVERT)
         return bytes + tb_round_up(order * order * tb_element_size(p->type), ALIGNMENT);
-    return p->operation == TB_SOLVE && !p->blocks ? bytes : 0;
+    return p->operation == TB_SOLVE && !p->blocks && !gpu_has_swept_leaves(context, p) ? bytes : 0;
 }
 
 int64_t gpu_workspace_size(const tb_context *context, triblas_type type, int64_t order,
@@ -64,7 +56,7 @@ int64_t gpu_workspace_size(const tb_context *context, triblas_type type, int64_t
     tb_problem solve = {.operation = TB_SOLVE, .type = type, .method = TB_INVERSE, .b.rows = order};
     tb_problem inversion = solve;
     inversion.operation = TB_INVERT;
-    inversion.b.rows = tb_min(order, INVERSION_LEAF);
+    inversion.b.rows = tb_min(order, GPU_INVERSION_LEAF);
     int64_t each = tb_max(leaf_bytes(context, &solve), leaf_bytes(context, &inversion));
     /* Past the default's worth of items, a batch already fills the device. */
     return each * tb_min(batch, tb_max(1, GPU_DEFAULT_WORKSPACE / tb_max(each, 1)));
@@ -96,18 +88,10 @@ gpu_blocks gpu_invert_blocks(tb_context *context, const tb_problem *solve, int64
     point_to_blocks(&arguments, context, &p, &blocks);
     arguments.parameters.supplied_size = supplied ? supplied->size : 0;
     arguments.parameters.supplied_position = p.position;
-    arguments.parameters.flags |= p.method == TB_SUBSTITUTION ? GPU_NO_INVERSE : 0;
     gpu_launch_groups(context, GPU_invert, &arguments, count, report);
+    if (p.c.base)
+        gpu_launch_groups(context, GPU_adopt, &arguments, count, report);
     return blocks;
-}
-
-static int64_t tiles(const tb_context *context, const tb_problem *p, gpu_kernel kernel) {
-    gpu_geometry g = geometry(context, p->type, kernel);
-    return tb_ceil_div(p->b.rows, g.rows) * tb_ceil_div(p->b.cols, g.cols) * p->batch;
-}
-
-static int64_t strips(const tb_context *context, const tb_problem *p, gpu_kernel kernel) {
-    return tb_ceil_div(p->b.cols, geometry(context, p->type, kernel).cols) * p->batch;
 }
 
 static void substitute(const device_engine *e, const tb_problem *p) {
@@ -118,45 +102,33 @@ static void substitute(const device_engine *e, const tb_problem *p) {
                 geometry(e->context, p->type, kernel).rows;
     gpu_arguments arguments = gpu_arguments_of(p, e->gate);
     gpu_launch_groups(e->context, kernel, &arguments,
-                      tb_ceil_div(strips(e->context, p, kernel), teams), e->report);
+                      tb_ceil_div(gpu_strips(e->context, p, kernel), teams), e->report);
 }
 
-/* A narrow tile shortens each step down the chain of blocks, and a wide one reads the triangle
- * less often. The costs are in microseconds on an H100. */
-static gpu_kernel solve_kernel(const tb_context *context, const tb_problem *p, int64_t blocks) {
-    static const double step[] = {2.3, 2.8, 4.0, 6.5};
-    static const double pass[] = {1.0, 1.0, 1.15, 1.9};
-    if (context->is_for_check)
-        return context->under_check;
-    gpu_kernel best = GPU_solve_8;
-    double least = INFINITY;
-    for (gpu_kernel kernel = GPU_solve_8; kernel <= GPU_solve_64; kernel++) {
-        double passes = (double)(strips(context, p, kernel) * blocks * (blocks + 3)) / 2;
-        double cost = hypot((double)blocks * step[kernel - GPU_solve_8],
-                            passes * pass[kernel - GPU_solve_8] / context->limits.units);
-        if (cost < least) {
-            least = cost;
-            best = kernel;
-        }
-    }
-    return best;
+static void launch_strips(const device_engine *e, const tb_problem *p, gpu_kernel kernel) {
+    gpu_arguments arguments = gpu_arguments_of(p, e->gate);
+    gpu_launch_groups(e->context, kernel, &arguments, gpu_strips(e->context, p, kernel), e->report);
 }
 
 static void solve(const device_engine *e, const tb_problem *p) {
     tb_context *context = e->context;
-    if (p->b.rows <= SUBSTITUTION_ORDER && p->method != TB_INVERSE && !p->blocks) {
+    if (p->b.rows <= GPU_SUBSTITUTION_ORDER && p->method != TB_INVERSE && !p->blocks) {
         e->report->method = e->report->method ? e->report->method : TB_SUBSTITUTION;
         substitute(e, p);
         return;
     }
     e->report->method = p->method ? p->method : TB_INVERSE;
+    if (gpu_has_swept_leaves(context, p) && gpu_is_small_enough(context, p)) {
+        launch_strips(e, p, GPU_sweep);
+        return;
+    }
     gpu_blocks blocks = p->blocks ? *(const gpu_blocks *)p->blocks
                                   : gpu_invert_blocks(context, p, block_order(context, p->type),
                                                       NULL, e->space, e->gate, e->report);
     gpu_arguments arguments = gpu_arguments_of(p, e->gate);
     point_to_blocks(&arguments, context, p, &blocks);
-    gpu_kernel kernel = solve_kernel(context, p, arguments.parameters.blocks);
-    int64_t groups = strips(context, p, kernel);
+    gpu_kernel kernel = gpu_solve_kernel(context, p, arguments.parameters.blocks);
+    int64_t groups = gpu_strips(context, p, kernel);
     if (context->limits.has_mma && groups < GPU_COUNTER_COUNT && arguments.parameters.blocks > 1 &&
         groups * arguments.parameters.blocks <= GPU_GROUPS_PER_GRID) {
         arguments.buffers[GPU_COUNTERS] = context->reserve;
@@ -197,42 +169,22 @@ static void invert(device_engine e, const tb_problem *p) {
     copy(&e, p, p->b, for_identity.b, tb_region_of_b(p), 0);
 }
 
-/* Large tiles are faster, if there are enough of them to keep the last wave from mattering. */
-static gpu_kernel update_kernel(const tb_context *context, const tb_problem *p) {
-    if (context->is_for_check)
-        return context->under_check;
-    int64_t large = tiles(context, p, GPU_update_large);
-    int64_t wave = 2L * context->limits.units;
-    bool is_filled = 10 * large >= 8 * tb_round_up(large, wave) &&
-                     p->b.cols > geometry(context, p->type, GPU_update_small).cols;
-    return is_filled ? GPU_update_large : GPU_update_small;
-}
-
 static void update(const device_engine *e, const tb_problem *p) {
-    gpu_kernel kernel = update_kernel(e->context, p);
-    gpu_arguments arguments = gpu_arguments_of(p, e->gate);
-    gpu_launch_groups(e->context, kernel, &arguments, tiles(e->context, p, kernel), e->report);
+    tb_problem turned = gpu_turned_update(*p);
+    gpu_kernel kernel = gpu_update_kernel(e->context, &turned);
+    gpu_arguments arguments = gpu_arguments_of(&turned, e->gate);
+    gpu_launch_groups(e->context, kernel, &arguments, gpu_tiles(e->context, &turned, kernel),
+                      e->report);
 }
 
-/* A chained solve takes any order. It is split only for updates that can fill the device. */
 static bool is_leaf(const tb_engine *engine, const tb_problem *p) {
     const device_engine *e = (const device_engine *)engine;
-    const gpu_limits *limits = &e->context->limits;
-    int64_t order = p->b.rows;
-    if (tb_is_factored(p))
-        return false;
-    if (order > GRANULE && leaf_bytes(e->context, p) > e->space.bytes)
-        return false;
-    if (!limits->has_mma)
-        return order <= GRANULE;
-    if (p->operation == TB_MULTIPLY)
-        return order <= MULTIPLY_LEAF;
-    if (p->operation == TB_INVERT)
-        return order <= (p->batch > 8 ? GRANULE : INVERSION_LEAF);
-    int64_t parts = tb_is_complex(p->type) ? 2 : 1;
-    int64_t large_tiles = order / 2 * p->b.cols * parts * p->batch / (GRANULE * GRANULE / 2);
-    return order * parts <= CHAINED_LEAF || p->b.cols < GRANULE ||
-           10 * large_tiles < 19L * limits->units;
+    return !tb_is_factored(p) && gpu_is_small_enough(e->context, p) &&
+           (p->b.rows <= GPU_GRANULE || leaf_bytes(e->context, p) <= e->space.bytes);
+}
+
+static int64_t panel_rows(const tb_engine *engine, const tb_problem *p) {
+    return gpu_panel_rows(((const device_engine *)engine)->context, p);
 }
 
 static void run_leaf(tb_engine *engine, const tb_problem *p) {
@@ -240,9 +192,7 @@ static void run_leaf(tb_engine *engine, const tb_problem *p) {
     if (p->operation == TB_UPDATE) {
         update(e, p);
     } else if (p->operation == TB_MULTIPLY) {
-        gpu_arguments arguments = gpu_arguments_of(p, e->gate);
-        gpu_launch_groups(e->context, GPU_multiply, &arguments, strips(e->context, p, GPU_multiply),
-                          e->report);
+        launch_strips(e, p, GPU_multiply);
     } else {
         int64_t each = leaf_bytes(e->context, p);
         int64_t most = each ? tb_max(1, e->space.bytes / each) : p->batch;
@@ -282,7 +232,7 @@ static void solve_blocked(device_engine *e, const tb_problem *p) {
     tb_problem solve = *p;
     gpu_blocks blocks;
     if (p->operation == TB_SOLVE && !p->blocks && p->batch == 1 && !is_leaf(&e->engine, p) &&
-        leaf_bytes(e->context, p) <= e->space.bytes) {
+        !gpu_has_swept_leaves(e->context, p) && leaf_bytes(e->context, p) <= e->space.bytes) {
         blocks = gpu_invert_blocks(e->context, p, block_order(e->context, p->type), NULL, e->space,
                                    e->gate, e->report);
         solve.blocks = &blocks.header;
@@ -312,7 +262,8 @@ static void check_and_invert(device_engine *e, const tb_problem *p) {
 }
 
 void gpu_run(tb_context *context, const tb_problem *p, tb_report *report) {
-    device_engine e = {{is_leaf, run_leaf, GRANULE}, context, context->workspace, {0}, report};
+    device_engine e = {
+        {is_leaf, run_leaf, GPU_GRANULE, panel_rows}, context, context->workspace, {0}, report};
     if (tb_is_rank2(p)) {
         gpu_arguments arguments = gpu_arguments_of(p, e.gate);
         arguments.parameters.flags |= p->operation == TB_HERMITIAN ? GPU_HERMITIAN : 0;

@@ -19,8 +19,9 @@ static const char *const gpu_kernel_names[] = {GPU_KERNELS(GPU_KERNEL_NAME)};
 
 typedef struct {
     tb_device summary;
-    bool has_mma; /* FP64 m16n8k4, and with it the ordering that chained groups need */
-    int units;    /* multiprocessors */
+    bool has_mma;  /* FP64 m16n8k4, and with it the ordering that chained groups need */
+    bool is_roomy; /* a launch can also ask for GPU_ROOMY_BYTES, and buffers are addresses */
+    int units;     /* multiprocessors */
     int64_t memory, largest_allocation;
 } gpu_limits;
 

@@ -236,7 +236,7 @@ void gpu_start_stager(gpu_stager *s, tb_report *report) {
     int64_t allowed = context->limits.memory / 4 * 3;
     if (s->config->device_memory)
         allowed = tb_min(allowed, s->config->device_memory);
-    s->engine = (tb_engine){is_leaf, run_leaf, GRANULE};
+    s->engine = (tb_engine){is_leaf, run_leaf, GRANULE, NULL};
     int64_t largest = context->limits.largest_allocation;
     int64_t workspace = tb_min(tb_min(GPU_DEFAULT_WORKSPACE, largest), allowed / 8);
     s->largest_slot = tb_min(tb_min(GPU_LARGEST_SLOT, largest), allowed / 16);

@@ -9,6 +9,7 @@
 /* HIP 5's headers for NVIDIA leave this one out. */
 #ifdef __HIP_PLATFORM_NVIDIA__
 #define hipThreadExchangeStreamCaptureMode cudaThreadExchangeStreamCaptureMode
+#define api_from_cuda hipCUResultTohipError
 #endif
 
 #define API(name) hip##name

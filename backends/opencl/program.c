@@ -9,13 +9,16 @@
 GPU_EMBED(prelude_source, "kernels/prelude.cl");
 GPU_EMBED(guard_source, "guard.h");
 GPU_EMBED(catalogue_source, "kernels/catalogue.h");
+GPU_EMBED(ptx_source, "kernels/ptx.cl");
 GPU_EMBED(scalar_source, "kernels/scalar.cl");
 GPU_EMBED(variant_source, "kernels/variant.cl");
 GPU_EMBED(tile_source, "kernels/tile.cl");
 GPU_EMBED(block_source, "kernels/block.cl");
+GPU_EMBED(base_source, "kernels/base.cl");
 GPU_EMBED(substitute_source, "kernels/substitute.cl");
 GPU_EMBED(invert_source, "kernels/invert.cl");
 GPU_EMBED(solve_source, "kernels/solve.cl");
+GPU_EMBED(sweep_source, "kernels/sweep.cl");
 GPU_EMBED(multiply_source, "kernels/multiply.cl");
 GPU_EMBED(update_source, "kernels/update.cl");
 GPU_EMBED(elementwise_source, "kernels/elementwise.cl");
@@ -45,14 +48,17 @@ static void report_build_log(const request *r, cl_program program, cl_int code) 
 
 static cl_program create_program(const request *r) {
     bool has_tiles = r->kernel >= GPU_solve_8 && r->kernel <= GPU_update_large;
-    bool has_blocks = has_tiles && r->kernel < GPU_update_small;
+    bool has_base = r->kernel == GPU_invert || r->kernel == GPU_adopt || r->kernel == GPU_sweep;
+    bool has_blocks = has_tiles && !has_base && r->kernel < GPU_update_small;
     const char *sources[] = {prelude_source,
                              guard_source,
                              catalogue_source,
+                             ptx_source,
                              scalar_source,
                              variant_source,
                              has_tiles ? tile_source : "\n",
                              has_blocks ? block_source : "\n",
+                             has_base ? base_source : "\n",
                              catalogue[r->kernel].source};
     cl_int code;
     cl_program program = clCreateProgramWithSource(

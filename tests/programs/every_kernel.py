@@ -14,6 +14,9 @@ backend, letter, units = sys.argv[1], sys.argv[2], int(sys.argv[3])
 dtype, rng = m.TYPES[letter], np.random.default_rng(0)
 api = Native.on_device(library.require(backend, check_numerics=1, log="off"), backend)
 
+if units > 1:
+    api.call("warm_up", dtype)
+    checks.check_trsm(api, rng, dtype, "RUCN", 203, 70, batch=3)
 for flags, order, count in [("LLNN", 3, 1), ("RUCU", 7, 20), ("LUNN", 15, 3), ("LLTN", 31, 5)]:
     checks.check_trsm(api, rng, dtype, flags, order, count, batch=2)
 for count in [3, 13, 30, 60]:
@@ -21,7 +24,7 @@ for count in [3, 13, 30, 60]:
         api, rng, dtype, rng.choice(m.FLAG_SETS), 70, count, batch=max(1, units * count // 30)
     )
 checks.check_trsm(api, rng, dtype, "RUNN", 131, 3, pad=1)
-checks.check_trsm(api, rng, dtype, "LLNN", *((130, 100) if units == 1 else (1030, 4100)))
+checks.check_trsm(api, rng, dtype, "LLNN", *((162, 100) if units == 1 else (1030, 4100)))
 checks.check_trtri(api, rng, dtype, "UN", 131, batch=1 if units == 1 else 9)
 api.by_pointers = api.alpha_in_memory = True
 checks.check_trsm(api, rng, dtype, "LUNN", 9, 4, 2, batch=2)

@@ -284,6 +284,8 @@ CUresult cuMemAlloc(CUdeviceptr *pointer, size_t bytes) { return allocate(pointe
 CUresult cuMemFree(CUdeviceptr pointer) { return release(pointer); }
 CUresult cuMemHostAlloc(void **memory, size_t bytes, unsigned flags) { return pin(memory, bytes, flags); }
 CUresult cuCtxGetDevice(CUdevice *id) { *id = FIRST_ID + current; return current < 0; }
+CUresult cuFuncSetAttribute(CUfunction function, CUfunction_attribute which, int value) { (void)function, (void)which, (void)value; abort(); }
+CUresult cuDriverGetVersion(int *version) { *version = CUDA_VERSION; return 0; }
 CUresult cuGetErrorString(CUresult code, const char **text) { *text = "simulated"; return !code; }
 // clang-format on
 

@@ -2,6 +2,7 @@
 
 import ctypes as c
 import functools
+import mmap
 
 import numpy as np
 
@@ -21,6 +22,30 @@ class HostMemory:
 
     def free(self, buffer):
         pass
+
+
+class EmulatedMemory:
+    """Copies that end at a page which cannot be read."""
+
+    has_addresses, queue = True, None
+
+    def __init__(self):
+        self.mappings = {}
+
+    def upload(self, array):
+        room = -(-array.nbytes // mmap.PAGESIZE) * mmap.PAGESIZE
+        mapping = np.frombuffer(mmap.mmap(-1, room + mmap.PAGESIZE), np.uint8)
+        end = mapping.ctypes.data + room
+        assert c.CDLL(None).mprotect(pointer(end), size(mmap.PAGESIZE), 0) == 0
+        buffer = (end - array.nbytes) // 16 * 16
+        self.mappings[buffer] = mapping
+        return c.memmove(buffer, array.ctypes.data, array.nbytes)
+
+    def download(self, buffer, array):
+        c.memmove(array.ctypes.data, buffer, array.nbytes)
+
+    def free(self, buffer):
+        del self.mappings[buffer]
 
 
 class OpenCL:
@@ -109,7 +134,10 @@ class Streams:
         self.call("Free", pointer(buffer))
 
 
-def open_runtime(backend, module):
+def open_runtime(library, backend):
+    module = str(library.directory / f"libtriblas-{backend}.so")
+    if library.is_emulated:
+        return EmulatedMemory()
     if backend == "opencl":
         return OpenCL()
     if backend == "hip" and hasattr(c.CDLL(module), "hipMalloc"):

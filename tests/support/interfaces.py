@@ -146,8 +146,7 @@ class Native:
 
     @classmethod
     def on_device(cls, library, backend):
-        module = str(library.directory / f"libtriblas-{backend}.so")
-        return cls(library, backend, open_runtime(backend, module))
+        return cls(library, backend, open_runtime(library, backend))
 
     def check(self, status):
         if status:

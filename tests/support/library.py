@@ -12,7 +12,7 @@ from unittest import mock
 import pytest
 
 from .devices import has_cpu_flag
-from .paths import BUILD, environment, program
+from .paths import BUILD, environment, needs, program
 
 
 def copy_build(directory, modules="*"):
@@ -22,13 +22,16 @@ def copy_build(directory, modules="*"):
 
 
 @functools.cache
-def load(backend, **settings):
+def load(backend, emulated=False, **settings):
     """A copy that has read these settings, with every call logged and no fallback allowed."""
     directory = tempfile.mkdtemp(prefix="triblas")
     atexit.register(shutil.rmtree, directory)
     copy_build(directory, "cpu")
     library = c.CDLL(str(copy_build(directory, backend)))
-    library.directory = Path(directory)
+    library.directory, library.is_emulated = Path(directory), bool(emulated)
+    if emulated:
+        emulator = needs(BUILD / "tests/emulator/libemulator.so")
+        shutil.copy(emulator, library.directory / f"libtriblas-{backend}.so")
     library.triblas_last_error.restype = library.triblas_device_name.restype = c.c_char_p
     chosen = environment(False, **{"backend": backend, "strict": 1, "log": "calls", **settings})
     handle = c.c_void_p()
@@ -61,7 +64,9 @@ def require(backend, **settings):
     isa = settings.get("isa", "baseline")
     if isa != "baseline" and not has_cpu_flag({"avx512": "avx512dq"}.get(isa, isa)):
         pytest.skip(f"this processor has no {isa}")
-    require_backend(backend)
+    if "emulated" not in settings:
+        require_backend(backend)
     library = load(backend, **settings)
+    assert library.is_emulated == (library.device_name == "MMA emulator")
     assert "isa" not in settings or library.device_name.startswith(isa)
     return library

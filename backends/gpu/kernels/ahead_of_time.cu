@@ -12,6 +12,7 @@
 #include "prelude.cl"
 #include "guard.h"
 #include "catalogue.h"
+#include "ptx.cl"
 #include "scalar.cl"
 
 #define NAME substitute_8
@@ -23,11 +24,22 @@
 #define NAME substitute_32
 #define SOURCE "substitute.cl"
 #include "instance.cuh"
+
+#define HAS_BASE
 #define NAME invert
 #define SOURCE "invert.cl"
 #include "instance.cuh"
-
+#define NAME adopt
+#define SOURCE "invert.cl"
+#include "instance.cuh"
 #define HAS_TILES
+#if MMA
+#define NAME sweep
+#define SOURCE "sweep.cl"
+#include "instance.cuh"
+#endif
+#undef HAS_BASE
+
 #define HAS_BLOCKS
 #define NAME solve_8
 #define SOURCE "solve.cl"
@@ -51,6 +63,11 @@
 #define NAME update_large
 #define SOURCE "update.cl"
 #include "instance.cuh"
+#if GPU_HUGE_THREADS
+#define NAME update_huge
+#define SOURCE "update.cl"
+#include "instance.cuh"
+#endif
 #undef HAS_TILES
 
 #define NAME copy

@@ -85,14 +85,21 @@ INLINE int clamped(long n, int most) {
 KERNEL {
     bundle mine;
     mine.by_columns = IS_KERNEL(rank2) || GPU_BY_COLUMNS(p);
-    long length = mine.by_columns ? p.rows : p.cols;
     long lines = mine.by_columns ? p.cols : p.rows;
     long index = (p.first_group + GROUP) * THREADS + THREAD;
-    long number = index / length;
-    long item = p.items > 1 ? number / ceil_div(lines, COLS) : number * COLS >= lines;
-    long first_line = (number - item * ceil_div(lines, COLS)) * COLS;
-    mine.row = mine.by_columns ? index - number * length : first_line;
-    mine.col = mine.by_columns ? first_line : index - number * length;
+    long number = index / p.run_length;
+    long item = p.items > 1 ? number / p.runs : number >= p.runs;
+    long first_line = (number - item * p.runs) * COLS;
+    long position = index - number * p.run_length;
+    /* The threads that would lie above the diagonal take a short strip from the far end instead. */
+    if (IS_KERNEL(rank2)) {
+        long partner = ceil_div(lines, COLS) * COLS - first_line;
+        long row = position - (p.run_length - p.rows);
+        position = row >= first_line ? row : p.rows - 1 - position;
+        first_line = row >= first_line ? first_line : partner > first_line ? partner : lines;
+    }
+    mine.row = mine.by_columns ? position : first_line;
+    mine.col = mine.by_columns ? first_line : position;
     mine.count = clamped(lines - first_line, COLS);
     long below_diagonal = HAS(LOWER) ? mine.row - mine.col - HAS(UNIT) : COLS;
     mine.first = mine.by_columns || IS_KERNEL(rank2) ? 0 : clamped(-below_diagonal, COLS);

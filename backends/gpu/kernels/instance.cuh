@@ -7,7 +7,13 @@ namespace PASTE(kernel_, NAME) {
 #ifdef HAS_BLOCKS
 #include "block.cl"
 #endif
+#ifdef HAS_BASE
+#include "base.cl"
+#endif
 #include SOURCE
 }
 #undef NAME
 #undef SOURCE
+#undef T
+#undef X
+#undef B

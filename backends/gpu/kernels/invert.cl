@@ -1,10 +1,15 @@
-/* Inverts one diagonal block for each group, and gives the guard's verdict on it. A caller's
- * inverse, in c, is taken instead if it passes the check. */
-enum { BASE = 8, SQUARE_PITCH = BLOCK + 1, HALF = BLOCK / 2, SHARES = THREADS / BLOCK };
+/* invert inverts one diagonal block for each group, and gives the guard's verdict on it. adopt then
+ * puts a caller's inverse, from c, in its place if that passes the check. */
+enum { SQUARE_PITCH = BLOCK + 1, HALF = BLOCK / 2, SHARES = THREADS / BLOCK };
 
 /* The block T and its inverse X are both lower, and share one square. */
-#define T(i, j) square[(i)*SQUARE_PITCH + (j)]
-#define X(i, j) square[(j)*SQUARE_PITCH + (i) + 1]
+INLINE LOCAL scalar *triangle_at(LOCAL scalar *square, int i, int j) {
+    return square + i * SQUARE_PITCH + j;
+}
+
+INLINE LOCAL scalar *inverse_at(LOCAL scalar *square, int i, int j) {
+    return square + j * SQUARE_PITCH + i + 1;
+}
 
 /* Loads T or X, and pads it with the identity. Neighbouring threads read neighbouring addresses. */
 INLINE void load_triangle(LOCAL scalar *square, bool is_inverse, view m, int order, bool unit) {
@@ -24,34 +29,9 @@ INLINE void load_triangle(LOCAL scalar *square, bool is_inverse, view m, int ord
     finish_copies();
 }
 
-/* Substitution, with a thread for each column. */
-INLINE void invert_base_blocks(LOCAL scalar *square) {
-    int corner = THREAD / BASE * BASE;
-    if (THREAD < BLOCK)
-        X(THREAD, THREAD) = quotient(make(1, 0), T(THREAD, THREAD));
-    BARRIER();
-    if (THREAD < BLOCK) {
-        scalar x[BASE];
-        UNROLL
-        for (int i = 0; i < BASE; i++) {
-            x[i] = make(corner + i == THREAD, 0);
-            UNROLL
-            for (int k = 0; k < BASE; k++)
-                if (k < i)
-                    x[i] = minus_product(x[i], T(corner + i, corner + k), x[k]);
-            x[i] = product(x[i], X(corner + i, corner + i));
-        }
-        UNROLL
-        for (int i = 0; i < BASE; i++)
-            if (corner + i > THREAD)
-                X(corner + i, THREAD) = x[i];
-    }
-    BARRIER();
-}
-
 /* X21 = X22·(−T21·X11) for each pair of blocks of this order. A thread keeps to one row. */
 INLINE void double_blocks(LOCAL scalar *square, int order) {
-    enum { HOP = THREADS / HALF, MOST = HALF / HOP };
+    enum { SPACING = THREADS / HALF, MOST = HALF / SPACING };
     int corner = THREAD % HALF / order * 2 * order;
     int i = corner + order + THREAD % order;
     int first_j = corner + THREAD / HALF;
@@ -69,15 +49,15 @@ INLINE void double_blocks(LOCAL scalar *square, int order) {
                                                    : make(0, 0);
             UNROLL
             for (int n = 0; n < MOST; n++)
-                if (n * HOP < order && (pass == 1 || step >= THREAD / HALF + n * HOP))
-                    sum[n] = minus_product(sum[n], left, X(k, first_j + n * HOP));
+                if (n * SPACING < order && (pass == 1 || step >= THREAD / HALF + n * SPACING))
+                    sum[n] = minus_product(sum[n], left, X(k, first_j + n * SPACING));
         }
         if (pass == 1)
             BARRIER();
         UNROLL
         for (int n = 0; n < MOST; n++)
-            if (n * HOP < order)
-                X(i, first_j + n * HOP) = sum[n];
+            if (n * SPACING < order)
+                X(i, first_j + n * SPACING) = sum[n];
         BARRIER();
     }
 }
@@ -105,7 +85,7 @@ INLINE float largest_row_sum(LOCAL real *shares, LOCAL int *largest, real mine) 
 }
 
 /* The row sums of |T|·|X| are |T| times the row sums of |X|. */
-INLINE float growth(LOCAL const scalar *square, LOCAL real *shares, LOCAL real *row_sums,
+INLINE float growth(LOCAL scalar *square, LOCAL real *shares, LOCAL real *row_sums,
                     LOCAL int *largest) {
     int i = THREAD % BLOCK;
     real mine = 0;
@@ -127,7 +107,7 @@ INLINE float growth(LOCAL const scalar *square, LOCAL real *shares, LOCAL real *
 }
 
 /* ‖T·X − I‖∞ */
-INLINE float residual(LOCAL const scalar *square, LOCAL real *shares, LOCAL int *largest) {
+INLINE float residual(LOCAL scalar *square, LOCAL real *shares, LOCAL int *largest) {
     int i = THREAD % BLOCK;
     real mine = 0;
     for (int j = THREAD / BLOCK; j <= i; j += SHARES) {
@@ -153,24 +133,21 @@ KERNEL {
     int order = block_start(p, block + 1) - top;
     load_triangle(square, false, from(OPERAND(a, item), top, top), order, HAS(UNIT));
 
-    float q = 0;
-    bool is_done = false;
-    if (c_buffer) {
+    if (IS_KERNEL(adopt)) {
         long position = p.supplied_position + top;
         view given = from(OPERAND(c, position / p.supplied_size), position % p.supplied_size,
                           position % p.supplied_size);
         load_triangle(square, true, given, order, HAS(UNIT));
-        q = growth(square, shares, row_sums, &largest);
-        float error = residual(square, shares, &largest);
-        is_done = TB_ACCEPTS(error, q, REAL_BYTES == 8);
-    }
-    if (!is_done) {
-        invert_base_blocks(square);
+    } else {
+        invert_base_blocks(square, BLOCK);
         UNROLL
         for (int size = BASE; size < BLOCK; size *= 2)
             double_blocks(square, size);
-        q = growth(square, shares, row_sums, &largest);
     }
+    float q = growth(square, shares, row_sums, &largest);
+    float error = IS_KERNEL(adopt) ? residual(square, shares, &largest) : 0;
+    if (IS_KERNEL(adopt) && !TB_ACCEPTS(error, q, REAL_BYTES == 8))
+        return;
 
     GLOBAL scalar *inverse = (GLOBAL scalar *)(work + p.inverses) + index * BLOCK * BLOCK;
     UNROLL
@@ -181,6 +158,3 @@ KERNEL {
         ((GLOBAL int *)(work + p.verdicts))[index] =
             HAS(NO_INVERSE) ? TB_SUBSTITUTE : TB_VERDICT(q, REAL_BYTES == 8);
 }
-
-#undef T
-#undef X

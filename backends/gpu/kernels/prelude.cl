@@ -4,6 +4,7 @@
 #if REAL_BYTES == 8 || MMA
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
 #endif
+#define ROOMY 0
 #define ENTRY __kernel __attribute__((reqd_work_group_size(THREADS, 1, 1))) void
 #define INLINE static inline __attribute__((always_inline))
 #define GLOBAL __global
@@ -23,6 +24,7 @@
 #define ITEM_BASE(buffer, entry, size) ((buffer) + (entry) * (size))
 #else
 #define GROUP_LIMIT 256
+#define ROOMY MMA
 #define INLINE static __device__ __forceinline__
 #define GLOBAL
 #define LOCAL
@@ -52,6 +54,8 @@
 #else
 #define UNROLL _Pragma("unroll")
 #endif
+
+#define ROLLED _Pragma("unroll 1")
 
 /* For a long loop that indexes no array. Unrolled whole, it makes AMD's compiler spill. */
 #if MMA

@@ -115,11 +115,23 @@ INLINE view view_of(GLOBAL char *buffer, GLOBAL const long *table, gpu_operand o
     return v;
 }
 
-#define KERNEL                                                                                     \
-    ENTRY PASTE(triblas_, NAME)(                                                                   \
-        GLOBAL char *a_buffer, GLOBAL char *b_buffer, GLOBAL char *c_buffer,                       \
+#define PARAMETERS                                                                                 \
+    GLOBAL char *a_buffer, GLOBAL char *b_buffer, GLOBAL char *c_buffer,                           \
         GLOBAL const long *a_table, GLOBAL const long *b_table, GLOBAL const long *c_table,        \
-        GLOBAL char *work, GLOBAL long *gate, GLOBAL int *counters, const gpu_parameters p)
+        GLOBAL char *work, GLOBAL long *gate, GLOBAL int *counters, const gpu_parameters p
+
+#if ROOMY
+/* These are launched before the kernel ahead of them has finished. */
+#define KERNEL                                                                                     \
+    INLINE void body(PARAMETERS);                                                                  \
+    ENTRY PASTE(triblas_, NAME)(PARAMETERS) {                                                      \
+        await_earlier_kernels();                                                                   \
+        body(a_buffer, b_buffer, c_buffer, a_table, b_table, c_table, work, gate, counters, p);    \
+    }                                                                                              \
+    INLINE void body(PARAMETERS)
+#else
+#define KERNEL ENTRY PASTE(triblas_, NAME)(PARAMETERS)
+#endif
 
 /* For use inside a KERNEL. Items count from the launch's first. */
 #define OPERAND(name, item) view_of(name##_buffer, name##_table, p.name, p.first_item + (item))
@@ -137,24 +149,19 @@ INLINE int block_start(gpu_parameters p, int block) {
     return LESSER(GREATER(block * (int)p.block_size - (int)p.position, 0), (int)p.rows);
 }
 
-/* Copies an element, or a zero, to shared memory. With MMA that goes on in the background, until
- * AWAIT_COPIES has let all but the latest few batches of copies finish. */
+/* Without ptx.cl's copies in the background, a copy to shared memory is made at once. */
+#if !MMA
 INLINE void start_copy(LOCAL scalar *to, GLOBAL const scalar *source, bool is_inside) {
-#if MMA
-    asm volatile("cp.async.ca.shared.global [%0], [%1], %2, %3;" ::"r"(SHARED_ADDRESS(to)),
-                 "l"(source), "n"(PARTS * REAL_BYTES), "r"(is_inside ? PARTS * REAL_BYTES : 0)
-                 : "memory");
-#else
     *to = is_inside ? *source : make(0, 0);
-#endif
 }
 
-#if MMA
-#define END_BATCH_OF_COPIES() asm volatile("cp.async.commit_group;" ::: "memory")
-#define AWAIT_COPIES(pending) asm volatile("cp.async.wait_group %0;" ::"n"(pending) : "memory")
-#else
 #define END_BATCH_OF_COPIES()
 #define AWAIT_COPIES(pending)
+#endif
+
+#if !ROOMY
+#define start_chunk_copy start_copy
+#define roomy_shared 0
 #endif
 
 INLINE void finish_copies(void) {

@@ -7,27 +7,6 @@
 /* A narrow tile has registers to spare, and its speed is its latency. */
 enum { LOADS_AHEAD = MMA && COLS <= 16 };
 
-#if MMA
-INLINE int take_ticket(GLOBAL int *counter, int groups) {
-    int ticket;
-    asm volatile("atom.global.inc.u32 %0, [%1], %2;"
-                 : "=r"(ticket)
-                 : "l"(counter), "r"(groups - 1)
-                 : "memory");
-    return ticket;
-}
-
-INLINE int read_progress(GLOBAL const int *counter) {
-    int blocks;
-    asm volatile("ld.acquire.gpu.global.s32 %0, [%1];" : "=r"(blocks) : "l"(counter) : "memory");
-    return blocks;
-}
-
-INLINE void publish_progress(GLOBAL int *counter, int blocks) {
-    asm volatile("st.release.gpu.global.s32 [%0], %1;" ::"l"(counter), "r"(blocks) : "memory");
-}
-#endif
-
 INLINE LOCAL scalar *my_place(LOCAL scalar *tile, int i, int j) {
     return tile + place(my_row(i), my_col(j), COLS);
 }

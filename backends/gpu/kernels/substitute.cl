@@ -60,6 +60,3 @@ KERNEL {
         if (n < b_lines)
             *at(b, 0, n) = my_line[n * line_hop];
 }
-
-#undef T
-#undef B

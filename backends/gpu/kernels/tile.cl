@@ -1,9 +1,10 @@
 /* A group's ROWS × COLS tile of sums, spread over its threads' registers. Only this file knows
  * which thread holds what, and which instruction multiplies. */
 
-/* The update takes both factors from shared memory. In the other kernels few threads need each
+/* The updates take both factors from shared memory. In the other kernels few threads need each
  * element of the left factor, so they load it straight into registers. */
-enum { IS_UPDATE = IS_KERNEL(update_small) || IS_KERNEL(update_large) };
+enum { IS_HUGE = IS_KERNEL(update_huge) };
+enum { IS_UPDATE = IS_KERNEL(update_small) || IS_KERNEL(update_large) || IS_HUGE };
 
 #if MMA
 /* Single precision is summed in double: the tensor cores do that faster than FP32 FMA. */
@@ -79,6 +80,21 @@ INLINE void set_sum(sums *s, int i, int j, scalar x) {
     s->at[0][i][j] = re(x);
 }
 
+/* The thread's first columns of sums drop out, and the others take their place. */
+INLINE void shift_sums(sums *s, int columns) {
+    FOR_MY_SUMS {
+        s->at[IM][i][j] = s->at[IM][i][LESSER(j + columns, MY_COLS - 1)];
+        if (IS_COMPLEX)
+            s->at[0][i][j] = s->at[0][i][LESSER(j + columns, MY_COLS - 1)];
+    }
+}
+
+INLINE void add_to_sum(sums *s, int i, int j, scalar x) {
+    s->at[0][i][j] += re(x);
+    if (IS_COMPLEX)
+        s->at[IM][i][j] += im(x);
+}
+
 INLINE void clear_sums(sums *s) {
     FOR_MY_SUMS set_sum(s, i, j, make(0, 0));
 }
@@ -111,31 +127,29 @@ INLINE void store_sums(view b, const sums *s, int rows, int cols) {
     }
 }
 
-/* c += left·right, for one STEP of the depth. */
+/* c += left·right, for one STEP of the depth, and the first count of right's factors. */
 INLINE void add_real_products(summand c[MY_ROWS][MY_COLS], const summand *left,
-                              const summand *right) {
+                              const summand *right, int count) {
 #if MMA
     UNROLL
     for (int i = 0; i < MY_ROWS; i += 2) {
         UNROLL
-        for (int j = 0; j < MY_COLS; j += 2)
-            asm("mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64 "
-                "{%0, %1, %2, %3}, {%4, %5}, {%6}, {%0, %1, %2, %3};"
-                : "+d"(c[i][j]), "+d"(c[i][j + 1]), "+d"(c[i + 1][j]), "+d"(c[i + 1][j + 1])
-                : "d"(left[i]), "d"(left[i + 1]), "d"(right[j / 2]));
+        for (int j = 0; j < MY_FACTORS; j++)
+            if (j < count)
+                multiply_in_warp(&c[i][2 * j], &c[i + 1][2 * j], &left[i], right[j]);
     }
 #else
-    FOR_MY_SUMS c[i][j] = fma(left[i], right[j], c[i][j]);
+    FOR_MY_SUMS c[i][j] = j < count ? fma(left[i], right[j], c[i][j]) : c[i][j];
 #endif
 }
 
 /* A tile in shared memory has a line for each k of the depth. The padding and the skew keep both
  * the multiply's reads and the loads along k off each other's banks. */
 #define PITCH(length) ((length) + (MMA ? 32 / ELEMENT_BYTES : 1))
-enum { SLAB = IS_UPDATE ? 8 : 16 };
+enum { SLAB = (IS_UPDATE && !IS_HUGE) || IS_KERNEL(sweep) ? 8 : 16 };
 
 INLINE int place(int k, int x, int length) {
-    int skew = MMA ? k % SLAB / 4 * (128 / ELEMENT_BYTES / SLAB) : 0;
+    int skew = MMA && !IS_HUGE ? k % SLAB / 4 * (128 / ELEMENT_BYTES / SLAB) : 0;
     return k * PITCH(length) + skew + x;
 }
 
@@ -155,9 +169,9 @@ INLINE void read_right(right_factors *right, LOCAL const scalar *tile, int k) {
         right->at[j] = tile[my_factor(j) - my_factor(0)];
 }
 
-/* s −= left·right */
-INLINE void subtract_step(sums *s, const left_factors *left, bool conjugate,
-                          const right_factors *right) {
+/* s −= left·right, with the first count of right's factors. */
+INLINE void subtract_in_part(sums *s, const left_factors *left, bool conjugate,
+                             const right_factors *right, int count) {
     summand minus_re[MY_ROWS], plus_im[MY_ROWS], minus_im[MY_ROWS];
     UNROLL
     for (int i = 0; i < MY_ROWS; i++) {
@@ -171,12 +185,17 @@ INLINE void subtract_step(sums *s, const left_factors *left, bool conjugate,
         right_re[j] = re(right->at[j]);
         right_im[j] = im(right->at[j]);
     }
-    add_real_products(s->at[0], minus_re, right_re);
+    add_real_products(s->at[0], minus_re, right_re, count);
     if (IS_COMPLEX) {
-        add_real_products(s->at[IM], minus_re, right_im);
-        add_real_products(s->at[0], plus_im, right_im);
-        add_real_products(s->at[IM], minus_im, right_re);
+        add_real_products(s->at[IM], minus_re, right_im, count);
+        add_real_products(s->at[0], plus_im, right_im, count);
+        add_real_products(s->at[IM], minus_im, right_re, count);
     }
+}
+
+INLINE void subtract_step(sums *s, const left_factors *left, bool conjugate,
+                          const right_factors *right) {
+    subtract_in_part(s, left, conjugate, right, MY_FACTORS);
 }
 
 /* A thread's share in copying SLAB lines of a depth × length matrix to shared memory. Neighbouring
@@ -185,21 +204,43 @@ typedef struct {
     GLOBAL const scalar *source;
     long hop;
     int k, place, length_left;
+    int per_k, per_x; /* the strides in shared memory, but for the skew */
 } loader;
 
-enum { LOADERS_PER_LINE = THREADS / SLAB };
+/* A chunk cannot be turned on its way. So update_huge gives a matrix that lies along k a line for
+ * each x instead. */
+enum { CHUNK = IS_HUGE ? GPU_CHUNK_BYTES / ELEMENT_BYTES : 1, TURNED_PITCH = SLAB + 4 };
+enum { LOADERS_PER_LINE = THREADS / SLAB, HOP = LOADERS_PER_LINE * CHUNK };
+
+#define SLAB_ELEMENTS(length) (IS_HUGE ? (length)*TURNED_PITCH : SLAB * PITCH(length))
 
 INLINE loader loader_of(view m, int cols, int length) {
-    int k = has_contiguous_columns(m) ? THREAD % SLAB : THREAD / LOADERS_PER_LINE;
-    int x = has_contiguous_columns(m) ? THREAD / SLAB : THREAD % LOADERS_PER_LINE;
-    loader l = {at(m, k, x), LOADERS_PER_LINE * m.across, k, place(k, x, length), cols - x};
+    bool along_k = has_contiguous_columns(m);
+    int k = along_k ? THREAD * CHUNK % SLAB : THREAD / LOADERS_PER_LINE;
+    int x = along_k ? THREAD * CHUNK / SLAB : THREAD % LOADERS_PER_LINE * CHUNK;
+    loader l = {at(m, k, x), HOP * m.across, k, place(k, x, length), cols - x, PITCH(length), 1};
+    if (IS_HUGE && along_k) {
+        l.per_k = 1;
+        l.per_x = TURNED_PITCH;
+        l.place = k + x * TURNED_PITCH;
+    }
     return l;
 }
 
-INLINE void load_slab(LOCAL scalar *tile, int length, loader l, long offset, int depth) {
+/* Takes the thread's elements before first as zeros too. */
+INLINE void load_slab_from(LOCAL scalar *tile, int length, loader l, long offset, int depth,
+                           int first) {
     GLOBAL const scalar *source = l.source + offset;
     int length_left = l.k < depth ? l.length_left : 0;
     UNROLL
-    for (int x = 0; x < length; x += LOADERS_PER_LINE, source += l.hop)
-        start_copy(tile + l.place + x, source, x < length_left);
+    for (int x = 0; x < length; x += HOP, source += l.hop) {
+        if (IS_HUGE)
+            start_chunk_copy(tile + l.place + x * l.per_x, source, x < length_left);
+        else
+            start_copy(tile + l.place + x, source, x >= first && x < length_left);
+    }
+}
+
+INLINE void load_slab(LOCAL scalar *tile, int length, loader l, long offset, int depth) {
+    load_slab_from(tile, length, l, offset, depth, 0);
 }

@@ -1,9 +1,10 @@
 /* b = alpha·b − a·c, one tile for each group, with the factors in a ring of slabs. */
 enum {
-    LEFT_ELEMENTS = SLAB * PITCH(ROWS),
-    STAGE_ELEMENTS = LEFT_ELEMENTS + SLAB * PITCH(COLS),
+    LEFT_ELEMENTS = SLAB_ELEMENTS(ROWS),
+    STAGE_ELEMENTS = LEFT_ELEMENTS + SLAB_ELEMENTS(COLS),
     /* NVIDIA's OpenCL has just under 48 KiB. */
-    STAGES = MMA ? LESSER(5, 48000 / (STAGE_ELEMENTS * ELEMENT_BYTES)) : 2,
+    ROOM = IS_HUGE ? GPU_ROOMY_BYTES : 48000,
+    STAGES = MMA ? LESSER(5, ROOM / (STAGE_ELEMENTS * ELEMENT_BYTES)) : 2,
     /* Groups that run together cover this many rows of tiles, and so share factors in the cache. */
     BAND = 12,
     /* How much of the product is left when b is called into the cache. */
@@ -15,12 +16,16 @@ typedef struct {
     right_factors right;
 } factors;
 
-INLINE void read_factors(factors *f, LOCAL const scalar *stage, int k) {
-    LOCAL const scalar *line = stage + place(k, 0, ROWS) + my_depth() * PITCH(ROWS) + my_row(0);
+INLINE void read_factors(factors *f, LOCAL const scalar *stage, int k, loader a, loader c) {
+    int skew = place(k, 0, ROWS) - k * PITCH(ROWS);
+    LOCAL const scalar *left = stage + skew + (k + my_depth()) * a.per_k;
+    LOCAL const scalar *right = stage + LEFT_ELEMENTS + skew + (k + my_depth()) * c.per_k;
     UNROLL
     for (int i = 0; i < MY_ROWS; i++)
-        f->left.at[i] = line[my_row(i) - my_row(0)];
-    read_right(&f->right, stage + LEFT_ELEMENTS, k);
+        f->left.at[i] = left[my_row(i) * a.per_x];
+    UNROLL
+    for (int j = 0; j < MY_FACTORS; j++)
+        f->right.at[j] = right[my_factor(j) * c.per_x];
 }
 
 /* All groups reach their end together, and would then all wait for memory. */
@@ -29,11 +34,12 @@ INLINE void prefetch_tile(view b, int rows, int cols) {
     enum { SECTOR = 64 / ELEMENT_BYTES };
     bool goes_down = has_contiguous_columns(b);
     int sectors = (goes_down ? ROWS : COLS) / SECTOR;
-    _Pragma("unroll 1") for (int e = THREAD; e < ROWS * COLS / SECTOR; e += THREADS) {
+    ROLLED
+    for (int e = THREAD; e < ROWS * COLS / SECTOR; e += THREADS) {
         int i = goes_down ? e % sectors * SECTOR : e / sectors;
         int j = goes_down ? e / sectors : e % sectors * SECTOR;
         if (i < rows && j < cols)
-            asm volatile("prefetch.global.L2 [%0];" ::"l"(at(b, i, j)));
+            prefetch(at(b, i, j));
     }
 #endif
 }
@@ -62,7 +68,8 @@ INLINE void add_sums(scalar alpha, view b, const sums *s, int rows, int cols) {
 }
 
 KERNEL {
-    SHARED scalar ring[STAGES * STAGE_ELEMENTS];
+    SHARED scalar own_ring[IS_HUGE ? 1 : STAGES * STAGE_ELEMENTS];
+    LOCAL scalar *ring = IS_HUGE ? (LOCAL scalar *)roomy_shared : own_ring;
     long tiles_down = ceil_div(p.rows, ROWS);
     long tiles_across = ceil_div(p.cols, COLS);
     long item = (p.first_group + GROUP) / (tiles_down * tiles_across);
@@ -97,7 +104,7 @@ KERNEL {
     /* Factors are read a step ahead. So a slab is spent, and can be loaded again, before its last
      * step is multiplied, and that multiply hides the wait for the next slab. */
     factors now, next;
-    read_factors(&next, ring, 0);
+    read_factors(&next, ring, 0, from_a, from_c);
     LOCAL scalar *stage = ring;
     int time_to_prefetch = STAGES * SLAB + GREATER(depth - PREFETCH_DEPTH, 0) / SLAB * SLAB;
     for (int ahead = STAGES * SLAB; ahead < depth + STAGES * SLAB; ahead += SLAB) {
@@ -113,7 +120,7 @@ KERNEL {
                 stage =
                     stage == ring + (STAGES - 1) * STAGE_ELEMENTS ? ring : stage + STAGE_ELEMENTS;
             }
-            read_factors(&next, stage, k % SLAB);
+            read_factors(&next, stage, k % SLAB, from_a, from_c);
             subtract_step(&s, &now.left, HAS(CONJUGATE), &now.right);
             if (k == SLAB) {
                 load_slab(spent, ROWS, from_a, ahead * a.down, depth - ahead);

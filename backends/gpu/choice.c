@@ -1,0 +1,147 @@
+#include "choice.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+/* The orders of solves are for real types, and halved for complex ones. */
+enum {
+    ALWAYS_SWEPT = 128,
+    SWEPT_LEAF = 256,
+    CHAINED_LEAF = 512,
+    MULTIPLY_LEAF = 256,
+    THINNEST_PANEL = 256,
+    MOST_PANELS = 32, /* each is a frame on the caller's stack */
+    LEAST_HUGE_DEPTH = 512
+};
+
+static gpu_geometry geometry(const tb_context *context, const tb_problem *p, gpu_kernel kernel) {
+    return gpu_geometry_of(&context->limits, p->type, kernel);
+}
+
+static int64_t parts_of(const tb_problem *p) {
+    return tb_is_complex(p->type) ? 2 : 1;
+}
+
+/* The sweep's tile is the transpose of b's. */
+int64_t gpu_strips(const tb_context *context, const tb_problem *p, gpu_kernel kernel) {
+    gpu_geometry g = geometry(context, p, kernel);
+    return tb_ceil_div(p->b.cols, kernel == GPU_sweep ? g.rows : g.cols) * p->batch;
+}
+
+int64_t gpu_tiles(const tb_context *context, const tb_problem *p, gpu_kernel kernel) {
+    return tb_ceil_div(p->b.rows, geometry(context, p, kernel).rows) *
+           gpu_strips(context, p, kernel);
+}
+
+/* Whether tiles, this many to a multiprocessor, keep the device busy enough to their last wave. */
+static bool fills_waves(const tb_context *context, const tb_problem *p, gpu_kernel kernel,
+                        int64_t resident, int64_t percent) {
+    int64_t tiles = gpu_tiles(context, p, kernel);
+    return 100 * tiles >= percent * tb_round_up(tiles, resident * context->limits.units);
+}
+
+/* A sweep saves a launch and the inverses' trip through memory, but has one group for a strip. */
+bool gpu_has_swept_leaves(const tb_context *context, const tb_problem *p) {
+    if (!context->limits.has_mma || p->operation != TB_SOLVE || p->blocks)
+        return false;
+    if (context->is_for_check)
+        return context->under_check == GPU_sweep;
+    return p->b.rows * parts_of(p) <= ALWAYS_SWEPT ||
+           10 * gpu_strips(context, p, GPU_sweep) >= 8L * context->limits.units;
+}
+
+/* A chained solve takes any order. It is split only for updates that can fill the device. */
+bool gpu_is_small_enough(const tb_context *context, const tb_problem *p) {
+    int64_t order = p->b.rows;
+    if (!context->limits.has_mma)
+        return order <= GPU_GRANULE;
+    if (p->operation == TB_MULTIPLY)
+        return order <= MULTIPLY_LEAF;
+    if (p->operation == TB_INVERT)
+        return order <= (p->batch > 8 ? GPU_GRANULE : GPU_INVERSION_LEAF);
+    if (gpu_has_swept_leaves(context, p))
+        return order * parts_of(p) <= SWEPT_LEAF;
+    int64_t large_tiles =
+        order / 2 * p->b.cols * parts_of(p) * p->batch / (GPU_GRANULE * GPU_GRANULE / 2);
+    return order * parts_of(p) <= CHAINED_LEAF || p->b.cols < GPU_GRANULE ||
+           10 * large_tiles < 19L * context->limits.units;
+}
+
+/* A tile pays for its start, and for reading and writing b, in each update. So rows are updated
+ * just once, from all the rows above, in the thinnest panels that fill whole waves. */
+int64_t gpu_panel_rows(const tb_context *context, const tb_problem *p) {
+    if (!context->limits.has_mma || p->operation != TB_SOLVE)
+        return 0;
+    tb_problem panel = *p;
+    for (panel.b.rows = THINNEST_PANEL; panel.b.rows < p->b.rows / 2; panel.b.rows += GPU_GRANULE)
+        if (fills_waves(context, &panel, GPU_update_large, 2, 94))
+            return panel.b.rows * MOST_PANELS >= p->b.rows ? panel.b.rows : 0;
+    return 0;
+}
+
+/* A narrow tile shortens each step down the chain of blocks, and a wide one reads the triangle
+ * less often. The costs are in microseconds. */
+gpu_kernel gpu_solve_kernel(const tb_context *context, const tb_problem *p, int64_t blocks) {
+    static const double step[] = {2.3, 2.8, 4.0, 6.5};
+    static const double pass[] = {1.0, 1.0, 1.15, 1.9};
+    if (context->is_for_check)
+        return context->under_check;
+    gpu_kernel best = GPU_solve_8;
+    double least = INFINITY;
+    for (gpu_kernel kernel = GPU_solve_8; kernel <= GPU_solve_64; kernel++) {
+        double passes = (double)(gpu_strips(context, p, kernel) * blocks * (blocks + 3)) / 2;
+        double cost = hypot((double)blocks * step[kernel - GPU_solve_8],
+                            passes * pass[kernel - GPU_solve_8] / context->limits.units);
+        if (cost < least) {
+            least = cost;
+            best = kernel;
+        }
+    }
+    return best;
+}
+
+/* Sums are stored fastest down b's columns, and chunks are copied in the order of their addresses.
+ * The kernels can conjugate a, but not c. */
+tb_problem gpu_turned_update(tb_problem p) {
+    if (llabs(p.b.row_stride) > llabs(p.b.col_stride) && !(p.conjugate && tb_is_complex(p.type))) {
+        tb_matrix a = p.a;
+        p.a = tb_transposed(p.c);
+        p.b = tb_transposed(p.b);
+        p.c = tb_transposed(a);
+    }
+    if (p.a.row_stride < 0) {
+        p.a = tb_rows_reversed(p.a);
+        p.b = tb_rows_reversed(p.b);
+    }
+    if (p.a.col_stride < 0) {
+        p.a = tb_cols_reversed(p.a);
+        p.c = tb_rows_reversed(p.c);
+    }
+    if (p.c.col_stride < 0) {
+        p.b = tb_cols_reversed(p.b);
+        p.c = tb_cols_reversed(p.c);
+    }
+    return p;
+}
+
+static bool lies_in_whole_chunks(const tb_matrix *m, triblas_type type) {
+    tb_matrix lines = m->row_stride == 1 ? *m : tb_transposed(*m);
+    int64_t counts = lines.offset | lines.rows | lines.col_stride | lines.item_stride;
+    return lines.row_stride == 1 && !m->items && (uintptr_t)m->base % GPU_CHUNK_BYTES == 0 &&
+           counts % (GPU_CHUNK_BYTES / tb_element_size(type)) == 0;
+}
+
+/* Larger tiles are faster and draw less power, but take longer to start and to end. */
+gpu_kernel gpu_update_kernel(const tb_context *context, const tb_problem *turned) {
+    const tb_problem *p = turned;
+    if (context->is_for_check)
+        return context->under_check;
+    int64_t narrowest = tb_min(p->b.rows, p->b.cols);
+    if (geometry(context, p, GPU_update_huge).wanted_threads && p->a.cols >= LEAST_HUGE_DEPTH &&
+        narrowest >= GPU_GRANULE && lies_in_whole_chunks(&p->a, p->type) &&
+        lies_in_whole_chunks(&p->c, p->type) && fills_waves(context, p, GPU_update_huge, 1, 90))
+        return GPU_update_huge;
+    bool is_large = narrowest > geometry(context, p, GPU_update_small).cols &&
+                    fills_waves(context, p, GPU_update_large, 2, 80);
+    return is_large ? GPU_update_large : GPU_update_small;
+}

@@ -1,0 +1,28 @@
+/* Which kernel takes a problem on device data, and at what size. The rules were measured on an
+ * H100, and scale with the number of multiprocessors. */
+#ifndef GPU_CHOICE_H
+#define GPU_CHOICE_H
+
+#include "launch.h"
+
+enum { GPU_GRANULE = 128, GPU_SUBSTITUTION_ORDER = 32, GPU_INVERSION_LEAF = 2048 };
+
+/* How many of a kernel's tiles cover b, and how many strips of them. */
+int64_t gpu_tiles(const tb_context *context, const tb_problem *p, gpu_kernel kernel);
+int64_t gpu_strips(const tb_context *context, const tb_problem *p, gpu_kernel kernel);
+
+/* Whether p's leaves are for the sweep kernel, which needs no inverted blocks beforehand. */
+bool gpu_has_swept_leaves(const tb_context *context, const tb_problem *p);
+/* Whether a solve, multiply or inversion is better taken whole than split. */
+bool gpu_is_small_enough(const tb_context *context, const tb_problem *p);
+/* For tb_engine's panel_rows. */
+int64_t gpu_panel_rows(const tb_context *context, const tb_problem *p);
+
+/* For a solve that has this many inverted blocks. */
+gpu_kernel gpu_solve_kernel(const tb_context *context, const tb_problem *p, int64_t blocks);
+
+/* The same update, turned to the layout that the kernels like best. */
+tb_problem gpu_turned_update(tb_problem p);
+gpu_kernel gpu_update_kernel(const tb_context *context, const tb_problem *turned);
+
+#endif

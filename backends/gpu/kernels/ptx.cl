@@ -1,0 +1,85 @@
+/* The NVIDIA instructions that the MMA kernels need, and that neither language names. */
+#if MMA && !defined(GPU_PTX)
+#define GPU_PTX
+
+/* Copies an element, or a zero, in the background, until AWAIT_COPIES has let all but the latest
+ * few batches of copies finish. */
+INLINE void start_copy(LOCAL void *to, GLOBAL const void *source, bool is_inside) {
+    asm volatile("cp.async.ca.shared.global [%0], [%1], %2, %3;" ::"r"(SHARED_ADDRESS(to)),
+                 "l"(source), "n"(GPU_ELEMENT), "r"(is_inside ? GPU_ELEMENT : 0)
+                 : "memory");
+}
+
+#if ROOMY
+/* The same for an aligned chunk, which need not pass through the L1 cache. */
+INLINE void start_chunk_copy(void *to, const void *source, bool is_inside) {
+    asm volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;" ::"r"(SHARED_ADDRESS(to)),
+                 "l"(source), "r"(is_inside ? 16 : 0)
+                 : "memory");
+}
+
+/* Returns once the kernels ahead in the stream have finished, and their writes can be seen. */
+INLINE void await_earlier_kernels(void) {
+    asm volatile("griddepcontrol.wait;" ::: "memory");
+}
+
+/* The shared memory that the launch asked for. */
+extern __shared__ __align__(16) char roomy_shared[];
+#endif
+
+#define END_BATCH_OF_COPIES() asm volatile("cp.async.commit_group;" ::: "memory")
+#define AWAIT_COPIES(pending) asm volatile("cp.async.wait_group %0;" ::"n"(pending) : "memory")
+
+INLINE void prefetch(GLOBAL const void *address) {
+    asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
+}
+
+/* A warp's 16 × 8 sums += 16 × 4 left factors · 4 × 8 right factors. Lane 4·g + t has the sums of
+ * rows g and g + 8 in columns 2·t and 2·t + 1; left(g, t) and left(g + 8, t); and right(t, g). */
+INLINE void multiply_in_warp(double *upper, double *lower, const double *left, double right) {
+    asm("mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64 "
+        "{%0, %1, %2, %3}, {%4, %5}, {%6}, {%0, %1, %2, %3};"
+        : "+d"(upper[0]), "+d"(upper[1]), "+d"(lower[0]), "+d"(lower[1])
+        : "d"(left[0]), "d"(left[1]), "d"(right));
+}
+
+INLINE bool any_in_warp(bool mine) {
+    int any;
+    asm volatile("{.reg .pred p; setp.ne.s32 p, %1, 0; vote.sync.any.pred p, p, -1;"
+                 "selp.s32 %0, 1, 0, p;}"
+                 : "=r"(any)
+                 : "r"((int)mine));
+    return any;
+}
+
+/* The value that another lane of the warp gives. */
+INLINE double from_lane(double mine, int lane) {
+    asm volatile("{.reg .b32 low, high; mov.b64 {low, high}, %0;"
+                 "shfl.sync.idx.b32 low, low, %1, 31, -1; shfl.sync.idx.b32 high, high, %1, 31, -1;"
+                 "mov.b64 %0, {low, high};}"
+                 : "+d"(mine)
+                 : "r"(lane));
+    return mine;
+}
+
+/* The last ticket leaves the counter at zero. */
+INLINE int take_ticket(GLOBAL int *counter, int groups) {
+    int ticket;
+    asm volatile("atom.global.inc.u32 %0, [%1], %2;"
+                 : "=r"(ticket)
+                 : "l"(counter), "r"(groups - 1)
+                 : "memory");
+    return ticket;
+}
+
+INLINE int read_progress(GLOBAL const int *counter) {
+    int blocks;
+    asm volatile("ld.acquire.gpu.global.s32 %0, [%1];" : "=r"(blocks) : "l"(counter) : "memory");
+    return blocks;
+}
+
+INLINE void publish_progress(GLOBAL int *counter, int blocks) {
+    asm volatile("st.release.gpu.global.s32 [%0], %1;" ::"l"(counter), "r"(blocks) : "memory");
+}
+
+#endif

@@ -1,0 +1,105 @@
+/* A runtime whose device is the CPU. It runs the source of the MMA kernels, which no OpenCL device
+ * but NVIDIA's can, under the plans that an H100 with few multiprocessors would get. */
+#include "group.h"
+#include "runtime.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef const void *buffer;
+typedef void kernel_function(buffer, buffer, buffer, buffer, buffer, buffer, buffer, buffer, buffer,
+                             gpu_parameters);
+
+/* Weak, since a type may lack a kernel. */
+#define DECLARE(name, ...)                                                                         \
+    __attribute__((weak)) kernel_function s_##name, d_##name, c_##name, z_##name;
+#define LIST(name, ...) {s_##name, d_##name, c_##name, z_##name},
+GPU_KERNELS(DECLARE)
+static kernel_function *const kernels[][4] = {GPU_KERNELS(LIST)};
+
+/* For the tests, which ask what a call used. */
+__attribute__((visibility("default"))) int emulated_launches[GPU_KERNEL_COUNT];
+
+/* Devices and queues have no state. */
+static char anything;
+
+static struct {
+    kernel_function *kernel;
+    const buffer *buffers;
+    const gpu_parameters *parameters;
+} launch;
+
+static void call_kernel(void) {
+    const buffer *b = launch.buffers;
+    launch.kernel(b[0], b[1], b[2], b[3], b[4], b[5], b[6], b[7], b[8], *launch.parameters);
+}
+
+// NOLINTBEGIN(misc-unused-parameters)
+
+void gpu_launch(gpu_queue *queue, triblas_type type, gpu_kernel kernel, int64_t groups, int threads,
+                const void *const buffers[GPU_BUFFER_COUNT], const gpu_parameters *parameters,
+                tb_report *report) {
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    pthread_mutex_lock(&lock);
+    launch.kernel = kernels[kernel][type];
+    emulated_launches[kernel]++;
+    launch.buffers = buffers;
+    launch.parameters = parameters;
+    for (unsigned group = 0; group < groups && !report->status; group++)
+        run_group(group, threads, call_kernel);
+    pthread_mutex_unlock(&lock);
+}
+
+gpu_device *gpu_device_of_queue(void *native, gpu_limits *limits, tb_report *report) {
+    *limits = (gpu_limits){.summary = {.name = "MMA emulator", .count = 1, .has_double = true},
+                           .has_mma = true,
+                           .is_roomy = true,
+                           .units = 4,
+                           .memory = 1 << 30,
+                           .largest_allocation = 1 << 30};
+    return (gpu_device *)&anything;
+}
+
+gpu_device *gpu_pick_device(const tb_config *config, gpu_limits *limits, tb_report *report) {
+    return gpu_device_of_queue(NULL, limits, report);
+}
+
+/* New memory holds NaN. */
+void *gpu_allocate(gpu_device *device, int64_t bytes, tb_report *report) {
+    void *memory = malloc((size_t)bytes);
+    if (!memory)
+        abort();
+    return memset(memory, 0xff, (size_t)bytes);
+}
+
+void gpu_upload(gpu_queue *queue, void *buffer, int64_t offset, const void *host, int64_t bytes,
+                tb_report *report) {
+    memcpy((char *)buffer + offset, host, (size_t)bytes);
+}
+
+void gpu_download(gpu_queue *queue, void *host, const void *buffer, int64_t offset, int64_t bytes,
+                  tb_report *report) {
+    memcpy(host, (const char *)buffer + offset, (size_t)bytes);
+}
+
+// clang-format off
+void gpu_close_device(gpu_device *device) {}
+gpu_thread_state gpu_enter(gpu_device *device, tb_report *report) { return (gpu_thread_state){0}; }
+void gpu_leave(gpu_device *device, gpu_thread_state previous) {}
+gpu_queue *gpu_new_queue(gpu_device *device, tb_report *report) { return (gpu_queue *)&anything; }
+gpu_queue *gpu_borrow_queue(gpu_device *device, void *native, tb_report *report) { return (gpu_queue *)&anything; }
+void gpu_close_queue(gpu_queue *queue) {}
+void gpu_free(gpu_device *device, void *buffer) { free(buffer); }
+gpu_pinned gpu_pin(gpu_queue *queue, int64_t bytes, tb_report *report) { return (gpu_pinned){gpu_allocate(NULL, bytes, report), NULL}; }
+void gpu_unpin(gpu_queue *queue, gpu_pinned pinned) { free(pinned.memory); }
+int64_t gpu_buffer_size(gpu_device *device, const void *buffer, bool is_output, tb_report *report) { return INT64_MAX; }
+uint64_t gpu_buffer_identity(const void *buffer) { return 0; }
+int gpu_build(gpu_device *device, triblas_type type, gpu_kernel kernel, tb_report *report) { return GPU_LARGEST_GROUP; }
+void gpu_flush(gpu_queue *queue, tb_report *report) {}
+void gpu_finish(gpu_queue *queue, tb_report *report) {}
+void gpu_wait_for_events(gpu_queue *queue, uint32_t count, const void *events, tb_report *report) {}
+void gpu_record_event(gpu_queue *queue, void *event, tb_report *report) {}
+// clang-format on
+
+// NOLINTEND(misc-unused-parameters)

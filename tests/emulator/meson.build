@@ -1,0 +1,17 @@
+# The kernels are compiled as nvcc takes them, in namespaces, so by the C++ compiler.
+cxx = find_program('c++', required: false)
+if not cxx.found() or meson.is_cross_build() or not cc.compiles('_Float16 half;')
+  subdir_done()
+endif
+emulated_kernels = []
+foreach letter, shape : types
+  emulated_kernels += custom_target(
+    output: f'kernels_@letter@.o', input: ahead_of_time,
+    depend_files: [ahead_of_time_sources, files('cuda_fp16.h', 'group.h')],
+    command: [cxx, '-x', 'c++', '-c', '-O2', '-fPIC', '-fvisibility=hidden', '-fno-exceptions',
+              '-fno-strict-aliasing', '-I' + meson.current_source_dir(), '-I' + kernel_directories[1], '-DMMA=1',
+              '-DREAL_BYTES=@0@'.format(shape[0]), '-DPARTS=@0@'.format(shape[1]),
+              f'-Dtriblas_=@letter@_', '@INPUT@', '-o', '@OUTPUT@'])
+endforeach
+shared_module('emulator', 'adapter.c', 'group.c', emulated_kernels, dependencies: gpu,
+              c_args: '-Wno-unused-parameter', gnu_symbol_visibility: 'hidden', link_args: stay_loaded)
