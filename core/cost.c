@@ -16,8 +16,9 @@ enum { LEAST_COLUMNS = 5 };
 static const double START_SECONDS = 0.5;
 static const double LONG_PROBE_SECONDS = 0.005;
 
-/* A call's time is a sum of these amounts, each at its own rate. */
-enum { CALLS, BYTES_OF_B, BYTES_OF_A, FLOPS, TERMS };
+/* A call's time is a sum of these amounts, each at its own rate. Rows cost by themselves, since
+ * threads and kernels take turns down the triangle. */
+enum { CALLS, ROWS, INVERTED_ROWS, BYTES_OF_B, BYTES_OF_A, FLOPS, TERMS };
 
 typedef struct {
     double seconds_for[TERMS];
@@ -33,6 +34,10 @@ static rates on_cpu[TYPES], on_gpu[TYPES];
 static double amount(const tb_problem *p, int term) {
     double column = (double)(p->b.rows * p->batch * tb_element_size(p->type));
     double triangle = column * (double)p->b.rows / 2;
+    if (term == ROWS)
+        return (double)p->b.rows * (tb_is_factored(p) ? 2 : 1);
+    if (term == INVERTED_ROWS)
+        return p->operation == TB_INVERT ? (double)p->b.rows : 0;
     if (term == BYTES_OF_B)
         return p->operation == TB_INVERT ? triangle : column * (double)p->b.cols;
     if (term == BYTES_OF_A)
@@ -67,7 +72,7 @@ static bool is_worth_a_start(const tb_problem *p) {
     return spent + per_flop * tb_flops(p) > START_SECONDS;
 }
 
-enum { PROBE_BYTES = 32 << 20 };
+enum { PROBE_BYTES = 64 << 20 };
 
 /* A solve with a unit triangle of zeros. */
 static tb_problem probe(triblas_type type, int64_t order, int64_t columns, const char *memory) {
@@ -76,8 +81,15 @@ static tb_problem probe(triblas_type type, int64_t order, int64_t columns, const
                         .unit = true,
                         .alpha.re = 1,
                         .a = tb_dense(memory, 0, order, order),
-                        .b = tb_dense(memory + PROBE_BYTES, 0, order, columns),
+                        .b = tb_dense(memory, order * order, order, columns),
                         .batch = 1};
+}
+
+static tb_problem inversion_probe(triblas_type type, int64_t order, const char *memory) {
+    tb_problem p = probe(type, order, order, memory);
+    p.operation = TB_INVERT;
+    p.a = (tb_matrix){0};
+    return p;
 }
 
 /* The first run builds kernels and allocates. */
@@ -96,19 +108,22 @@ static double time_probe(const tb_module *module, const tb_problem *p, tb_report
  * after the other terms, but no less than a share that can be measured. */
 static rates measure(const tb_module *module, triblas_type type, char *memory, tb_report *report) {
     int64_t elements = PROBE_BYTES / tb_element_size(type);
+    int64_t longest = (int64_t)sqrt((double)elements) - 8;
     tb_problem p[TERMS] = {[CALLS] = probe(type, 128, 128, memory),
-                           [BYTES_OF_B] = probe(type, 32, elements / 32, memory),
-                           [BYTES_OF_A] = probe(type, 1280, 20, memory)};
+                           [ROWS] = probe(type, 512, 32, memory),
+                           [INVERTED_ROWS] = inversion_probe(type, 384, memory),
+                           [BYTES_OF_B] = probe(type, 32, elements / 64, memory),
+                           [BYTES_OF_A] = probe(type, longest / 128 * 128, 8, memory)};
     double seconds[TERMS] = {0};
     for (int term = 0; term < FLOPS; term++)
         seconds[term] = time_probe(module, &p[term], report);
     /* Only as large as it takes to see the arithmetic, so that a slow device costs little. */
-    for (int64_t n = 512; n * n <= elements && seconds[FLOPS] < LONG_PROBE_SECONDS; n *= 2) {
+    for (int64_t n = 512; 2 * n * n <= elements && seconds[FLOPS] < LONG_PROBE_SECONDS; n *= 2) {
         p[FLOPS] = probe(type, n, n, memory);
         seconds[FLOPS] = time_probe(module, &p[FLOPS], report);
     }
     rates r = {0};
-    for (int step = 0; step < 8 * TERMS; step++) {
+    for (int step = 0; step < 30 * TERMS; step++) {
         int term = TERMS - 1 - step % TERMS;
         r.seconds_for[term] = 0;
         double rest = fmax(seconds[term] - predict(&r, &p[term]), seconds[term] / 16);
@@ -135,7 +150,7 @@ static void measure_type(triblas_type type, char *memory) {
         tb_begin(&report);
         on_gpu[type] = (rates){{[CALLS] = 1e9}};
         if (backend != TB_CPU && (tb_device_of(backend)->has_double || !tb_is_double(type))) {
-            memset(memory, 0, 2 * (size_t)PROBE_BYTES);
+            memset(memory, 0, PROBE_BYTES);
             on_cpu[type] = measure(tb_load(TB_CPU, &report), type, memory, &report);
             const tb_module *module = tb_load(backend, &report);
             on_gpu[type] = module ? measure(module, type, memory, &report) : on_gpu[type];
@@ -157,7 +172,7 @@ tb_backend tb_cheapest_backend(const tb_problem *p, const char **reason) {
     *reason = "not yet worth starting a GPU";
     if (gpu != TB_CPU && !is_measured[p->type] && (gpu || is_worth_a_start(p)) &&
         !tb_is_inside_dlopen() && !atomic_exchange(&is_measuring, true)) {
-        char *memory = malloc(2 * (size_t)PROBE_BYTES);
+        char *memory = malloc(PROBE_BYTES);
         if (memory && !is_measured[p->type])
             measure_type(p->type, memory);
         free(memory);

@@ -71,6 +71,10 @@ def test_tiles_in_every_precision(gpu, dtype, rng):
     checks.assert_solves("LUNN", 1, a, b, x.value())
 
 
+# For tests of the portable kernels, where NVIDIA's driver is named there.
+POCL_ALONE = {"OCL_ICD_FILENAMES": ""}
+
+
 def on_opencl(*arguments, **settings):
     library.require("opencl")
     return shimmed(*arguments, **{"backend": "opencl", "log": "calls", **settings})
@@ -113,7 +117,7 @@ def test_a_device_that_computes_wrongly_steps_aside():
     ids=str,
 )
 def test_one_wrong_kernel_among_good_ones_is_caught(kernel, call):
-    one_unit = {"POCL_MAX_PTHREAD_COUNT": 1, "POCL_CPU_MAX_CU_COUNT": 1, "OCL_ICD_FILENAMES": ""}
+    one_unit = {"POCL_MAX_PTHREAD_COUNT": 1, "POCL_CPU_MAX_CU_COUNT": 1, **POCL_ALONE}
     log = on_opencl(*call, SHIM_IDLE=f"triblas_{kernel}", **one_unit).stderr
     assert "got a known problem wrong" in log and routes(log) == {("d" + call[0], "cpu")}
 
@@ -121,19 +125,20 @@ def test_one_wrong_kernel_among_good_ones_is_caught(kernel, call):
 @pytest.mark.parametrize("routine", ["trsm", "trtri"])
 def test_a_kernel_that_fails_unseen_among_good_ones(routine):
     launches = counts(on_opencl(routine, 300, 40))["launches"]
-    for dropped in range(launches - 6, launches + 1):
+    for dropped in range(max(1, launches - 6), launches + 1):
         log = on_opencl(routine, 300, 40, SHIM_DROP=dropped).stderr
-        assert "clWaitForEvents failed" in log and routes(log) == {("d" + routine, "cpu")}
+        assert re.search("(clWaitForEvents|a queued command) failed", log)
+        assert routes(log) == {("d" + routine, "cpu")}
 
 
 def test_more_commands_in_a_row_than_a_queue_keeps_events_for():
-    result = on_opencl("trtri", 2700, 1, strict=1)
+    result = on_opencl("trtri", 2700, 1, strict=1, **POCL_ALONE)
     assert counts(result)["launches"] > 300
 
 
 @pytest.mark.parametrize("call", [("trsm", 5, 70), ("trtri", 300, 1), ("syr2", 90, 1)])
 def test_kernels_that_get_smaller_groups_than_the_device(call):
-    log = on_opencl(*call, strict=1, SHIM_DEVICE="cramped").stderr
+    log = on_opencl(*call, strict=1, SHIM_DEVICE="cramped", **POCL_ALONE).stderr
     assert routes(log) == {("d" + call[0], "opencl")}
 
 

@@ -16,16 +16,17 @@ static inline CUresult roomy_allow_shared(CUfunction function, gpu_kernel kernel
                : CUDA_SUCCESS;
 }
 
-/* The launch overlaps the end of the kernel before it, for which this kernel waits by itself.
- * Drivers before 12.3 cannot capture that in a graph. */
+/* The launch overlaps the end of the kernel before it, for which this kernel waits by itself. In a
+ * graph that takes a special edge, which older drivers and graph calls refuse. */
 static inline CUresult roomy_launch(CUfunction function, gpu_kernel kernel, unsigned groups,
                                     unsigned threads, CUstream stream, void **arguments) {
-    int version = 0;
-    cuDriverGetVersion(&version);
+    CUstreamCaptureStatus capture;
+    bool is_early =
+        !cuStreamIsCapturing(stream, &capture) && capture == CU_STREAM_CAPTURE_STATUS_NONE;
     CUlaunchAttribute early = {.id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION,
                                .value.programmaticStreamSerializationAllowed = 1};
     unsigned shared = kernel == GPU_update_huge ? GPU_ROOMY_BYTES : 0;
-    CUlaunchConfig config = {groups, 1, 1, threads, 1, 1, shared, stream, &early, version >= 12030};
+    CUlaunchConfig config = {groups, 1, 1, threads, 1, 1, shared, stream, &early, is_early};
     return cuLaunchKernelEx(&config, function, arguments, NULL);
 }
 

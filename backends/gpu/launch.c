@@ -67,6 +67,7 @@ void gpu_launch_elementwise(tb_context *context, gpu_kernel kernel, gpu_argument
     bool by_columns = kernel == GPU_rank2 || GPU_BY_COLUMNS(*p);
     p->runs = tb_ceil_div(by_columns ? p->cols : p->rows, g.cols);
     p->run_length = by_columns ? p->rows : p->cols;
+    /* It folds the triangle: a run takes a long strip and a short one. */
     if (kernel == GPU_rank2) {
         p->run_length = tb_max(p->rows, 2 * p->rows - p->runs * g.cols);
         p->runs = p->runs / 2 + 1;

@@ -173,9 +173,20 @@ void gpu_flush(gpu_queue *queue, tb_report *report) {
     (void)OPENCL_CALL(report, clFlush, queue->native);
 }
 
+/* NVIDIA's clWaitForEvents can succeed though one of the events has failed. */
+static void check_events(const gpu_queue *queue, tb_report *report) {
+    for (cl_uint i = 0; i < queue->event_count; i++) {
+        cl_int status = CL_COMPLETE;
+        if (OPENCL_CALL(report, clGetEventInfo, queue->events[i], CL_EVENT_COMMAND_EXECUTION_STATUS,
+                        sizeof status, &status, NULL))
+            opencl_check(status, "a queued command", report);
+    }
+}
+
 void gpu_finish(gpu_queue *queue, tb_report *report) {
     if (queue->event_count)
         opencl_check(clWaitForEvents(queue->event_count, queue->events), "clWaitForEvents", report);
+    check_events(queue, report);
     if (!queue->event_count || report->status)
         opencl_check(clFinish(queue->native), "clFinish", report);
     forget_events(queue);

@@ -109,6 +109,7 @@ CU(cuInit) CU(cuDeviceGet)
 CU(cuDeviceGetCount) CU(cuDeviceGetAttribute) CU(cuDevicePrimaryCtxRetain)
 CU(cuCtxPushCurrent_v2) CU(cuStreamCreate) CU(cuMemAlloc_v2) CU(cuMemHostAlloc) CU(cuModuleLoadData)
 CU(cuModuleGetFunction) CU(cuMemcpyHtoDAsync_v2) CU(cuMemcpyDtoHAsync_v2) CU(cuLaunchKernel)
+CU(cuLaunchKernelEx) CU(cuFuncSetAttribute)
 
 /* A device reports its fault when it is waited for, and has stopped by then. */
 long cuStreamSynchronize(WORDS) {

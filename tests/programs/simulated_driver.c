@@ -284,8 +284,9 @@ CUresult cuMemAlloc(CUdeviceptr *pointer, size_t bytes) { return allocate(pointe
 CUresult cuMemFree(CUdeviceptr pointer) { return release(pointer); }
 CUresult cuMemHostAlloc(void **memory, size_t bytes, unsigned flags) { return pin(memory, bytes, flags); }
 CUresult cuCtxGetDevice(CUdevice *id) { *id = FIRST_ID + current; return current < 0; }
-CUresult cuFuncSetAttribute(CUfunction function, CUfunction_attribute which, int value) { (void)function, (void)which, (void)value; abort(); }
-CUresult cuDriverGetVersion(int *version) { *version = CUDA_VERSION; return 0; }
+/* Only MMA devices need these two. */
+CUresult cuFuncSetAttribute(CUfunction f, CUfunction_attribute which, int n) { (void)f, (void)which, (void)n; abort(); }
+CUresult cuStreamIsCapturing(CUstream stream, CUstreamCaptureStatus *status) { (void)stream, (void)status; abort(); }
 CUresult cuGetErrorString(CUresult code, const char **text) { *text = "simulated"; return !code; }
 // clang-format on
 

@@ -14,8 +14,8 @@ INLINE LOCAL scalar *inverse_at(LOCAL scalar *square, int i, int j) {
 /* Loads T or X, and pads it with the identity. Neighbouring threads read neighbouring addresses. */
 INLINE void load_triangle(LOCAL scalar *square, bool is_inverse, view m, int order, bool unit) {
     bool goes_down = has_contiguous_columns(m);
-    int i = goes_down ? THREAD % BLOCK : THREAD / BLOCK;
-    int j = goes_down ? THREAD / BLOCK : THREAD % BLOCK;
+    int i = choose(goes_down, THREAD % BLOCK, THREAD / BLOCK);
+    int j = choose(goes_down, THREAD / BLOCK, THREAD % BLOCK);
     GLOBAL const scalar *source = at(m, i, j);
     for (int n = 0; n < BLOCK; n += SHARES) {
         if (i > j || (i == j && !unit && i < order))

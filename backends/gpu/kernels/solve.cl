@@ -121,9 +121,7 @@ KERNEL {
             BARRIER();
             if (pass < block) {
                 int first = block_start(p, pass);
-                /* PoCL 6 loses a part of a loader that is kept across these barriers. */
-                start_tile(tile, MMA ? from_b : loader_of(b, cols, COLS), b, first,
-                           block_start(p, pass + 1) - first);
+                start_tile(tile, from_b, b, first, block_start(p, pass + 1) - first);
             } else {
                 exchange(&s, tile, pass - block, rows);
                 if (THREAD == 0 && pass == block)

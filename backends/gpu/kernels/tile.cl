@@ -216,8 +216,8 @@ enum { LOADERS_PER_LINE = THREADS / SLAB, HOP = LOADERS_PER_LINE * CHUNK };
 
 INLINE loader loader_of(view m, int cols, int length) {
     bool along_k = has_contiguous_columns(m);
-    int k = along_k ? THREAD * CHUNK % SLAB : THREAD / LOADERS_PER_LINE;
-    int x = along_k ? THREAD * CHUNK / SLAB : THREAD % LOADERS_PER_LINE * CHUNK;
+    int k = choose(along_k, THREAD * CHUNK % SLAB, THREAD / LOADERS_PER_LINE);
+    int x = choose(along_k, THREAD * CHUNK / SLAB, THREAD % LOADERS_PER_LINE * CHUNK);
     loader l = {at(m, k, x), HOP * m.across, k, place(k, x, length), cols - x, PITCH(length), 1};
     if (IS_HUGE && along_k) {
         l.per_k = 1;

@@ -89,6 +89,7 @@ KERNEL {
     view c = from(OPERAND(c, item), 0, first_col);
     loader from_a = loader_of(a, rows, ROWS);
     loader from_c = loader_of(c, cols, COLS);
+    ROLLED
     for (int stage = 0; stage < STAGES; stage++) {
         load_slab(ring + stage * STAGE_ELEMENTS, ROWS, from_a, stage * SLAB * a.down,
                   depth - stage * SLAB);
