@@ -21,7 +21,7 @@
 #define GPU_LARGE (MMA ? 64 : 64 / PARTS)
 
 /* The columns that a thread of rank2 takes. */
-#define GPU_RANK2_COLS (GPU_ELEMENT == 4 ? 8 : 4)
+#define GPU_RANK2_COLS (MMA && GPU_ELEMENT == 8 ? 4 : 8 / PARTS)
 
 /* update_huge is no faster than update_large on other sizes of element. */
 #define GPU_HUGE_THREADS (ROOMY && GPU_ELEMENT == 8 ? 256 : 0)
