@@ -31,16 +31,20 @@ def test_residual_ratio(api, dtype, rng, kind):
         assert m.solve_ratio(t, x.value() if flags[0] == "L" else x.value().T, b) < 30
 
 
+def ratio_of_a_solve(api, rng, t):
+    b = t @ known_solutions(rng, t.dtype.type, len(t))
+    x = m.Stored(b)
+    api.trsm("LLNN", 1, m.stored_triangle(t, "L"), x)
+    return m.solve_ratio(t, x.value(), b)
+
+
 @pytest.mark.parametrize("kind", m.HARD_KINDS)
 def test_residual_ratio_of_small_orders(device, dtype, rng, kind):
     """One launch does these, with its own blocks of 8 and its own guard."""
     for seed, first in enumerate([0, 1, 3, 100]):
         t = m.hard(kind, dtype, seed)
         t = t[first % len(t) :, first % len(t) :][:61, :61]
-        b = t @ known_solutions(rng, dtype, len(t))
-        x = m.Stored(b)
-        device.trsm("LLNN", 1, m.stored_triangle(t, "L"), x)
-        assert m.solve_ratio(t, x.value(), b) < 30
+        assert ratio_of_a_solve(device, rng, t) < 30
 
 
 @pytest.mark.parametrize("steepness", [3, 30, 1000])
@@ -50,10 +54,7 @@ def test_residual_ratio_of_steep_blocks_of_eight(device, dtype, rng, steepness):
         t[first : first + 8, first : first + 8] += steepness * np.tril(
             m.random(rng, dtype, 8, 8), -1
         )
-    b = t @ known_solutions(rng, dtype, 56)
-    x = m.Stored(b)
-    device.trsm("LLNN", 1, m.stored_triangle(t, "L"), x)
-    assert m.solve_ratio(t, x.value(), b) < 30
+    assert ratio_of_a_solve(device, rng, t) < 30
 
 
 def test_the_hard_matrices_do_defeat_plain_inversion(rng):

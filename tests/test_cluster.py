@@ -5,12 +5,12 @@ import shutil
 
 import pytest
 from support import library
-from support.paths import BUILD, SYSTEM, environment, needs, program, routes, run
+from support.paths import BUILD, POCL_ALONE, SYSTEM, environment, needs, program, routes, run
 
 pytestmark = pytest.mark.release
 TESTERS = SYSTEM / "scalapack/openmpi-tests"
 MPIRUN = "mpirun", "--allow-run-as-root", "--oversubscribe", "--bind-to", "none", "-np", 2
-TWO_DEVICES = {"POCL_DEVICES": "pthread basic", "OCL_ICD_FILENAMES": "", "backend": "opencl"}
+TWO_DEVICES = {"POCL_DEVICES": "pthread basic", "backend": "opencl", **POCL_ALONE}
 
 
 @pytest.mark.parametrize(("tester", "data"), [("xdlu", "LU"), ("xdllt", "LLT"), ("xdinv", "INV")])

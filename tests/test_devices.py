@@ -10,7 +10,7 @@ import pytest
 from support import checks, devices, library
 from support import matrices as m
 from support.interfaces import Array, Native, Scalar, TriblasError, enums, i64, pointer
-from support.paths import BUILD, ROOT, environment, needs, routes, run
+from support.paths import BUILD, KERNELS, POCL_ALONE, ROOT, environment, needs, routes, run
 from support.shim import SHIM
 
 
@@ -192,7 +192,7 @@ def every_kernel(*launcher, backend, letter, size, **settings):
 def test_work_groups_of_32(letter):
     library.require("opencl")
     result = every_kernel(
-        backend="opencl", letter=letter, size=1, POCL_MAX_WORK_GROUP_SIZE=32, OCL_ICD_FILENAMES=""
+        backend="opencl", letter=letter, size=1, POCL_MAX_WORK_GROUP_SIZE=32, **POCL_ALONE
     )
     assert "right" in result.stdout
 
@@ -221,8 +221,7 @@ def test_oclgrind_finds_no_race(letter, tmp_path):
     result = every_kernel(*oclgrind, backend="opencl", letter=letter, size=1)
     assert "right on Oclgrind" in result.stdout
     assert (tmp_path / "log").read_text() == ""
-    catalogue = (ROOT / "backends/gpu/kernels/catalogue.h").read_text()
-    portable = set(re.findall(r"(?m)^ +X\((\w+),", catalogue)) - {"sweep", "update_huge"}
+    portable = set(KERNELS) - {"sweep", "update_huge"}
     assert set(re.findall(r"kernel 'triblas_(\w+)'", result.stdout)) == portable
 
 

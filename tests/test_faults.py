@@ -9,7 +9,17 @@ import numpy as np
 import pytest
 from support import checks, interfaces, library
 from support import matrices as m
-from support.paths import BUILD, SYSTEM, environment, libraries, needs, program, routes, run
+from support.paths import (
+    BUILD,
+    POCL_ALONE,
+    SYSTEM,
+    environment,
+    libraries,
+    needs,
+    program,
+    routes,
+    run,
+)
 from support.shim import counts, fail_in_turn, shimmed
 
 pytestmark = pytest.mark.release
@@ -69,10 +79,6 @@ def test_tiles_in_every_precision(gpu, dtype, rng):
     with interfaces.Native(api.library, gpu).prepared("LUNN", 64, m.Stored(a)) as solve:
         solve(1, x)
     checks.assert_solves("LUNN", 1, a, b, x.value())
-
-
-# For tests of the portable kernels, where NVIDIA's driver is named there.
-POCL_ALONE = {"OCL_ICD_FILENAMES": ""}
 
 
 def on_opencl(*arguments, **settings):

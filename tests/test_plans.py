@@ -8,10 +8,8 @@ import numpy as np
 import pytest
 from support import checks
 from support import matrices as m
-from support.paths import ROOT
+from support.paths import KERNELS
 
-CATALOGUE = (ROOT / "backends/gpu/kernels/catalogue.h").read_text()
-KERNELS = re.findall(r"(?m)^ +X\((\w+),", CATALOGUE)
 EMULATED = "cuda-device-emulated=1"
 
 

@@ -14,7 +14,7 @@ def solved(api, flags, a, b, alpha=1):
     return x.value()
 
 
-@pytest.mark.parametrize("order", [4, 50, 140])
+@pytest.mark.parametrize("order", [4, 50, 70, 140])
 def test_pivot_whose_reciprocal_overflows(api, dtype, order):
     a = np.eye(order, dtype=dtype) * dtype(1e-40 if m.epsilon(dtype) > 1e-10 else 1e-310)
     assert np.array_equal(solved(api, "LLNN", a, a), np.eye(order))

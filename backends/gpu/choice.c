@@ -33,11 +33,12 @@ int64_t gpu_tiles(const tb_context *context, const tb_problem *p, gpu_kernel ker
            gpu_strips(context, p, kernel);
 }
 
-/* Whether tiles, this many to a multiprocessor, keep the device busy enough to their last wave. */
+/* Whether a kernel's tiles keep the device busy enough to their last wave. */
 static bool fills_waves(const tb_context *context, const tb_problem *p, gpu_kernel kernel,
-                        int64_t resident, int64_t percent) {
+                        int64_t percent) {
     int64_t tiles = gpu_tiles(context, p, kernel);
-    return 100 * tiles >= percent * tb_round_up(tiles, resident * context->limits.units);
+    int64_t wave = (int64_t)geometry(context, p, kernel).resident * context->limits.units;
+    return 100 * tiles >= percent * tb_round_up(tiles, wave);
 }
 
 /* A sweep saves a launch and the inverses' trip through memory, but has one group for a strip. */
@@ -74,7 +75,7 @@ int64_t gpu_panel_rows(const tb_context *context, const tb_problem *p) {
         return 0;
     tb_problem panel = *p;
     for (panel.b.rows = THINNEST_PANEL; panel.b.rows < p->b.rows / 2; panel.b.rows += GPU_GRANULE)
-        if (fills_waves(context, &panel, GPU_update_large, 2, 94))
+        if (fills_waves(context, &panel, GPU_update_large, 94))
             return panel.b.rows * MOST_PANELS >= p->b.rows ? panel.b.rows : 0;
     return 0;
 }
@@ -132,16 +133,15 @@ static bool lies_in_whole_chunks(const tb_matrix *m, triblas_type type) {
 }
 
 /* Larger tiles are faster and draw less power, but take longer to start and to end. */
-gpu_kernel gpu_update_kernel(const tb_context *context, const tb_problem *turned) {
-    const tb_problem *p = turned;
+gpu_kernel gpu_update_kernel(const tb_context *context, const tb_problem *p) {
     if (context->is_for_check)
         return context->under_check;
     int64_t narrowest = tb_min(p->b.rows, p->b.cols);
     if (geometry(context, p, GPU_update_huge).wanted_threads && p->a.cols >= LEAST_HUGE_DEPTH &&
         narrowest >= GPU_GRANULE && lies_in_whole_chunks(&p->a, p->type) &&
-        lies_in_whole_chunks(&p->c, p->type) && fills_waves(context, p, GPU_update_huge, 1, 90))
+        lies_in_whole_chunks(&p->c, p->type) && fills_waves(context, p, GPU_update_huge, 90))
         return GPU_update_huge;
     bool is_large = narrowest > geometry(context, p, GPU_update_small).cols &&
-                    fills_waves(context, p, GPU_update_large, 2, 80);
+                    fills_waves(context, p, GPU_update_large, 80);
     return is_large ? GPU_update_large : GPU_update_small;
 }

@@ -23,6 +23,7 @@ gpu_kernel gpu_solve_kernel(const tb_context *context, const tb_problem *p, int6
 
 /* The same update, turned to the layout that the kernels like best. */
 tb_problem gpu_turned_update(tb_problem p);
-gpu_kernel gpu_update_kernel(const tb_context *context, const tb_problem *turned);
+/* For an update that has been turned. */
+gpu_kernel gpu_update_kernel(const tb_context *context, const tb_problem *p);
 
 #endif

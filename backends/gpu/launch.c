@@ -9,7 +9,7 @@ gpu_geometry gpu_geometry_of(const gpu_limits *limits, triblas_type type, gpu_ke
     const bool ROOMY = limits->is_roomy;
     const int PARTS = tb_is_complex(type) ? 2 : 1;
     const int REAL_BYTES = tb_is_double(type) ? 8 : 4;
-#define GEOMETRY(name, source, threads, rows, cols, resident) {threads, rows, cols},
+#define GEOMETRY(name, source, threads, rows, cols, resident) {threads, rows, cols, resident},
     // NOLINTNEXTLINE(bugprone-branch-clone): some sizes in the table happen to be equal
     return (gpu_geometry[]){GPU_KERNELS(GEOMETRY)}[kernel];
 }

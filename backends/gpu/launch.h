@@ -8,7 +8,7 @@
 enum { GPU_GROUPS_PER_GRID = 1 << 22 };
 
 typedef struct {
-    int wanted_threads, rows, cols;
+    int wanted_threads, rows, cols, resident;
 } gpu_geometry;
 
 gpu_geometry gpu_geometry_of(const gpu_limits *limits, triblas_type type, gpu_kernel kernel);

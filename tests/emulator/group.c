@@ -1,5 +1,5 @@
 /* A warp runs alone from one barrier to the next, and the warps' order turns round at each. So a
- * missing barrier gives a wrong result every time. */
+ * missing barrier shows the same way in every run. */
 #include "group.h"
 
 #include <stdint.h>

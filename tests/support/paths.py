@@ -2,6 +2,7 @@
 
 import os
 import platform
+import re
 import shutil
 import subprocess
 from pathlib import Path
@@ -13,6 +14,9 @@ BUILD = Path(os.environ.get("TEST_BUILD", ROOT / "build")).resolve()
 LIBRARY = BUILD / "libtriblas.so"
 SOURCES = ROOT / "tests/programs"
 SYSTEM = Path("/usr/lib") / f"{platform.machine()}-linux-gnu"
+KERNELS = re.findall(r"(?m)^ +X\((\w+),", (ROOT / "backends/gpu/kernels/catalogue.h").read_text())
+# NVIDIA's OpenCL driver is named in this variable, and PoCL is not.
+POCL_ALONE = {"OCL_ICD_FILENAMES": ""}
 
 
 def environment(preload=True, **settings):

@@ -140,7 +140,7 @@ INLINE view view_of(GLOBAL char *buffer, GLOBAL const long *table, gpu_operand o
 #define HAS(flag) ((p.flags & GPU_##flag) != 0)
 #define ALPHA make(p.alpha.parts[0], p.alpha.parts[1])
 
-/* For values that depend on THREAD. ?: would be a branch, and PoCL 5 and 6 now and then take its
+/* For values that depend on THREAD. ?: would be a branch, and PoCL 6 now and then takes its
  * result to be the same in all threads. */
 INLINE int choose(bool condition, int if_true, int if_false) {
     return condition ? if_true : if_false;

@@ -127,7 +127,7 @@ INLINE void store_sums(view b, const sums *s, int rows, int cols) {
     }
 }
 
-/* c += left·right, for one STEP of the depth, and the first count of right's factors. */
+/* c += left·right, for one STEP of the depth. MMA takes only the first count of right's factors. */
 INLINE void add_real_products(summand c[MY_ROWS][MY_COLS], const summand *left,
                               const summand *right, int count) {
 #if MMA
@@ -139,7 +139,7 @@ INLINE void add_real_products(summand c[MY_ROWS][MY_COLS], const summand *left,
                 multiply_in_warp(&c[i][2 * j], &c[i + 1][2 * j], &left[i], right[j]);
     }
 #else
-    FOR_MY_SUMS c[i][j] = j < count ? fma(left[i], right[j], c[i][j]) : c[i][j];
+    FOR_MY_SUMS c[i][j] = fma(left[i], right[j], c[i][j]);
 #endif
 }
 
