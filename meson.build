@@ -5,8 +5,9 @@ fs = import('fs')
 cc = meson.get_compiler('c')
 # An xerbla may throw or longjmp through our frames, so they keep their unwind tables.
 # The kernels are vectorised by hand, and vector copies of a fresh description stall on its stores.
+# A large frame touches each of its pages, so that it cannot jump over a small stack's guard page.
 add_project_arguments('-D_GNU_SOURCE', '-fasynchronous-unwind-tables', '-fno-math-errno', '-fno-tree-vectorize',
-                      language: 'c')
+                      '-fstack-clash-protection', language: 'c')
 includes = include_directories('include')
 system = [dependency('threads'), cc.find_library('dl'), cc.find_library('m')]
 # Threads and caches outlive a dlclose, so the code must too.

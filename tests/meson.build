@@ -28,6 +28,8 @@ foreach name, parts : 'opencl' in backends ? simulated : {}
                 link_args: parts[2])
 endforeach
 
+subdir('sweep')
+
 if get_option('b_sanitize') == 'none'
   subdir('emulator')
 endif

@@ -1,0 +1,1 @@
+# The programs that try every size on the cpu backend.
