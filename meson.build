@@ -14,12 +14,12 @@ system = [dependency('threads'), cc.find_library('dl'), cc.find_library('m')]
 stay_loaded = ['-Wl,-z,nodelete']
 types = {'s': [4, 1], 'd': [8, 1], 'c': [4, 2], 'z': [8, 2]}
 
-subdir('core')
 subdir('backends')
+subdir('core')
 
 # The library and its modules are built side by side, as they are installed.
 libtriblas = shared_library('triblas', core_sources, c_args: core_arguments,
-                            include_directories: includes, dependencies: system,
+                            dependencies: process,
                             gnu_symbol_visibility: 'hidden', link_args: stay_loaded,
                             version: meson.project_version(), install: true)
 modules = {}

@@ -1,8 +1,8 @@
 bench = declare_dependency(
   link_with: static_library('bench', 'blas.c', 'host_bench.c', 'suites.c', 'table.c', 'trial.c', 'verify.c',
-                            include_directories: '../core', dependencies: common),
-  include_directories: ['.', '../core'],
-  dependencies: common)
+                            dependencies: process),
+  include_directories: '.',
+  dependencies: process)
 
 if get_option('tests') and not meson.is_cross_build()
   executable('peak', 'peak.c', c_args: ['-march=native', '-ffp-contract=fast'], dependencies: bench)

@@ -7,10 +7,6 @@ TB_INLINE tb_function finish(tb_call *call, tb_problem *p, const char *fault, co
     return fault ? tb_reject(call, fault, names) : tb_route(call, p);
 }
 
-TB_INLINE triblas_array fortran_array(const tb_call *call, const void *data, const void *ld) {
-    return triblas_single(data, tb_integer_at(call, ld, 0));
-}
-
 TB_INLINE triblas_array cblas_array(const tb_call *call, const void *data, int64_t ld) {
     return triblas_single(data, tb_integer(call, ld));
 }
@@ -24,9 +20,10 @@ tb_function tb_fortran_trsm(tb_call *call, TRSM_PARAMETERS) {
     tb_flags f = {TRIBLAS_COL_MAJOR, tb_flag(*side, "LR", TRIBLAS_LEFT), tb_uplo(*uplo),
                   tb_trans(*trans), tb_diag(*diag)};
     tb_problem p;
-    const char *fault = tb_describe_trsm(&p, type, f, tb_integer_at(call, m, 0),
-                                         tb_integer_at(call, n, 0), tb_read_scalar(type, alpha),
-                                         fortran_array(call, a, lda), fortran_array(call, b, ldb));
+    const char *fault =
+        tb_describe_trsm(&p, type, f, tb_integer_at(call, m, 0), tb_integer_at(call, n, 0),
+                         tb_read_scalar(type, alpha), tb_fortran_array(call, a, lda),
+                         tb_fortran_array(call, b, ldb));
     return finish(call, &p, fault, TB_NAMES(TRSM_ARGUMENTS));
 }
 
@@ -43,8 +40,9 @@ tb_function tb_cblas_trsm(tb_call *call, CBLAS_TRSM_PARAMETERS(const void *)) {
 tb_function tb_fortran_trsv(tb_call *call, TRSV_PARAMETERS) {
     tb_flags f = tb_left_flags(TRIBLAS_COL_MAJOR, tb_uplo(*uplo), tb_trans(*trans), tb_diag(*diag));
     tb_problem p;
-    const char *fault = tb_describe_trsv(&p, call->symbol->type, f, tb_integer_at(call, n, 0),
-                                         fortran_array(call, a, lda), fortran_array(call, x, incx));
+    const char *fault =
+        tb_describe_trsv(&p, call->symbol->type, f, tb_integer_at(call, n, 0),
+                         tb_fortran_array(call, a, lda), tb_fortran_array(call, x, incx));
     return finish(call, &p, fault, TB_NAMES(TRSV_ARGUMENTS));
 }
 
@@ -61,8 +59,8 @@ tb_function tb_fortran_rank2(tb_call *call, RANK2_PARAMETERS) {
     tb_problem p;
     const char *fault = tb_describe_rank2(
         &p, rank2_operation(call), type, TRIBLAS_COL_MAJOR, tb_uplo(*uplo),
-        tb_integer_at(call, n, 0), tb_read_scalar(type, alpha), fortran_array(call, x, incx),
-        fortran_array(call, y, incy), fortran_array(call, a, lda));
+        tb_integer_at(call, n, 0), tb_read_scalar(type, alpha), tb_fortran_array(call, x, incx),
+        tb_fortran_array(call, y, incy), tb_fortran_array(call, a, lda));
     return finish(call, &p, fault, TB_NAMES(RANK2_ARGUMENTS));
 }
 
@@ -119,6 +117,7 @@ tb_function tb_cblas_groups(tb_call *call, CBLAS_GROUPS_PARAMETERS()) {
             tb_function host = is_checked ? tb_route(call, &p) : NULL;
             if (host)
                 return host;
+            call->has_begun |= is_checked && !tb_is_empty(&p);
             first += p.batch;
         }
     return NULL;

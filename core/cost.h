@@ -6,7 +6,9 @@
 
 tb_backend tb_cheapest_backend(const tb_problem *p, const char **reason);
 
-/* Takes note of how long a call took on the cpu, which decides when a GPU is started. */
-void tb_count_cpu_time(const tb_problem *p, double seconds);
+/* Whether a GPU could ever win on this problem. */
+bool tb_is_gpu_sized(const tb_problem *p);
+/* Takes note of how long such a call took without one, which decides when a GPU is started. */
+void tb_count_cpu_time(double flops, double seconds);
 
 #endif

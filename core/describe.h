@@ -58,6 +58,7 @@ TB_INLINE void tb_start_problem(tb_problem *p, tb_operation operation, triblas_t
     p->operation = operation;
     p->type = type;
     p->method = TB_ANY_METHOD;
+    p->threads = 0;
     p->unit = p->conjugate = false;
     p->alpha = alpha;
     p->a = p->c = (tb_matrix){0};
@@ -135,6 +136,41 @@ TB_INLINE const char *tb_describe_trsv(tb_problem *p, triblas_type type, tb_flag
         return x.ld == 0 ? "incx" : TB_OWN_CHECK "incx";
     tb_fold_solve(p, type, f, triblas_value(1, 0), a, tb_vector_of(x, n));
     return NULL;
+}
+
+/* trsm's checks, under LAPACK's names for the sizes. */
+TB_INLINE const char *tb_describe_trtrs(tb_problem *p, triblas_type type, tb_flags f, int64_t n,
+                                        int64_t nrhs, triblas_array a, triblas_array b) {
+    const char *fault = tb_describe_trsm(p, type, f, n, nrhs, triblas_value(1, 0), a, b);
+    if (fault && strcmp(fault, "n") == 0)
+        return "nrhs";
+    return fault && strcmp(fault, "m") == 0 ? "n" : fault;
+}
+
+/* Describes the first of the two solves: with L, or with Uᴴ. */
+TB_INLINE const char *tb_describe_potrs(tb_problem *p, triblas_type type, int layout, int uplo,
+                                        int64_t n, int64_t nrhs, triblas_array a, triblas_array b) {
+    int trans = uplo == TRIBLAS_UPPER ? TRIBLAS_CONJ_TRANS : TRIBLAS_NO_TRANS;
+    const char *fault = tb_describe_trtrs(
+        p, type, tb_left_flags(layout, uplo, trans, TRIBLAS_NON_UNIT), n, nrhs, a, b);
+    p->operation = TB_CHOLESKY_SOLVE;
+    return fault;
+}
+
+/* Describes the first of the two solves: with L, or with the transpose of U. */
+TB_INLINE const char *tb_describe_getrs(tb_problem *p, triblas_type type, int layout, int trans,
+                                        int64_t n, int64_t nrhs, triblas_array a, tb_pivots pivots,
+                                        triblas_array b) {
+    bool is_plain = trans == TRIBLAS_NO_TRANS;
+    tb_flags f = tb_left_flags(layout, is_plain ? TRIBLAS_LOWER : TRIBLAS_UPPER, trans,
+                               is_plain ? TRIBLAS_UNIT : TRIBLAS_NON_UNIT);
+    const char *fault = tb_describe_trtrs(p, type, f, n, nrhs, a, b);
+    p->operation = TB_LU_SOLVE;
+    p->pivots = pivots;
+    for (int64_t i = 0; !fault && nrhs > 0 && i < n; i++)
+        if (tb_pivot(pivots, i) < 1 || tb_pivot(pivots, i) > n)
+            fault = TB_OWN_CHECK "ipiv";
+    return fault;
 }
 
 /* Inverts Aᵀ a column at a time, which is what keeps X·A − I small. */

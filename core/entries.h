@@ -72,6 +72,20 @@
 #define CBLAS_GROUPS_ARGUMENTS(unused)                                                             \
     layout, side, uplo, trans, diag, m, n, alpha, a, lda, b, ldb, groups, batch
 
+#define LAPACKE_TRTRS_PARAMETERS                                                                   \
+    int layout, char uplo, char trans, char diag, int64_t n, int64_t nrhs, const void *a,          \
+        int64_t lda, void *b, int64_t ldb
+#define LAPACKE_TRTRS_ARGUMENTS layout, uplo, trans, diag, n, nrhs, a, lda, b, ldb
+
+#define LAPACKE_POTRS_PARAMETERS                                                                   \
+    int layout, char uplo, int64_t n, int64_t nrhs, const void *a, int64_t lda, void *b, int64_t ldb
+#define LAPACKE_POTRS_ARGUMENTS layout, uplo, n, nrhs, a, lda, b, ldb
+
+#define LAPACKE_GETRS_PARAMETERS                                                                   \
+    int layout, char trans, int64_t n, int64_t nrhs, const void *a, int64_t lda, const void *ipiv, \
+        void *b, int64_t ldb
+#define LAPACKE_GETRS_ARGUMENTS layout, trans, n, nrhs, a, lda, ipiv, b, ldb
+
 #define LAPACKE_TRTRI_PARAMETERS int layout, char uplo, char diag, int64_t n, void *a, int64_t lda
 #define LAPACKE_TRTRI_ARGUMENTS layout, uplo, diag, n, a, lda
 
@@ -92,6 +106,9 @@ tb_function tb_cblas_rank2(tb_call *call, CBLAS_RANK2_PARAMETERS(const void *));
 tb_function tb_cblas_strided(tb_call *call, CBLAS_STRIDED_PARAMETERS(const void *));
 tb_function tb_cblas_groups(tb_call *call, CBLAS_GROUPS_PARAMETERS());
 tb_function tb_lapacke_trtri(tb_call *call, int64_t *info, LAPACKE_TRTRI_PARAMETERS);
+tb_function tb_lapacke_trtrs(tb_call *call, int64_t *info, LAPACKE_TRTRS_PARAMETERS);
+tb_function tb_lapacke_potrs(tb_call *call, int64_t *info, LAPACKE_POTRS_PARAMETERS);
+tb_function tb_lapacke_getrs(tb_call *call, int64_t *info, LAPACKE_GETRS_PARAMETERS);
 
 TB_INLINE int64_t tb_integer_at(const tb_call *call, const void *address, int64_t index) {
     return tb_has_64_bit_integers(call) ? ((const int64_t *)address)[index]
@@ -100,6 +117,10 @@ TB_INLINE int64_t tb_integer_at(const tb_call *call, const void *address, int64_
 
 TB_INLINE int64_t tb_integer(const tb_call *call, int64_t value) {
     return tb_has_64_bit_integers(call) ? value : (int32_t)value;
+}
+
+TB_INLINE triblas_array tb_fortran_array(const tb_call *call, const void *data, const void *ld) {
+    return triblas_single(data, tb_integer_at(call, ld, 0));
 }
 
 /* The flag for a Fortran letter: the first flag plus its place in letters, or 0 for any other. */

@@ -1,53 +1,50 @@
 #include "host.h"
 
+#include "cost.h"
 #include "describe.h"
 
 #include <ctype.h>
 #include <dlfcn.h>
 #include <string.h>
 
-_Atomic tb_integers tb_probed_integers;
-
 /* What this thread is passing to the host, and from where on its stack. */
 static _Thread_local const tb_symbol *passing;
 static _Thread_local const void *passing_frame;
 
-/* The count is 3 to a 32-bit BLAS and negative to a 64-bit one, which then returns 0. */
-tb_integers tb_probe_integers(const void *caller) {
-    typedef int32_t isamax(const int64_t *, const float *, const int64_t *);
-    isamax *probe = (isamax *)tb_find_foreign("isamax_", caller);
-    const int64_t count = 3 - (INT64_C(1) << 32);
-    const int64_t increment = 1;
-    const float x[] = {1, 2, 1};
-    tb_integers integers = probe && probe(&count, x, &increment) == 0 ? TB_64_BIT : TB_32_BIT;
-    tb_probed_integers = integers;
-    return integers;
+static tb_function begin_passing(tb_call *call) {
+    call->outer = passing;
+    call->outer_frame = passing_frame;
+    call->event.reason = NULL;
+    passing = call->symbol;
+    passing_frame = call;
+    return call->binding->host;
 }
 
 tb_function tb_pass_to_host(tb_call *call) {
     /* A mark that is not above us on the stack was left by an xerbla that jumped out. */
-    if (passing == call->symbol && (uintptr_t)call < (uintptr_t)passing_frame)
-        return NULL;
-    tb_function host = call->symbol->host;
-    if (!host)
-        call->symbol->host = host = tb_find_foreign(call->symbol->name, call->caller);
-    if (host) {
-        call->outer = passing;
-        call->outer_frame = passing_frame;
-        call->event.reason = NULL;
-        passing = call->symbol;
-        passing_frame = call;
-    }
+    bool is_called_back = passing == call->symbol && (uintptr_t)call < (uintptr_t)passing_frame;
+    return call->binding->host && !is_called_back ? begin_passing(call) : NULL;
+}
+
+tb_function tb_pass_untouched(tb_call *call) {
+    tb_function host = begin_passing(call);
+    if (tb_get_settings()->log)
+        call->event =
+            (tb_event){call->symbol->routine, call->symbol->type, TB_HOST,
+                       .reason = "its integers are of unknown width", .seconds = -tb_seconds()};
     return host;
 }
 
 void tb_return_from_host(tb_call *call) {
     passing = call->outer;
     passing_frame = call->outer_frame;
-    if (call->event.reason) {
-        call->event.seconds += tb_seconds();
+    if (!call->event.reason)
+        return;
+    call->event.seconds += tb_seconds();
+    if (tb_get_settings()->log)
         tb_log(&call->event);
-    }
+    if (call->event.is_gpu_sized)
+        tb_count_cpu_time(call->event.flops, call->event.seconds);
 }
 
 int tb_place_of(const char *fault, const char *parameters) {
@@ -70,9 +67,9 @@ static tb_function find_handler(const char *name, const void *caller) {
 
 static bool call_handler(const tb_call *call, int64_t place) {
     const tb_symbol *symbol = call->symbol;
-    if (strstr(symbol->name, "LAPACKE_"))
+    if (symbol->interface == TB_LAPACKE)
         return false;
-    if (strstr(symbol->name, "cblas_")) {
+    if (symbol->interface == TB_CBLAS) {
         typedef void handler(int64_t, const char *, const char *, ...);
         handler *report = (handler *)find_handler("cblas_xerbla", call->caller);
         if (report)

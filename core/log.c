@@ -18,33 +18,35 @@ typedef struct {
 static total totals[TB_ROUTINE_COUNT][TRIBLAS_HALF + 1][TB_BACKEND_COUNT];
 static atomic_bool has_totals;
 
-/* One write for each line, so that the lines of threads and processes do not mix. */
-static void write_line(int descriptor, const char *format, va_list arguments) {
+/* One write for each line, so that the lines of threads and processes do not mix. A file is opened
+ * each time, since the program may close any descriptor that we keep. */
+static void write_line(const char *path, const char *format, va_list arguments) {
+    static atomic_bool has_failed;
     char line[512];
     vsnprintf(line, sizeof line, format, arguments);
-    dprintf(descriptor, "triblas: %s\n", line);
+    int cancel_state;
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
+    int file = *path ? open(path, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0666) : -1;
+    if (*path && file < 0 && !atomic_exchange(&has_failed, true))
+        tb_say("ignoring TRIBLAS_LOG_FILE: %m");
+    dprintf(file < 0 ? STDERR_FILENO : file, "triblas: %s\n", line);
+    if (file >= 0)
+        close(file);
+    pthread_setcancelstate(cancel_state, NULL);
 }
 
 void tb_say(const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    write_line(STDERR_FILENO, format, arguments);
+    write_line("", format, arguments);
     va_end(arguments);
 }
 
-/* Opens the file for each line, since the program may close any descriptor that we keep. */
 __attribute__((format(printf, 1, 2))) static void record(const char *format, ...) {
-    static atomic_bool has_failed;
-    const char *path = tb_get_settings()->log_file;
-    int file = *path ? open(path, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0666) : -1;
-    if (*path && file < 0 && !atomic_exchange(&has_failed, true))
-        tb_say("ignoring TRIBLAS_LOG_FILE: %m");
     va_list arguments;
     va_start(arguments, format);
-    write_line(file < 0 ? STDERR_FILENO : file, format, arguments);
+    write_line(tb_get_settings()->log_file, format, arguments);
     va_end(arguments);
-    if (file >= 0)
-        close(file);
 }
 
 tb_event tb_event_of(tb_routine routine, const tb_problem *p) {

@@ -30,6 +30,7 @@ typedef struct {
     const char *reason;
     int64_t order, columns, batch;
     double flops, seconds;
+    bool is_gpu_sized;
 } tb_event;
 
 TB_INLINE char tb_type_letter(triblas_type type) {

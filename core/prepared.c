@@ -44,7 +44,7 @@ static triblas_status invert_once(triblas_triangle *t, int64_t nb, const triblas
     t->blocks = t->target.module->prepare(t->target.context, &p, &supplied, &report);
     if (!report.status || t->target.context || t->target.backend == TB_CPU)
         return tb_conclude(&report);
-    tb_give_up(t->target.backend, report.cause);
+    tb_note_failure(t->target.backend, &report);
     return invert_once(t, nb, inverses);
 }
 

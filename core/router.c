@@ -3,13 +3,20 @@
 #include "cost.h"
 #include "loader.h"
 #include "numerics.h"
+#include "offload.h"
 
 #include <stdlib.h>
 
 _Atomic(const tb_module *) tb_shortcut;
+atomic_bool tb_shortcut_is_tuned;
+
+static const tb_module *cpu_module(void) {
+    const char *reason;
+    return tb_load_for_host_data(TB_CPU, &reason);
+}
 
 tb_target tb_choose(tb_backend asked, const tb_problem *p) {
-    tb_target cpu = {TB_CPU, tb_load_or_give_up(TB_CPU), NULL, "named"};
+    tb_target cpu = {TB_CPU, cpu_module(), NULL, "named"};
     if (asked == TB_HOST) {
         cpu.reason = "the host BLAS does not take this call";
         return cpu;
@@ -17,36 +24,51 @@ tb_target tb_choose(tb_backend asked, const tb_problem *p) {
     tb_backend backend = asked == TB_AUTO ? tb_cheapest_backend(p, &cpu.reason) : asked;
     if (backend == TB_CPU)
         return cpu;
-    tb_target gpu = {backend, tb_load_or_give_up(backend), NULL, cpu.reason};
-    if (gpu.module && (tb_device_of(backend)->has_double || !tb_is_double(p->type)))
+    tb_target gpu = {backend, NULL, NULL, cpu.reason};
+    gpu.module = tb_load_for_host_data(backend, &cpu.reason);
+    if (gpu.module && tb_is_double(p->type) && !tb_device_of(backend)->has_double)
+        cpu.reason = "the device has no FP64";
+    else if (gpu.module)
         return gpu;
-    cpu.reason = gpu.module                ? "the device has no FP64"
-                 : tb_is_given_up(backend) ? "the GPU backend was given up"
-                                           : "called from inside dlopen";
     return cpu;
+}
+
+static bool is_plain(const tb_settings *settings) {
+    return !settings->method && !settings->check_numerics;
+}
+
+static void open_shortcut(const tb_settings *settings, const tb_module *cpu) {
+    if (tb_shortcut || settings->backend > TB_CPU || settings->log || !is_plain(settings))
+        return;
+    tb_shortcut_is_tuned = settings->backend == TB_CPU || !tb_device_of(TB_CPU)->is_untuned;
+    tb_shortcut = cpu;
 }
 
 void tb_run(tb_target target, tb_routine routine, tb_problem *p, tb_report *report) {
     const tb_settings *settings = tb_get_settings();
-    if (!tb_shortcut && target.backend == TB_CPU && settings->backend <= TB_CPU && !settings->log &&
-        !settings->method && !settings->check_numerics)
-        tb_shortcut = target.module;
+    if (target.backend == TB_CPU)
+        open_shortcut(settings, target.module);
     p->method = settings->method;
+    if (!p->threads && !target.context)
+        p->threads = tb_thread_count(NULL);
     if (settings->check_numerics)
         tb_check_inputs(&target, routine, p);
     tb_event event = tb_event_of(routine, p);
     double start = tb_seconds();
-    target.module->run(target.context, p, report);
+    if (target.context || target.backend == TB_CPU)
+        target.module->run(target.context, p, report);
+    else
+        tb_offload(target.module, cpu_module(), p, report);
     event.seconds = tb_seconds() - start;
     if (report->status && target.context)
         return;
     if (report->status) {
-        tb_give_up(target.backend, report->cause);
+        tb_note_failure(target.backend, report);
         tb_begin(report);
         target.backend = TB_CPU;
         target.reason = "finished after the GPU backend failed";
-    } else if (target.backend == TB_CPU) {
-        tb_count_cpu_time(p, event.seconds);
+    } else if (target.backend == TB_CPU && tb_is_gpu_sized(p)) {
+        tb_count_cpu_time(event.flops, event.seconds);
     }
     if (settings->check_numerics)
         tb_check_output(&target, routine, p);
@@ -59,14 +81,24 @@ void tb_run(tb_target target, tb_routine routine, tb_problem *p, tb_report *repo
 }
 
 static tb_function route_to_host(tb_call *call, const tb_problem *p, const char *reason) {
-    tb_function host = tb_pass_to_host(call);
-    if (host && tb_get_settings()->log) {
+    tb_function host = call->has_begun ? NULL : tb_pass_to_host(call);
+    if (host) {
         call->event = tb_event_of(call->symbol->routine, p);
         call->event.backend = TB_HOST;
         call->event.reason = reason;
+        call->event.is_gpu_sized = tb_is_gpu_sized(p);
         call->event.seconds = -tb_seconds();
     }
     return host;
+}
+
+/* A fixed rule, so that the bits repeat. */
+static bool is_host_faster(const tb_call *call, const tb_problem *p) {
+    const tb_settings *settings = tb_get_settings();
+    bool is_little =
+        p->b.rows <= TB_SMALL_ORDER && p->b.cols <= TB_LITTLE_WORK && tb_work(p) <= TB_LITTLE_WORK;
+    return !is_little && settings->backend == TB_AUTO && is_plain(settings) &&
+           tb_device_of(TB_CPU)->is_untuned && call->binding->is_tuned;
 }
 
 tb_function tb_route_in_full(tb_call *call, tb_problem *p) {
@@ -75,7 +107,7 @@ tb_function tb_route_in_full(tb_call *call, tb_problem *p) {
     if (host)
         return host;
     /* A GPU module needs the cpu module too, to finish a call that the device drops. */
-    if (!tb_load_or_give_up(TB_CPU)) {
+    if (!cpu_module()) {
         host = route_to_host(call, p, "no cpu module");
         if (host)
             return host;
@@ -83,8 +115,14 @@ tb_function tb_route_in_full(tb_call *call, tb_problem *p) {
                call->symbol->name);
         abort();
     }
+    p->threads = tb_thread_count(&call->binding->thread_queries);
+    tb_target target = tb_choose(settings->backend, p);
+    if (target.backend == TB_CPU && is_host_faster(call, p))
+        host = route_to_host(call, p, "faster than the baseline kernels");
+    if (host)
+        return host;
     tb_report report;
     tb_begin(&report);
-    tb_run(tb_choose(settings->backend, p), call->symbol->routine, p, &report);
+    tb_run(target, call->symbol->routine, p, &report);
     return NULL;
 }

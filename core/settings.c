@@ -1,12 +1,12 @@
 #include "settings.h"
 
+#include "environment.h"
 #include "log.h"
 
 #include <ctype.h>
 #include <errno.h>
 #include <limits.h>
 #include <pthread.h>
-#include <sched.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/auxv.h>
@@ -45,26 +45,14 @@ static const char *const variables[] = {"TRIBLAS_BACKEND",
 
 enum { MIN_DEVICE_MEMORY = 4 << 20 };
 
-static const char *skip_blanks(const char *text) {
-    return text + strspn(text, " \t\r\n");
-}
-
 int tb_find_name(const char *text, const char *const *names) {
-    text = skip_blanks(text);
+    text = tb_skip_blanks(text);
     for (int i = 0; names[i]; i++) {
         size_t length = strlen(names[i]);
-        if (strncasecmp(text, names[i], length) == 0 && !*skip_blanks(text + length))
+        if (strncasecmp(text, names[i], length) == 0 && !*tb_skip_blanks(text + length))
             return i;
     }
     return -1;
-}
-
-static const char *value_of(char *const *environment, const char *variable) {
-    size_t length = strlen(variable);
-    for (; *environment; environment++)
-        if (strncmp(*environment, variable, length) == 0 && (*environment)[length] == '=')
-            return *skip_blanks(*environment + length + 1) ? *environment + length + 1 : NULL;
-    return NULL;
 }
 
 /* Control characters become '?', so that the complaint stays one line. */
@@ -89,47 +77,37 @@ static void complain_with_list(const char *variable, const char *value, const ch
 }
 
 static int read_choice(char *const *environment, int variable, const char *const *names) {
-    const char *value = value_of(environment, variables[variable]);
+    const char *value = tb_value_of(environment, variables[variable]);
     int choice = value ? tb_find_name(value, names) : 0;
     if (choice < 0)
         complain_with_list(variables[variable], value, names);
     return choice < 0 ? 0 : choice;
 }
 
-/* The whole number that text starts with, or −1. */
-static int leading_count(const char *text, char **rest) {
-    long number = strtol(text, rest, 10);
-    return *rest == text || number < 0 || number > INT_MAX ? -1 : (int)number;
-}
-
 static int read_count(char *const *environment, int variable, int least, const char *valid) {
-    const char *value = value_of(environment, variables[variable]);
+    const char *value = tb_value_of(environment, variables[variable]);
     if (!value)
         return -1;
-    char *rest;
-    int count = leading_count(value, &rest);
-    if (count >= least && !*skip_blanks(rest))
+    const char *rest;
+    int count = tb_leading_count(value, &rest);
+    if (count >= least && !*tb_skip_blanks(rest))
         return count;
     complain(variables[variable], value, valid);
     return -1;
 }
 
-/* The first of other programs' variables that is set. They may hold lists, such as "4,2". */
-static int read_foreign_count(char *const *environment, const char *const *names, int least) {
-    for (; *names; names++) {
-        const char *value = value_of(environment, *names);
-        char *rest;
-        int count = value ? leading_count(value, &rest) : -1;
-        if (count >= least)
-            return count;
-    }
-    return -1;
+/* The first of other programs' variables that has a count, or 0. They may hold lists, as "4,2". */
+static int read_foreign_threads(char *const *environment, const char *const *names) {
+    int64_t threads = 0;
+    for (; *names && threads == 0; names++)
+        threads = tb_max(0, tb_leading_count(tb_value_of(environment, *names), NULL));
+    return (int)threads;
 }
 
 static int64_t read_bytes(char *const *environment, int variable) {
     static const char *const units[] = {"",    "b", "b",  "k",   "kb", "kib", "m",   "mb",
                                         "mib", "g", "gb", "gib", "t",  "tb",  "tib", NULL};
-    const char *value = value_of(environment, variables[variable]);
+    const char *value = tb_value_of(environment, variables[variable]);
     if (!value)
         return 0;
     /* By hand, since strtod follows the program's locale. */
@@ -147,40 +125,15 @@ static int64_t read_bytes(char *const *environment, int variable) {
     return 0;
 }
 
-/* A container's CPU quota, in cores. */
-static int64_t quota_cores(void) {
-    char line[64] = "";
-    FILE *file = fopen("/sys/fs/cgroup/cpu.max", "re");
-    if (!file)
-        return TB_MOST_THREADS;
-    bool has_line = fgets(line, sizeof line, file);
-    fclose(file);
-    char *rest;
-    int quota = leading_count(line, &rest);
-    int period = leading_count(rest, &rest);
-    return has_line && quota > 0 && period > 0 ? tb_ceil_div(quota, period) : TB_MOST_THREADS;
-}
-
-static int usable_cores(char *const *environment) {
-    static const char *const local_sizes[] = {"OMPI_COMM_WORLD_LOCAL_SIZE", "MPI_LOCALNRANKS",
-                                              "SLURM_STEP_TASKS_PER_NODE", NULL};
-    int64_t ranks = tb_max(1, read_foreign_count(environment, local_sizes, 1));
-    int64_t cores = tb_min(sysconf(_SC_NPROCESSORS_ONLN), quota_cores()) / ranks;
-    cpu_set_t allowed;
-    if (sched_getaffinity(0, sizeof allowed, &allowed) == 0)
-        cores = tb_min(cores, CPU_COUNT(&allowed));
-    return (int)tb_max(1, cores);
-}
-
-static int read_threads(char *const *environment) {
-    static const char *const others[] = {"OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", NULL};
+static void read_threads(tb_settings *s, char *const *environment) {
+    static const char *const of_a_blas[] = {"OPENBLAS_NUM_THREADS", "GOTO_NUM_THREADS",
+                                            "MKL_NUM_THREADS", "BLIS_NUM_THREADS", NULL};
     int threads = read_count(environment, NUM_THREADS, 1, "a whole number from 1");
-    if (threads < 0) {
-        int cores = usable_cores(environment);
-        int asked = read_foreign_count(environment, others, 1);
-        threads = asked < 0 ? cores : (int)tb_min(asked, cores);
-    }
-    return (int)tb_min(threads, TB_MOST_THREADS);
+    s->threads = (int)tb_min(tb_max(threads, 0), TB_MOST_THREADS);
+    s->blas_threads = read_foreign_threads(environment, of_a_blas);
+    s->openmp_threads =
+        read_foreign_threads(environment, (const char *[]){"OMP_NUM_THREADS", NULL});
+    s->thread_limit = read_foreign_threads(environment, (const char *[]){"OMP_THREAD_LIMIT", NULL});
 }
 
 static void complain_of_unknown_variables(char *const *environment) {
@@ -198,21 +151,20 @@ static void complain_of_unknown_variables(char *const *environment) {
 }
 
 tb_settings tb_parse_settings(char *const *environment) {
-    static const char *const local_ranks[] = {"OMPI_COMM_WORLD_LOCAL_RANK", "MPI_LOCALRANKID",
-                                              "SLURM_LOCALID", NULL};
     complain_of_unknown_variables(environment);
     tb_settings s = {0};
     s.backend = read_choice(environment, BACKEND, tb_backend_names);
     s.method = read_choice(environment, METHOD, tb_method_names);
     s.log = read_choice(environment, LOG, log_names);
-    const char *log_file = value_of(environment, variables[LOG_FILE]);
+    const char *log_file = tb_value_of(environment, variables[LOG_FILE]);
     snprintf(s.log_file, sizeof s.log_file, "%s", log_file ? log_file : "");
     s.strict = read_choice(environment, STRICT, switch_names) % 2;
     s.check_numerics = read_choice(environment, CHECK_NUMERICS, switch_names) % 2;
-    s.config.threads = read_threads(environment);
+    read_threads(&s, environment);
+    s.ranks = tb_read_ranks(environment);
     s.config.isa = read_choice(environment, ISA, isa_names);
     s.config.device = read_count(environment, DEVICE, 0, "a device index, from 0");
-    s.config.local_rank = (int)tb_max(0, read_foreign_count(environment, local_ranks, 0));
+    s.config.local_rank = s.ranks.index;
     s.config.device_memory = read_bytes(environment, DEVICE_MEMORY);
     return s;
 }

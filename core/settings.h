@@ -2,6 +2,7 @@
 #ifndef TB_SETTINGS_H
 #define TB_SETTINGS_H
 
+#include "ranks.h"
 #include "tb_module.h"
 
 #include <limits.h>
@@ -19,6 +20,9 @@ typedef struct {
     tb_log_level log;
     bool strict;
     bool check_numerics;
+    /* Each is 0 if it is not set: our own count, another BLAS's, and OpenMP's two. */
+    int threads, blas_threads, openmp_threads, thread_limit;
+    tb_ranks ranks;
     tb_config config;
     char log_file[PATH_MAX]; /* empty for stderr */
 } tb_settings;

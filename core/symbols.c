@@ -1,89 +1,87 @@
-/* Every BLAS and LAPACK name that triblas exports, from one table. */
-#include "entries.h"
-
-#define BEGIN_CALL(spelling, width, which, precision)                                              \
-    static tb_symbol symbol = {                                                                    \
-        .name = #spelling, .routine = (which), .type = (precision), .integers = (width)};          \
-    tb_call call;                                                                                  \
-    call.symbol = &symbol;                                                                         \
-    call.caller = __builtin_return_address(0)
-
-/* The host gets a hidden length of 1 for each of up to four letters. */
-#define FORTRAN_ENTRY(name, integers, routine, type, SIGNATURE, handler)                           \
-    TRIBLAS_API void name(SIGNATURE##_PARAMETERS) {                                                \
-        BEGIN_CALL(name, integers, routine, type);                                                 \
-        tb_function host = handler(&call, SIGNATURE##_ARGUMENTS);                                  \
-        if (!host)                                                                                 \
-            return;                                                                                \
-        ((void (*)(SIGNATURE##_PARAMETERS, size_t, size_t, size_t, size_t))host)(                  \
-            SIGNATURE##_ARGUMENTS, 1, 1, 1, 1);                                                    \
-        tb_return_from_host(&call);                                                                \
-    }
-
-#define CBLAS_ENTRY(name, integers, routine, type, SIGNATURE, handler, alpha_type, address)        \
-    TRIBLAS_API void name(SIGNATURE##_PARAMETERS(alpha_type)) {                                    \
-        BEGIN_CALL(name, integers, routine, type);                                                 \
-        tb_function host = handler(&call, SIGNATURE##_ARGUMENTS(address));                         \
-        if (!host)                                                                                 \
-            return;                                                                                \
-        ((void (*)(SIGNATURE##_PARAMETERS(alpha_type)))host)(SIGNATURE##_ARGUMENTS(alpha));        \
-        tb_return_from_host(&call);                                                                \
-    }
-
-#define LAPACKE_ENTRY(name, integers, type)                                                        \
-    TRIBLAS_API int64_t name(LAPACKE_TRTRI_PARAMETERS) {                                           \
-        BEGIN_CALL(name, integers, TB_TRTRI, type);                                                \
-        int64_t info;                                                                              \
-        tb_function host = tb_lapacke_trtri(&call, &info, LAPACKE_TRTRI_ARGUMENTS);                \
-        if (!host)                                                                                 \
-            return info;                                                                           \
-        info = ((int64_t(*)(LAPACKE_TRTRI_PARAMETERS))host)(LAPACKE_TRTRI_ARGUMENTS);              \
-        tb_return_from_host(&call);                                                                \
-        return info;                                                                               \
-    }
-
-/* The spellings: plain, 64-bit as in OpenBLAS and Julia, 64-bit as in MKL, and the two of the
- * SciPy and NumPy wheels. */
-#define SPELLINGS(ENTRY, name, ...)                                                                \
-    ENTRY(name, TB_HOSTS_INTEGERS, __VA_ARGS__)                                                    \
-    ENTRY(name##64_, TB_64_BIT, __VA_ARGS__)                                                       \
-    ENTRY(scipy_##name, TB_32_BIT, __VA_ARGS__)                                                    \
-    ENTRY(scipy_##name##64_, TB_64_BIT, __VA_ARGS__)
-#define EVERY_SPELLING(ENTRY, stem, name, ...)                                                     \
-    SPELLINGS(ENTRY, name, __VA_ARGS__)                                                            \
-    ENTRY(stem##_64, TB_64_BIT, __VA_ARGS__)
-
-#define FORTRAN(stem, ...) EVERY_SPELLING(FORTRAN_ENTRY, stem, stem##_, __VA_ARGS__)
-#define CBLAS(stem, ...) EVERY_SPELLING(CBLAS_ENTRY, cblas_##stem, cblas_##stem, __VA_ARGS__)
-#define LAPACKE(stem, type) EVERY_SPELLING(LAPACKE_ENTRY, LAPACKE_##stem, LAPACKE_##stem, type)
+/* Every routine that triblas exports. exports.h adds the other spellings of each name. */
+#include "exports.h"
 
 // clang-format off
-#define ROUTINES(x, type, ...)                                                                     \
-    FORTRAN(x##trsm, TB_TRSM, type, TRSM, tb_fortran_trsm)                                         \
-    FORTRAN(x##trsv, TB_TRSV, type, TRSV, tb_fortran_trsv)                                         \
-    FORTRAN(x##syr2, TB_SYR2, type, RANK2, tb_fortran_rank2)                                       \
-    FORTRAN(x##trtri, TB_TRTRI, type, TRTRI, tb_fortran_trtri)                                     \
-    FORTRAN(x##trtrs, TB_TRTRS, type, TRTRS, tb_fortran_trtrs)                                     \
-    FORTRAN(x##potrs, TB_POTRS, type, POTRS, tb_fortran_potrs)                                     \
-    FORTRAN(x##getrs, TB_GETRS, type, GETRS, tb_fortran_getrs)                                     \
-    CBLAS(x##trsm, TB_TRSM, type, CBLAS_TRSM, tb_cblas_trsm, __VA_ARGS__)                          \
-    CBLAS(x##trsv, TB_TRSV, type, CBLAS_TRSV, tb_cblas_trsv, __VA_ARGS__)                          \
-    CBLAS(x##trsm_batch, TB_TRSM_BATCH, type, CBLAS_GROUPS, tb_cblas_groups, __VA_ARGS__)          \
-    CBLAS(x##trsm_batch_strided, TB_TRSM_BATCH, type, CBLAS_STRIDED, tb_cblas_strided, __VA_ARGS__)\
-    LAPACKE(x##trtri, type)                                                                        \
-    LAPACKE(x##trtri_work, type)
+BLAS(S, strsm_, strsm, STRSM, TB_TRSM, TRSM, tb_fortran_trsm)
+BLAS(D, dtrsm_, dtrsm, DTRSM, TB_TRSM, TRSM, tb_fortran_trsm)
+BLAS(C, ctrsm_, ctrsm, CTRSM, TB_TRSM, TRSM, tb_fortran_trsm)
+BLAS(Z, ztrsm_, ztrsm, ZTRSM, TB_TRSM, TRSM, tb_fortran_trsm)
 
-#define REAL_ROUTINES(x, type, real)                                                               \
-    ROUTINES(x, type, real, &alpha)                                                                \
-    CBLAS(x##syr2, TB_SYR2, type, CBLAS_RANK2, tb_cblas_rank2, real, &alpha)
+BLAS(S, strsv_, strsv, STRSV, TB_TRSV, TRSV, tb_fortran_trsv)
+BLAS(D, dtrsv_, dtrsv, DTRSV, TB_TRSV, TRSV, tb_fortran_trsv)
+BLAS(C, ctrsv_, ctrsv, CTRSV, TB_TRSV, TRSV, tb_fortran_trsv)
+BLAS(Z, ztrsv_, ztrsv, ZTRSV, TB_TRSV, TRSV, tb_fortran_trsv)
 
-#define COMPLEX_ROUTINES(x, type)                                                                  \
-    ROUTINES(x, type, const void *, alpha)                                                         \
-    FORTRAN(x##her2, TB_HER2, type, RANK2, tb_fortran_rank2)                                       \
-    CBLAS(x##her2, TB_HER2, type, CBLAS_RANK2, tb_cblas_rank2, const void *, alpha)
+BLAS(S, ssyr2_, ssyr2, SSYR2, TB_SYR2, RANK2, tb_fortran_rank2)
+BLAS(D, dsyr2_, dsyr2, DSYR2, TB_SYR2, RANK2, tb_fortran_rank2)
+BLAS(C, csyr2_, csyr2, CSYR2, TB_SYR2, RANK2, tb_fortran_rank2)
+BLAS(Z, zsyr2_, zsyr2, ZSYR2, TB_SYR2, RANK2, tb_fortran_rank2)
 
-REAL_ROUTINES(s, TRIBLAS_FLOAT, float)
-REAL_ROUTINES(d, TRIBLAS_DOUBLE, double)
-COMPLEX_ROUTINES(c, TRIBLAS_COMPLEX_FLOAT)
-COMPLEX_ROUTINES(z, TRIBLAS_COMPLEX_DOUBLE)
+BLAS(C, cher2_, cher2, CHER2, TB_HER2, RANK2, tb_fortran_rank2)
+BLAS(Z, zher2_, zher2, ZHER2, TB_HER2, RANK2, tb_fortran_rank2)
+
+LAPACK(S, strtri_, strtri, STRTRI, TB_TRTRI, TRTRI, tb_fortran_trtri)
+LAPACK(D, dtrtri_, dtrtri, DTRTRI, TB_TRTRI, TRTRI, tb_fortran_trtri)
+LAPACK(C, ctrtri_, ctrtri, CTRTRI, TB_TRTRI, TRTRI, tb_fortran_trtri)
+LAPACK(Z, ztrtri_, ztrtri, ZTRTRI, TB_TRTRI, TRTRI, tb_fortran_trtri)
+
+LAPACK(S, strtrs_, strtrs, STRTRS, TB_TRTRS, TRTRS, tb_fortran_trtrs)
+LAPACK(D, dtrtrs_, dtrtrs, DTRTRS, TB_TRTRS, TRTRS, tb_fortran_trtrs)
+LAPACK(C, ctrtrs_, ctrtrs, CTRTRS, TB_TRTRS, TRTRS, tb_fortran_trtrs)
+LAPACK(Z, ztrtrs_, ztrtrs, ZTRTRS, TB_TRTRS, TRTRS, tb_fortran_trtrs)
+
+LAPACK(S, spotrs_, spotrs, SPOTRS, TB_POTRS, POTRS, tb_fortran_potrs)
+LAPACK(D, dpotrs_, dpotrs, DPOTRS, TB_POTRS, POTRS, tb_fortran_potrs)
+LAPACK(C, cpotrs_, cpotrs, CPOTRS, TB_POTRS, POTRS, tb_fortran_potrs)
+LAPACK(Z, zpotrs_, zpotrs, ZPOTRS, TB_POTRS, POTRS, tb_fortran_potrs)
+
+LAPACK(S, sgetrs_, sgetrs, SGETRS, TB_GETRS, GETRS, tb_fortran_getrs)
+LAPACK(D, dgetrs_, dgetrs, DGETRS, TB_GETRS, GETRS, tb_fortran_getrs)
+LAPACK(C, cgetrs_, cgetrs, CGETRS, TB_GETRS, GETRS, tb_fortran_getrs)
+LAPACK(Z, zgetrs_, zgetrs, ZGETRS, TB_GETRS, GETRS, tb_fortran_getrs)
+
+CBLAS(S, cblas_strsm, TB_TRSM, CBLAS_TRSM, tb_cblas_trsm)
+CBLAS(D, cblas_dtrsm, TB_TRSM, CBLAS_TRSM, tb_cblas_trsm)
+CBLAS(C, cblas_ctrsm, TB_TRSM, CBLAS_TRSM, tb_cblas_trsm)
+CBLAS(Z, cblas_ztrsm, TB_TRSM, CBLAS_TRSM, tb_cblas_trsm)
+
+CBLAS(S, cblas_strsv, TB_TRSV, CBLAS_TRSV, tb_cblas_trsv)
+CBLAS(D, cblas_dtrsv, TB_TRSV, CBLAS_TRSV, tb_cblas_trsv)
+CBLAS(C, cblas_ctrsv, TB_TRSV, CBLAS_TRSV, tb_cblas_trsv)
+CBLAS(Z, cblas_ztrsv, TB_TRSV, CBLAS_TRSV, tb_cblas_trsv)
+
+CBLAS(S, cblas_strsm_batch, TB_TRSM_BATCH, CBLAS_GROUPS, tb_cblas_groups)
+CBLAS(D, cblas_dtrsm_batch, TB_TRSM_BATCH, CBLAS_GROUPS, tb_cblas_groups)
+CBLAS(C, cblas_ctrsm_batch, TB_TRSM_BATCH, CBLAS_GROUPS, tb_cblas_groups)
+CBLAS(Z, cblas_ztrsm_batch, TB_TRSM_BATCH, CBLAS_GROUPS, tb_cblas_groups)
+
+CBLAS(S, cblas_strsm_batch_strided, TB_TRSM_BATCH, CBLAS_STRIDED, tb_cblas_strided)
+CBLAS(D, cblas_dtrsm_batch_strided, TB_TRSM_BATCH, CBLAS_STRIDED, tb_cblas_strided)
+CBLAS(C, cblas_ctrsm_batch_strided, TB_TRSM_BATCH, CBLAS_STRIDED, tb_cblas_strided)
+CBLAS(Z, cblas_ztrsm_batch_strided, TB_TRSM_BATCH, CBLAS_STRIDED, tb_cblas_strided)
+
+CBLAS(S, cblas_ssyr2, TB_SYR2, CBLAS_RANK2, tb_cblas_rank2)
+CBLAS(D, cblas_dsyr2, TB_SYR2, CBLAS_RANK2, tb_cblas_rank2)
+CBLAS(C, cblas_cher2, TB_HER2, CBLAS_RANK2, tb_cblas_rank2)
+CBLAS(Z, cblas_zher2, TB_HER2, CBLAS_RANK2, tb_cblas_rank2)
+
+LAPACKE(S, LAPACKE_strtri, TB_TRTRI, LAPACKE_TRTRI, tb_lapacke_trtri)
+LAPACKE(D, LAPACKE_dtrtri, TB_TRTRI, LAPACKE_TRTRI, tb_lapacke_trtri)
+LAPACKE(C, LAPACKE_ctrtri, TB_TRTRI, LAPACKE_TRTRI, tb_lapacke_trtri)
+LAPACKE(Z, LAPACKE_ztrtri, TB_TRTRI, LAPACKE_TRTRI, tb_lapacke_trtri)
+
+LAPACKE(S, LAPACKE_strtrs, TB_TRTRS, LAPACKE_TRTRS, tb_lapacke_trtrs)
+LAPACKE(D, LAPACKE_dtrtrs, TB_TRTRS, LAPACKE_TRTRS, tb_lapacke_trtrs)
+LAPACKE(C, LAPACKE_ctrtrs, TB_TRTRS, LAPACKE_TRTRS, tb_lapacke_trtrs)
+LAPACKE(Z, LAPACKE_ztrtrs, TB_TRTRS, LAPACKE_TRTRS, tb_lapacke_trtrs)
+
+LAPACKE(S, LAPACKE_spotrs, TB_POTRS, LAPACKE_POTRS, tb_lapacke_potrs)
+LAPACKE(D, LAPACKE_dpotrs, TB_POTRS, LAPACKE_POTRS, tb_lapacke_potrs)
+LAPACKE(C, LAPACKE_cpotrs, TB_POTRS, LAPACKE_POTRS, tb_lapacke_potrs)
+LAPACKE(Z, LAPACKE_zpotrs, TB_POTRS, LAPACKE_POTRS, tb_lapacke_potrs)
+
+LAPACKE(S, LAPACKE_sgetrs, TB_GETRS, LAPACKE_GETRS, tb_lapacke_getrs)
+LAPACKE(D, LAPACKE_dgetrs, TB_GETRS, LAPACKE_GETRS, tb_lapacke_getrs)
+LAPACKE(C, LAPACKE_cgetrs, TB_GETRS, LAPACKE_GETRS, tb_lapacke_getrs)
+LAPACKE(Z, LAPACKE_zgetrs, TB_GETRS, LAPACKE_GETRS, tb_lapacke_getrs)
 // clang-format on

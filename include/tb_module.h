@@ -8,32 +8,39 @@
 #include <stdio.h>
 
 /* Rises with every change to the types here or in tb_problem.h. */
-enum { TB_MODULE_VERSION = 1 };
+enum { TB_MODULE_VERSION = 2 };
 
 enum { TB_MOST_THREADS = 1024 };
 
 typedef enum { TB_BEST_ISA, TB_BASELINE, TB_AVX2, TB_AVX512 } tb_isa;
 
+typedef void tb_task(void *context, int64_t index);
+
 typedef struct {
-    int threads;
+    int threads; /* as the module is opened; each problem brings its own count */
     tb_isa isa;
     int device; /* or −1 for local_rank modulo the number of devices */
     int local_rank;
     int64_t device_memory; /* or 0 for no cap */
-    void (*run_on_cpu)(const tb_problem *problem);
+    /* Runs task for each index below count, on the process's pool. */
+    void (*parallel_for)(int threads, int64_t count, tb_task *task, void *context);
 } tb_config;
 
 /* How a call went. The first failure sticks, and makes later device work a no-op. */
 typedef struct {
     triblas_status status;
     tb_method method;
+    /* After a GPU's failure on host data: the items that it finished, or the columns of b if there
+     * is only one item. They are the first ones, and all the others are untouched. */
+    int64_t finished;
     char cause[240];
 } tb_report;
 
 typedef struct {
     char name[128];
     int count; /* of this backend's devices */
-    bool is_cpu;
+    bool is_cpu, is_gpu;
+    bool is_untuned; /* an optimised BLAS is faster on all but small calls */
     bool has_double;
 } tb_device;
 
@@ -46,11 +53,23 @@ typedef struct {
 /* A caller's queue, for device data. NULL stands for host data. */
 typedef struct tb_context tb_context;
 
+/* What a GPU module needs for host data, all on the GPU thread. A call goes between begin and end,
+ * cut by the router into problems that fit. */
+typedef struct {
+    void (*begin)(const tb_problem *whole, tb_report *report);
+    bool (*fits)(const tb_problem *problem);
+    void (*end)(void);
+    /* Frees the buffers that are kept from call to call. */
+    void (*free_buffers)(void);
+    /* Frees them, and makes do with half as much for a while. Fails if that is too little. */
+    bool (*use_less_memory)(void);
+} tb_staging;
+
 typedef struct {
     int version;
     /* Keeps config, and names the device for host data without starting it. */
     void (*open)(const tb_config *config, tb_device *device, tb_report *report);
-    /* On host data this always finishes: after a failure, through run_on_cpu. */
+    /* The cpu module never fails. */
     void (*run)(tb_context *context, const tb_problem *problem, tb_report *report);
     tb_blocks *(*prepare)(tb_context *context, const tb_problem *solve, const tb_supplied *supplied,
                           tb_report *report);
@@ -60,6 +79,7 @@ typedef struct {
                       tb_region region, tb_report *report);
 
     /* The rest is for GPU modules alone. */
+    tb_staging staging;
     void (*warm_up)(tb_context *context, triblas_type type, tb_report *report);
     tb_context *(*attach)(void *queue, tb_device *device, tb_report *report);
     void (*detach)(tb_context *context);

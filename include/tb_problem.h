@@ -54,6 +54,7 @@ typedef struct {
     tb_operation operation;
     triblas_type type;
     tb_method method;
+    int threads;    /* the most that the host may use; 0 counts as 1 */
     bool unit;      /* the lower triangle's diagonal is 1. In TB_LU_SOLVE, false says the upper's
                        is, and that the swaps come last and in reverse */
     bool conjugate; /* read a conjugated; in TB_HERMITIAN, c too */

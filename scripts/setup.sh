@@ -44,9 +44,10 @@ build() {
 
 # A Python environment with PyPI's SciPy, which brings its own BLAS, and the Python linters.
 make_venv() {
-    [[ -f build-venv/complete ]] && return
+    local packages=(scipy==1.16.2 threadpoolctl pytest hypothesis ruff==0.14.0 mypy==1.18.2)
+    [[ -f build-venv/complete && $(<build-venv/complete) == "${packages[*]}" ]] && return
     echo "Installing PyPI's SciPy, ruff and mypy in build-venv"
     /usr/bin/python3 -m venv build-venv
-    build-venv/bin/pip install --quiet scipy==1.16.2 pytest hypothesis ruff==0.14.0 mypy==1.18.2
-    touch build-venv/complete
+    build-venv/bin/pip install --quiet "${packages[@]}"
+    echo "${packages[*]}" >build-venv/complete
 }

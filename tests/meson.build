@@ -2,12 +2,17 @@
 executable('calls', 'programs/calls.c', dependencies: [triblas_dep, system])
 executable('guest', 'programs/guest.c',
            dependencies: [triblas_dep, system, dependency('openmp', required: false)])
+executable('interrupted', 'programs/interrupted.c', dependencies: [triblas_dep, system])
+executable('workers', 'programs/workers.c', dependencies: [triblas_dep, system])
+executable('sharing', 'programs/sharing.c', dependencies: [triblas_dep, system])
+executable('plugin_host', 'programs/plugin_host.c', dependencies: system)
 executable('device_name', 'programs/device_name.c', dependencies: triblas_dep)
 executable('unload', 'programs/unload.c', dependencies: system)
 executable('bad_call', 'programs/bad_call.c', dependencies: triblas_dep)
 executable('bad_call_own_xerbla', 'programs/bad_call.c', c_args: '-DOWN_XERBLA',
            export_dynamic: true, dependencies: triblas_dep)
-executable('fuzz_settings', 'programs/fuzz_settings.c', '../core/log.c', '../core/settings.c',
+executable('fuzz_settings', 'programs/fuzz_settings.c', '../core/log.c', '../core/procfs.c',
+           '../core/ranks.c', '../core/settings.c',
            include_directories: [includes, '../core'], dependencies: system)
 shared_module('shim', 'programs/shim.c', dependencies: system)
 shared_module('old_module', 'programs/old_module.c', include_directories: includes)

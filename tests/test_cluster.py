@@ -35,7 +35,16 @@ def test_scalapack(backend, tester, data, tmp_path):
 
 
 @pytest.mark.parametrize(
-    "variable", ["OMPI_COMM_WORLD_LOCAL_RANK", "MPI_LOCALRANKID", "SLURM_LOCALID"]
+    "variable",
+    [
+        "OMPI_COMM_WORLD_LOCAL_RANK",
+        "MPI_LOCALRANKID",
+        "SLURM_LOCALID",
+        "MV2_COMM_WORLD_LOCAL_RANK",
+        "PALS_LOCAL_RANKID",
+        "FLUX_TASK_LOCAL_ID",
+        "LOCAL_RANK",
+    ],
 )
 def test_ranks_take_turns_over_the_devices(variable):
     library.require("opencl")

@@ -7,7 +7,7 @@ import sys
 
 import numpy as np
 import pytest
-from support import checks, interfaces, library
+from support import interfaces, library
 from support import matrices as m
 from support.paths import (
     BUILD,
@@ -20,112 +20,9 @@ from support.paths import (
     routes,
     run,
 )
-from support.shim import counts, fail_in_turn, shimmed
+from support.shim import counts, on_opencl
 
 pytestmark = pytest.mark.release
-
-
-@pytest.mark.parametrize("routine", ["trsm", "trtri", "getrs"])
-@pytest.mark.parametrize("method", ["auto", "inverse"])
-def test_each_allocation_fails_on_the_cpu(routine, method):
-    given_up, runs = fail_in_turn(
-        slice(None), routine, 512, 512, backend="cpu", num_threads=3, method=method
-    )
-    assert given_up == 0 and runs >= 3
-
-
-@pytest.fixture(params=["opencl", "cuda"])
-def gpu(request):
-    library.require(request.param)
-    return request.param
-
-
-@pytest.mark.parametrize("share", range(4))
-def test_each_runtime_call_fails(gpu, share):
-    given_up, runs = fail_in_turn(
-        slice(share, None, 4), "trsm", 512, 512, backend=gpu, num_threads=2
-    )
-    assert given_up > 0.8 * runs
-
-
-@pytest.mark.parametrize("routine", ["trsm", "trtri", "getrs", "syr2"])
-def test_the_device_fails_between_tiles(gpu, routine):
-    arguments, settings = (routine, 700, 300), {"backend": gpu, "device_memory": "4M"}
-    total = counts(shimmed(*arguments, **settings))["calls"]
-    given_up, runs = fail_in_turn(slice(None, 80, -total // 9), *arguments, **settings)
-    assert given_up >= runs - 1 >= 3
-
-
-@pytest.mark.parametrize("routine", ["trsm", "trtri", "getrs", "syr2"])
-def test_a_problem_ten_times_the_cap(gpu, routine):
-    order, columns = (1700, 1700) if routine in ("trsm", "getrs") else (2300, 1)
-    result = shimmed(
-        routine, order, columns, backend=gpu, strict=1, device_memory="4 mb", log="summary"
-    )
-    assert routes(result.stderr) == {("d" + routine, gpu)}
-    assert gpu != "opencl" or 0 < counts(result)["peak"] <= 4 << 20
-
-
-def test_tiles_in_every_precision(gpu, dtype, rng):
-    api = interfaces.Cblas(library.require(gpu, device_memory="4M"))
-    for flags, layout in [("RUCN", "F"), ("LUNU", "C")]:
-        checks.check_trsm(
-            api, rng, dtype, flags, 700, 150, checks.some_alpha(dtype), layout=layout, pad=1
-        )
-        checks.check_trtri(api, rng, dtype, flags[1] + flags[3], 650, layout=layout)
-    checks.check_trsm(api, rng, dtype, "LLTN", 30, 30, batch=90)
-    a, b = m.easy(rng, dtype, 600), m.random(rng, dtype, 600, 3)
-    x = m.Stored(b)
-    with interfaces.Native(api.library, gpu).prepared("LUNN", 64, m.Stored(a)) as solve:
-        solve(1, x)
-    checks.assert_solves("LUNN", 1, a, b, x.value())
-
-
-def on_opencl(*arguments, **settings):
-    library.require("opencl")
-    return shimmed(*arguments, **{"backend": "opencl", "log": "calls", **settings})
-
-
-def test_a_problem_larger_than_the_largest_buffer():
-    assert routes(on_opencl("trsm", 900, 400, strict=1, SHIM_DEVICE="small").stderr) == {
-        ("dtrsm", "opencl")
-    }
-
-
-def test_device_memory_stays_flat():
-    once, often = [counts(on_opencl("getrs", 600, 40, repeats)) for repeats in (1, 20)]
-    assert often["held"] == once["held"] > 0
-
-
-def test_a_device_that_computes_wrongly_steps_aside():
-    log = on_opencl("trsm", 40, 40, 2, SHIM_DEVICE="idle").stderr
-    assert log.count("got a known problem wrong") == 1
-    assert routes(log) == {("dtrsm", "cpu")}
-
-
-@pytest.mark.parametrize(
-    "kernel, call",
-    [
-        ("substitute_8", ("trsm", 5, 9)),
-        ("substitute_16", ("trsm", 15, 9)),
-        ("substitute_32", ("trsm", 25, 9)),
-        ("invert", ("trsm", 70, 1)),
-        ("solve_8", ("trsm", 70, 1)),
-        ("solve_16", ("trsm", 70, 16)),
-        ("solve_32", ("trsm", 70, 32)),
-        ("solve_64", ("trsm", 70, 512)),
-        ("multiply", ("trtri", 200, 1)),
-        ("update_small", ("trsm", 200, 1)),
-        ("update_large", ("trsm", 256, 512)),
-        ("copy", ("trtri", 40, 1)),
-        ("rank2", ("syr2", 40, 1)),
-    ],
-    ids=str,
-)
-def test_one_wrong_kernel_among_good_ones_is_caught(kernel, call):
-    one_unit = {"POCL_MAX_PTHREAD_COUNT": 1, "POCL_CPU_MAX_CU_COUNT": 1, **POCL_ALONE}
-    log = on_opencl(*call, SHIM_IDLE=f"triblas_{kernel}", **one_unit).stderr
-    assert "got a known problem wrong" in log and routes(log) == {("d" + call[0], "cpu")}
 
 
 @pytest.mark.parametrize("routine", ["trsm", "trtri"])

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 from support import checks, interfaces, library
 from support import matrices as m
-from support.paths import BUILD, LIBRARY, environment, program, routes, run
+from support.paths import BUILD, LIBRARY, ROOT, environment, program, routes, run
 
 
 @pytest.mark.parametrize(
@@ -36,6 +36,24 @@ def test_exit_with_a_call_in_flight(backend):
         )
 
 
+@pytest.mark.release
+@pytest.mark.parametrize("scenario", ["jump_out", "cancel"])
+def test_a_call_is_interrupted(backend, scenario):
+    result = program(
+        "interrupted", scenario, backend=backend, strict=1, log="summary", num_threads=3
+    )
+    assert result.stdout == "right\n" and routes(result.stderr) == {("dtrsm", backend)}
+
+
+@pytest.mark.release
+@pytest.mark.parametrize(
+    "scenario", ["return_during_first_call", "exit_elsewhere_during_first_call"]
+)
+def test_exit_during_the_first_call(backend, scenario):
+    for microseconds in [300, 3000, 10000, 30000, 60000, 100000, 200000]:
+        assert program("interrupted", scenario, microseconds, backend=backend).stdout == "right\n"
+
+
 def backends_in_turn(log):
     return [line.split()[2] for line in log.splitlines() if "order=" in line]
 
@@ -53,6 +71,25 @@ def test_fork_after_the_program_started_opencl_itself():
     log = program("guest", "forks_with_own_opencl", backend="opencl", log="calls").stderr
     assert backends_in_turn(log) == ["opencl", "cpu", "opencl"]
     assert log.count("a forked child cannot use") == 1
+
+
+@pytest.mark.release
+def test_triblas_is_loaded_only_in_the_child_of_an_opencl_program():
+    library.require("opencl")
+    script = """if True:
+        import ctypes, os, signal, numpy as np
+        from support import checks, devices, interfaces, paths
+        devices.OpenCL()
+        if os.fork() == 0:
+            signal.alarm(30)
+            api = interfaces.Fortran(ctypes.CDLL(str(paths.LIBRARY)))
+            checks.check_trsm(api, np.random.default_rng(0), np.float64, "LLNN", 40, 40)
+            os._exit(0)
+        assert os.wait()[1] == 0
+    """
+    env = environment(False, backend="opencl", log="calls", PYTHONPATH=ROOT / "tests")
+    log = run(sys.executable, "-c", script, env=env).stderr
+    assert routes(log) == {("dtrsm", "cpu")} and "a forked child cannot use" in log
 
 
 @pytest.mark.release

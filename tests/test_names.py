@@ -20,6 +20,7 @@ from support.paths import (
 )
 
 FORTRAN = {"{}_": 32, "scipy_{}_": 32, "{}_64_": 64, "{}_64": 64, "scipy_{}_64_": 64}
+FORTRAN |= {"{}": 32, "{upper}": 32, "{upper}_64": 64}
 CBLAS = {"{}": 32, "scipy_{}": 32, "{}64_": 64, "{}_64": 64, "scipy_{}64_": 64}
 
 
@@ -35,12 +36,17 @@ def test_the_library_exports_these_names_only():
     ]
     cblas = [x + r for x in "sdcz" for r in ["trsm", "trsv", "trsm_batch", "trsm_batch_strided"]]
     c_names = ["cblas_" + name for name in [*cblas, "ssyr2", "dsyr2", "cher2", "zher2"]]
-    c_names += [f"LAPACKE_{x}trtri{work}" for x in "sdcz" for work in ["", "_work"]]
+    lapack = [x + r for x in "sdcz" for r in ["trtri", "trtrs", "potrs", "getrs"]]
+    c_names += [f"LAPACKE_{name}{work}" for name in lapack for work in ["", "_work"]]
     native = """version status_string last_error create destroy device_name warm_up workspace_size
         set_workspace trsm trsv trtri syr2 her2 invert_blocks prepare solve release opencl_create
         opencl_wait opencl_record cuda_create hip_create"""
     assert exports(LIBRARY) == {
-        *[s.format(name) for s in FORTRAN for name in [*fortran, "cher2", "zher2"]],
+        *[
+            s.format(name, upper=name.upper())
+            for s in FORTRAN
+            for name in [*fortran, "cher2", "zher2"]
+        ],
         *[s.format(name) for s in CBLAS for name in c_names],
         *["triblas_" + name for name in native.split()],
     }

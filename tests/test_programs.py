@@ -12,6 +12,7 @@ from support.paths import (
     ROOT,
     SOURCES,
     SYSTEM,
+    compiled,
     environment,
     libraries,
     needs,
@@ -168,30 +169,24 @@ def test_r_with_a_bad_argument(tmp_path):
     assert compare([needs("Rscript"), "-e", script], "cpu", "dtrsm").count("DTRSM") == 2
 
 
-def compiled(source, directory, *flags):
-    run(
-        needs("gfortran" if source.endswith("f90") else "cc"),
-        SOURCES / source,
-        "-o",
-        directory / "user",
-        *flags,
-    )
-    return directory / "user"
-
-
 def test_cholmod(backend, tmp_path):
     needs(Path("/usr/include/suitesparse/cholmod.h"))
-    assert float(compare([compiled("cholmod_user.c", tmp_path, "-lcholmod")], backend, "dtrsm")) > 0
+    assert (
+        float(
+            compare([compiled("cholmod_user.c", tmp_path / "user", "-lcholmod")], backend, "dtrsm")
+        )
+        > 0
+    )
 
 
 def test_fortran(backend, tmp_path):
-    user = compiled("lapack_user.f90", tmp_path, needs(SYSTEM / "liblapack.so.3"))
+    user = compiled("lapack_user.f90", tmp_path / "user", needs(SYSTEM / "liblapack.so.3"))
     assert "right" in compare([user], backend, "dgetrs", "dtrtri", **libraries("lapack", "blas"))
 
 
 def test_lapacke(backend, tmp_path):
     needs(Path("/usr/include/lapacke.h"))
-    user = compiled("lapacke_user.c", tmp_path, "-llapacke")
+    user = compiled("lapacke_user.c", tmp_path / "user", "-llapacke")
     assert compare([user], backend, "dtrtrs", "dtrtri") == "0 0: 1 2, 0.5 -0.125 0.25\n"
     assert "-2 -4" in compare([user, "bad"], backend)
 

@@ -3,17 +3,11 @@
 import sys
 
 import pytest
-from support import library
-from support.paths import BUILD, ROOT, environment, needs, routes, run
-from support.shim import counts, fail_in_turn, shimmed
+from support.paths import ROOT, environment, routes, run
+from support.shim import counts, fail_in_turn, shimmed, simulated_driver
 
 pytestmark = pytest.mark.release
 GFX90A = "gfx90a:sramecc+:xnack-"
-
-
-def driver_of(backend):
-    library.require_backend("opencl")
-    return needs(BUILD / f"tests/libsimulated_{backend}.so")
 
 
 @pytest.fixture(params=["cuda", "hip"])
@@ -34,7 +28,7 @@ def in_python(runtime, lines, **settings):
     """
     env = environment(
         False,
-        LD_PRELOAD=driver_of(runtime),
+        LD_PRELOAD=simulated_driver(runtime),
         SIMULATED_ARCHITECTURE=GFX90A,
         PYTHONPATH=ROOT / "tests",
     )
@@ -82,14 +76,14 @@ def test_the_program_resets_the_device(runtime, addresses_are_reused):
 )
 def test_hip_loads_kernels_only_for_an_architecture_of_the_build(architecture, ran):
     settings = {"backend": "hip", "log": "summary", "SIMULATED_ARCHITECTURE": architecture}
-    log = shimmed("trsm", 40, 40, driver=driver_of("hip"), **settings).stderr
+    log = shimmed("trsm", 40, 40, driver=simulated_driver("hip"), **settings).stderr
     assert routes(log) == {("dtrsm", ran)}
     assert (f"the device is a {architecture}," in log) == (ran == "cpu")
 
 
 @pytest.mark.parametrize("share", range(2))
 def test_each_cuda_call_fails(share):
-    given_up, runs = fail_in_turn(
-        slice(share, None, 2), "trsm", 40, 40, backend="cuda", driver=driver_of("cuda")
+    fallbacks, runs = fail_in_turn(
+        slice(share, None, 2), "trsm", 40, 40, backend="cuda", driver=simulated_driver("cuda")
     )
-    assert given_up > 0.8 * runs
+    assert fallbacks > 0.8 * runs

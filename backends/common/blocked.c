@@ -28,7 +28,7 @@ static void update_bottom(tb_engine *engine, const tb_problem *p, int64_t n1) {
     update.a = tb_block(p->a, n1, 0, n2, n1);
     update.b = tb_rows(p->b, n1, n2);
     update.c = tb_rows(p->b, 0, n1);
-    engine->run(engine, &update);
+    tb_run_blocked(engine, &update);
 }
 
 /* X1 = alpha·A11⁻¹·B1, X2 = A22⁻¹·(alpha·B2 − A21·X1) */
@@ -76,11 +76,32 @@ static void invert(tb_engine *engine, const tb_problem *p) {
     tb_run_blocked(engine, &step);
 }
 
+/* Halves the longer side of a. */
+static void update(tb_engine *engine, const tb_problem *p) {
+    tb_problem first = *p;
+    tb_problem second = *p;
+    int64_t half = tb_round_up(tb_max(p->a.rows, p->a.cols) / 2, 16);
+    if (p->a.rows > p->a.cols) {
+        first.a.rows = first.b.rows = half;
+        second.a = tb_rows(p->a, half, p->a.rows - half);
+        second.b = tb_rows(p->b, half, p->a.rows - half);
+    } else {
+        first.a.cols = first.c.rows = half;
+        second.a = tb_cols(p->a, half, p->a.cols - half);
+        second.c = tb_rows(p->c, half, p->a.cols - half);
+        second.alpha = triblas_value(1, 0);
+    }
+    tb_run_blocked(engine, &first);
+    tb_run_blocked(engine, &second);
+}
+
 static void solve_factored(tb_engine *engine, const tb_problem *p) {
     tb_problem solves[2];
     tb_split_factored(p, solves);
+    tb_swap_rows_before(p);
     tb_run_blocked(engine, &solves[0]);
     tb_run_blocked(engine, &solves[1]);
+    tb_swap_rows_after(p);
 }
 
 void tb_run_blocked(tb_engine *engine, const tb_problem *p) {
@@ -92,14 +113,10 @@ void tb_run_blocked(tb_engine *engine, const tb_problem *p) {
         multiply(engine, p);
     else if (p->operation == TB_INVERT)
         invert(engine, p);
+    else if (p->operation == TB_UPDATE)
+        update(engine, p);
     else
         solve_factored(engine, p);
-}
-
-void tb_run_with_swaps(tb_engine *engine, const tb_problem *p) {
-    tb_swap_rows_before(p);
-    tb_run_blocked(engine, p);
-    tb_swap_rows_after(p);
 }
 
 tb_problem tb_some_columns(const tb_problem *p, int64_t first, int64_t count) {

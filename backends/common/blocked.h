@@ -9,7 +9,6 @@ typedef struct tb_engine tb_engine;
 struct tb_engine {
     /* Whether run takes this problem whole. It must take any triangle of up to one granule. */
     bool (*is_leaf)(const tb_engine *engine, const tb_problem *p);
-    /* Runs a leaf, or a TB_UPDATE of any size. */
     void (*run)(tb_engine *engine, const tb_problem *p);
     /* Triangles are split at multiples of this, and between prepared blocks. */
     int64_t granule;
@@ -17,10 +16,9 @@ struct tb_engine {
     int64_t (*panel_rows)(const tb_engine *engine, const tb_problem *p);
 };
 
-/* For TB_SOLVE, TB_MULTIPLY, TB_INVERT and the two factored solves, less LU's row swaps. */
+/* LU's row swaps, if the problem still has its pivots, are made in host memory. */
 void tb_run_blocked(tb_engine *engine, const tb_problem *p);
-/* The same with those swaps, for host data. */
-void tb_run_with_swaps(tb_engine *engine, const tb_problem *p);
+#define tb_run_with_swaps tb_run_blocked
 
 /* The two triangular solves that a TB_CHOLESKY_SOLVE or TB_LU_SOLVE is made of. */
 TB_INLINE void tb_split_factored(const tb_problem *p, tb_problem solves[2]) {

@@ -27,22 +27,13 @@ static void copy_run(char *to, int64_t to_stride, const char *from, int64_t from
 
 void tb_copy_lines(const tb_matrix *to, const tb_matrix *from, int64_t element_size,
                    tb_region region, int64_t first_line, int64_t lines, tb_mover *move) {
-    bool by_columns = tb_lines_are_columns(from);
-    int64_t gap = region == TB_STRICTLY_LOWER;
     for (int64_t line = first_line; line < first_line + lines; line++) {
-        int64_t row = line;
-        int64_t col = 0;
-        int64_t count = region == TB_WHOLE ? from->cols : tb_min(line + 1 - gap, from->cols);
-        if (by_columns) {
-            row = region == TB_WHOLE ? 0 : line + gap;
-            col = line;
-            count = from->rows - row;
-        }
-        if (count > 0)
-            copy_run(tb_address(to, element_size, row, col),
-                     by_columns ? to->row_stride : to->col_stride,
-                     tb_address(from, element_size, row, col),
-                     by_columns ? from->row_stride : from->col_stride, count, element_size, move);
+        tb_matrix source = tb_line_like(from, from, region, line);
+        tb_matrix target = tb_line_like(to, from, region, line);
+        if (source.rows > 0)
+            copy_run(tb_address(&target, element_size, 0, 0), target.row_stride,
+                     tb_address(&source, element_size, 0, 0), source.row_stride, source.rows,
+                     element_size, move);
     }
 }
 
@@ -55,12 +46,13 @@ void tb_clear(const tb_matrix *m, int64_t element_size) {
 
 TB_INLINE void swap_rows(const tb_matrix *m, size_t size, tb_pivots pivots, bool forward) {
     int64_t rows = m->rows;
+    size_t pitch = (size_t)m->row_stride * size;
     for (int64_t j = 0; j < m->cols; j++) {
         char *column = tb_address(m, (int64_t)size, 0, j);
         for (int64_t step = 0; step < rows; step++) {
             int64_t i = forward ? step : rows - 1 - step;
-            char *mine = column + (size_t)i * size;
-            char *other = column + (size_t)(tb_pivot(pivots, i) - 1) * size;
+            char *mine = column + (size_t)i * pitch;
+            char *other = column + (size_t)(tb_pivot(pivots, i) - 1) * pitch;
             char held[16];
             memcpy(held, mine, size);
             memmove(mine, other, size);

@@ -19,7 +19,7 @@ TABLES(avx512);
 
 /* The widest vectors first. A few columns go faster in vectors that they fill. */
 static const cpu_kernels *const *widths[3] = {baseline, baseline, baseline};
-static int threads;
+static const tb_config *settings;
 
 /* With no more elements in b, a call is not even considered for threads. */
 enum { ONE_THREAD_ELEMENTS = 512 };
@@ -38,10 +38,11 @@ static void open_cpu(const tb_config *config, tb_device *device, tb_report *repo
         name = "avx2";
     }
 #endif
-    threads = config->threads;
-    *device = (tb_device){.count = 1, .is_cpu = true, .has_double = true};
-    snprintf(device->name, sizeof device->name, "%s kernels, %d thread%s", name, threads,
-             threads == 1 ? "" : "s");
+    settings = config;
+    *device = (tb_device){
+        .count = 1, .is_cpu = true, .is_untuned = widths[0] == baseline, .has_double = true};
+    snprintf(device->name, sizeof device->name, "%s kernels, %d thread%s", name, config->threads,
+             config->threads == 1 ? "" : "s");
 }
 
 /* The larger the triangle, the more reading it weighs against the arithmetic. */
@@ -90,8 +91,8 @@ static void run(tb_context *context, const tb_problem *p, tb_report *report) {
     if (tb_is_solve(p))
         report->method = plan.by_inverse ? TB_INVERSE : TB_SUBSTITUTION;
     bool is_plain = p->batch == 1 && !p->first_item && !p->a.items && !p->b.items && !p->c.items;
-    if (!is_plain || (threads > 1 && p->b.rows * p->b.cols > ONE_THREAD_ELEMENTS))
-        cpu_run_parallel(plan, threads, p);
+    if (!is_plain || (p->threads > 1 && p->b.rows * p->b.cols > ONE_THREAD_ELEMENTS))
+        cpu_run_parallel(settings, plan, p);
     else if (cpu_small_kernel(plan, p))
         run_small(cpu_small_kernel(plan, p), p);
     else

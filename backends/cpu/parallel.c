@@ -1,7 +1,6 @@
 #include "parallel.h"
 
 #include "blocked.h"
-#include "pool.h"
 
 #include <math.h>
 
@@ -17,7 +16,7 @@ enum { TILE_ELEMENTS = 512 * 512, STRIP_COLUMNS = 128, STRIP_FLOPS = 10000000 };
 typedef struct {
     tb_engine engine;
     cpu_plan plan;
-    int threads;
+    const tb_config *config;
 } parallel_engine;
 
 /* One problem in parts. An update is cut both ways. */
@@ -73,18 +72,18 @@ static void run_triangle_columns(void *context, int64_t part) {
 }
 
 /* Counts the moving of b as flops too. With few columns, the flops wait for a. */
-static int64_t useful_threads(const parallel_engine *e, const tb_problem *p) {
+static int64_t useful_threads(const tb_problem *p) {
     double moves = (double)p->b.rows * (double)p->b.cols * (double)p->batch;
     double work = tb_flops(p) * (p->b.cols < 4 ? 4 : 1) + (tb_is_rank2(p) ? 6 : 20) * moves;
     double threads = work / FLOPS_PER_THREAD;
-    return threads < 1 ? 1 : threads < e->threads ? (int64_t)threads : e->threads;
+    return tb_max(1, threads < p->threads ? (int64_t)threads : p->threads);
 }
 
 /* A triangle goes whole to each thread if that has columns enough to pay for reading it. */
 static bool is_leaf(const tb_engine *engine, const tb_problem *p) {
     const parallel_engine *e = (const parallel_engine *)engine;
-    int64_t threads = useful_threads(e, p);
-    if (p->b.rows <= CPU_LEAF || threads == 1)
+    int64_t threads = useful_threads(p);
+    if (p->b.rows <= CPU_LEAF || threads == 1 || p->operation == TB_UPDATE || tb_is_rank2(p))
         return true;
     int64_t columns_each = tb_min(STRIP_COLUMNS, p->b.rows / 32);
     return p->operation != TB_INVERT && !e->plan.is_narrow && p->b.rows <= LONGEST_TASK &&
@@ -120,7 +119,7 @@ static int64_t task_count(const tb_problem *p, int64_t threads) {
 
 static void run_leaf(tb_engine *engine, const tb_problem *p) {
     const parallel_engine *e = (const parallel_engine *)engine;
-    job j = {e->plan, p, useful_threads(e, p), 1};
+    job j = {e->plan, p, useful_threads(p), 1};
     if (p->operation == TB_UPDATE)
         cut_update(&j, task_count(p, j.count));
     else if (p->operation == TB_INVERT || p->operation == TB_INVERT_BLOCK || e->plan.is_narrow)
@@ -130,26 +129,20 @@ static void run_leaf(tb_engine *engine, const tb_problem *p) {
     if (j.count == 1)
         cpu_run_serial(e->plan, p);
     else
-        tb_parallel_for(e->threads, j.count, tb_is_rank2(p) ? run_triangle_columns : run_tile, &j);
+        e->config->parallel_for(p->threads, j.count,
+                                tb_is_rank2(p) ? run_triangle_columns : run_tile, &j);
 }
 
-static void run_item(parallel_engine *e, const tb_problem *p) {
-    if (p->operation == TB_UPDATE || tb_is_rank2(p) || is_leaf(&e->engine, p))
-        run_leaf(&e->engine, p);
-    else
-        tb_run_with_swaps(&e->engine, p);
-}
-
-void cpu_run_parallel(cpu_plan plan, int threads, const tb_problem *p) {
-    parallel_engine e = {{is_leaf, run_leaf, CPU_GRANULE, NULL}, plan, threads};
-    int64_t useful = useful_threads(&e, p);
+void cpu_run_parallel(const tb_config *config, cpu_plan plan, const tb_problem *p) {
+    parallel_engine e = {{is_leaf, run_leaf, CPU_GRANULE, NULL}, plan, config};
+    int64_t useful = useful_threads(p);
     if (p->batch >= tb_max(2, useful)) {
         job j = {plan, p, useful == 1 ? 1 : tb_min(p->batch, 4 * useful), 1};
-        tb_parallel_for((int)useful, j.count, run_items, &j);
+        config->parallel_for((int)useful, j.count, run_items, &j);
         return;
     }
     for (int64_t t = 0; t < p->batch; t++) {
         tb_problem item = tb_host_problem(p, t);
-        run_item(&e, &item);
+        tb_run_blocked(&e.engine, &item);
     }
 }

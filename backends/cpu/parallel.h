@@ -4,6 +4,6 @@
 
 #include "serial.h"
 
-void cpu_run_parallel(cpu_plan plan, int threads, const tb_problem *p);
+void cpu_run_parallel(const tb_config *config, cpu_plan plan, const tb_problem *p);
 
 #endif

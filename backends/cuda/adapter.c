@@ -79,7 +79,7 @@ static gpu_device *new_device(int id, intptr_t place, gpu_limits *limits, tb_rep
            TRY(action, API(DeviceGetAttribute)(&minor, API_MINOR, id)));
     if (!report->status)
         api_check_architecture(id, report);
-    limits->summary.has_double = true;
+    limits->summary.is_gpu = limits->summary.has_double = true;
     limits->has_mma = HAS_MMA_IMAGES && gpu_has_fast_mma(major, minor);
     limits->is_roomy = limits->has_mma;
     limits->memory = limits->largest_allocation = (int64_t)memory;
@@ -171,6 +171,13 @@ void gpu_free(gpu_device *device, void *buffer) {
     (void)device;
     if (buffer)
         api_free((api_pointer)buffer);
+}
+
+int64_t gpu_free_bytes(gpu_device *device) {
+    (void)device;
+    size_t free_bytes;
+    size_t total;
+    return API(MemGetInfo)(&free_bytes, &total) ? INT64_MAX : (int64_t)free_bytes;
 }
 
 gpu_pinned gpu_pin(gpu_queue *queue, int64_t bytes, tb_report *report) {

@@ -1,4 +1,5 @@
 /* The entry points of every GPU module. */
+#include "blocked.h"
 #include "bounds.h"
 #include "check.h"
 #include "shelter.h"
@@ -7,55 +8,24 @@
 #include <fenv.h>
 #include <pthread.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 /* Host data goes through one stager, a call at a time: one call already fills the link. */
 static gpu_stager stager;
-static pthread_mutex_t stager_lock = PTHREAD_ERRORCHECK_MUTEX_INITIALIZER_NP;
-static bool is_started, is_exiting;
-static pid_t starter;
-static tb_report start_report;
 
-/* The time that a thread spends in the module, and what it must find as it was afterwards. */
+/* What a thread that comes into the module must find as it was afterwards. */
 typedef struct {
     tb_context *context;
     bool has_entered;
     gpu_thread_state previous;
     fenv_t floating_point;
+    int cancel_state;
 } visit;
 
-/* A runtime tears itself down at exit, under any thread that is still using it. This runs first:
- * it waits for the call in flight, and leaves later ones to the CPU. */
-static void stop_at_exit(void) {
-    if (getpid() != starter || pthread_mutex_lock(&stager_lock) != 0)
-        return;
-    is_exiting = true;
-    tb_fail(&start_report, TRIBLAS_UNAVAILABLE, "the process is exiting");
-    pthread_mutex_unlock(&stager_lock);
-}
-
-static void start_stager(void *unused) {
-    (void)unused;
-    gpu_thread_state previous = gpu_enter(stager.context.device, &start_report);
-    if (start_report.status)
-        return;
-    gpu_start_stager(&stager, &start_report);
-    gpu_leave(stager.context.device, previous);
-    starter = getpid();
-    atexit(stop_at_exit);
-}
-
+/* NULL stands for the stager's context. */
 static visit begin_visit(tb_context *context, tb_report *report) {
     visit v = {.context = context ? context : &stager.context};
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &v.cancel_state);
     feholdexcept(&v.floating_point);
-    if (!context) {
-        pthread_mutex_lock(&stager_lock);
-        if (!is_started)
-            gpu_run_sheltered(start_stager, NULL, &start_report);
-        is_started = true;
-        if (start_report.status)
-            tb_fail(report, start_report.status, "%s", start_report.cause);
-    }
     v.previous = gpu_enter(v.context->device, report);
     v.has_entered = !report->status;
     if (!context)
@@ -66,9 +36,52 @@ static visit begin_visit(tb_context *context, tb_report *report) {
 static void end_visit(const visit *v) {
     if (v->has_entered)
         gpu_leave(v->context->device, v->previous);
-    if (v->context == &stager.context)
-        pthread_mutex_unlock(&stager_lock);
     fesetenv(&v->floating_point);
+    pthread_setcancelstate(v->cancel_state, NULL);
+}
+
+static void start_device(void *report) {
+    visit v = begin_visit(NULL, report);
+    gpu_start_stager(&stager, report);
+    end_visit(&v);
+}
+
+static void begin_staging(const tb_problem *whole, tb_report *report) {
+    if (!stager.context.reserve)
+        gpu_run_sheltered(start_device, report, report);
+    visit v = begin_visit(NULL, report);
+    gpu_begin_staging(&stager, whole, report);
+    end_visit(&v);
+}
+
+static bool fits(const tb_problem *p) {
+    return gpu_fits(&stager, p);
+}
+
+/* After a reset there is nothing left to free. */
+static void free_with(void (*action)(gpu_stager *stager)) {
+    tb_report report = {0};
+    if (!stager.context.reserve)
+        return;
+    visit v = begin_visit(NULL, &report);
+    if (!report.status)
+        action(&stager);
+    end_visit(&v);
+}
+
+static void end_staging(void) {
+    if (gpu_holds_much(&stager))
+        free_with(gpu_free_resident);
+}
+
+static void free_buffers(void) {
+    free_with(gpu_free_buffers);
+    gpu_forget_allowance(&stager);
+}
+
+static bool use_less_memory(void) {
+    free_with(gpu_free_buffers);
+    return gpu_halve_allowance(&stager);
 }
 
 static void pick_device(void *report) {
@@ -88,7 +101,6 @@ static void run(tb_context *context, const tb_problem *p, tb_report *report) {
         gpu_run(context, p, report);
     } else {
         gpu_run_staged(&stager, p, report);
-        report->status = is_exiting ? TRIBLAS_SUCCESS : report->status;
     }
     end_visit(&v);
 }
@@ -266,16 +278,18 @@ static void record_event(tb_context *context, void *event, tb_report *report) {
     gpu_record_event(context->queue, event, report);
 }
 
-const tb_module triblas_module = {.version = TB_MODULE_VERSION,
-                                  .open = open_gpu,
-                                  .run = run,
-                                  .prepare = prepare,
-                                  .release = release,
-                                  .is_finite = is_finite,
-                                  .warm_up = warm_up,
-                                  .attach = attach,
-                                  .detach = detach,
-                                  .workspace_size = workspace_size,
-                                  .set_workspace = set_workspace,
-                                  .wait = wait_for_events,
-                                  .record = record_event};
+const tb_module triblas_module = {
+    .version = TB_MODULE_VERSION,
+    .open = open_gpu,
+    .run = run,
+    .prepare = prepare,
+    .release = release,
+    .is_finite = is_finite,
+    .staging = {begin_staging, fits, end_staging, free_buffers, use_less_memory},
+    .warm_up = warm_up,
+    .attach = attach,
+    .detach = detach,
+    .workspace_size = workspace_size,
+    .set_workspace = set_workspace,
+    .wait = wait_for_events,
+    .record = record_event};

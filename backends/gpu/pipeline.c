@@ -1,7 +1,6 @@
 #include "pipeline.h"
 
 #include "copy.h"
-#include "pool.h"
 
 #include <string.h>
 
@@ -143,8 +142,8 @@ static void pack_and_unpack(gpu_pipeline *line) {
                          false);
     if (back && back->parcel.on_host[B])
         add_transfer(&all, back, B, line->incoming[(line->step - UNPACK) % 2].memory, true);
-    tb_parallel_for(all.bytes > 4L * TASK_BYTES ? line->threads : 1, all.tasks, run_transfer_task,
-                    &all);
+    line->config->parallel_for(all.bytes > 4L * TASK_BYTES ? line->threads : 1, all.tasks,
+                               run_transfer_task, &all);
     if (back)
         line->finished += back->parcel.units;
 }
@@ -156,6 +155,7 @@ static void compute(gpu_pipeline *line, const gpu_flight *flight, tb_report *rep
         if (flight->parcel.on_host[which])
             *operands[which] = packed(flight, which, line->slots[(line->step - COMPUTE) % 3]);
     p.first_item = 0;
+    p.pivots.data = NULL;
     if (flight->parcel.is_copy)
         gpu_copy(line->context, &p, flight->parcel.copied, report);
     else
@@ -193,15 +193,26 @@ static void advance(gpu_pipeline *line, tb_report *report) {
     line->flights[line->step % GPU_STAGES].is_present = false;
 }
 
-static void resize_slots(gpu_pipeline *line, int64_t bytes, tb_report *report) {
+void gpu_free_slots(gpu_pipeline *line) {
     for (int i = 0; i < 3; i++) {
         gpu_free(line->context->device, line->slots[i]);
-        line->slots[i] = gpu_allocate(line->context->device, bytes, report);
+        line->slots[i] = NULL;
     }
-    for (int i = 0; i < 4; i++) {
-        gpu_pinned *pinned = i < 2 ? &line->outgoing[i] : &line->incoming[i - 2];
-        gpu_unpin(line->up, *pinned);
-        *pinned = gpu_pin(line->up, bytes, report);
+    for (int i = 0; i < 2; i++) {
+        gpu_unpin(line->up, line->outgoing[i]);
+        gpu_unpin(line->up, line->incoming[i]);
+        line->outgoing[i] = line->incoming[i] = (gpu_pinned){0};
+    }
+    line->slot_bytes = 0;
+}
+
+static void resize_slots(gpu_pipeline *line, int64_t bytes, tb_report *report) {
+    gpu_free_slots(line);
+    for (int i = 0; i < 3; i++)
+        line->slots[i] = gpu_allocate(line->context->device, bytes, report);
+    for (int i = 0; i < 2; i++) {
+        line->outgoing[i] = gpu_pin(line->up, bytes, report);
+        line->incoming[i] = gpu_pin(line->up, bytes, report);
     }
     line->slot_bytes = report->status ? 0 : bytes;
 }
@@ -229,7 +240,7 @@ void gpu_send(gpu_pipeline *line, const gpu_parcel *parcel, tb_report *report) {
         flight->end[which] = used;
     }
     if (flight->end[C] > line->slot_bytes)
-        tb_fail(report, TRIBLAS_OUT_OF_MEMORY, "TRIBLAS_DEVICE_MEMORY is too small for this call");
+        tb_fail(report, TRIBLAS_OUT_OF_MEMORY, "the device memory that may be used is too small");
     else
         advance(line, report);
 }

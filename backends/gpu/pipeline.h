@@ -23,6 +23,7 @@ typedef struct {
 } gpu_flight;
 
 typedef struct {
+    const tb_config *config;
     tb_context *context;
     gpu_queue *up, *down;
     int threads;
@@ -41,5 +42,7 @@ void gpu_begin_parcels(gpu_pipeline *line, int64_t slot_bytes, tb_report *report
 void gpu_send(gpu_pipeline *line, const gpu_parcel *parcel, tb_report *report);
 /* Returns the units of the parcels that finished. They are always the first ones sent. */
 int64_t gpu_end_parcels(gpu_pipeline *line, tb_report *report);
+
+void gpu_free_slots(gpu_pipeline *line);
 
 #endif

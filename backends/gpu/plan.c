@@ -179,6 +179,8 @@ static void update(const device_engine *e, const tb_problem *p) {
 
 static bool is_leaf(const tb_engine *engine, const tb_problem *p) {
     const device_engine *e = (const device_engine *)engine;
+    if (p->operation == TB_UPDATE)
+        return true;
     return !tb_is_factored(p) && gpu_is_small_enough(e->context, p) &&
            (p->b.rows <= GPU_GRANULE || leaf_bytes(e->context, p) <= e->space.bytes);
 }

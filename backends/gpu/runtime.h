@@ -54,6 +54,8 @@ void gpu_close_queue(gpu_queue *queue);
 void *gpu_allocate(gpu_device *device, int64_t bytes, tb_report *report);
 /* For a buffer that no queued work uses, or NULL. */
 void gpu_free(gpu_device *device, void *buffer);
+/* The device memory that nobody uses now, or INT64_MAX if the runtime does not say. */
+int64_t gpu_free_bytes(gpu_device *device);
 gpu_pinned gpu_pin(gpu_queue *queue, int64_t bytes, tb_report *report);
 void gpu_unpin(gpu_queue *queue, gpu_pinned pinned);
 /* The size of a caller's buffer, or INT64_MAX if the runtime does not say. Fails if kernels may not

@@ -1,9 +1,8 @@
 #include "shelter.h"
 
-#include "pool.h"
+#include "thread.h"
 
 #include <dlfcn.h>
-#include <link.h>
 #include <signal.h>
 #include <string.h>
 
@@ -14,17 +13,19 @@ typedef struct {
     void *context;
 } errand;
 
-/* The program, and the libraries that it names, come before the dynamic linker in the linker's
- * list. A driver's compiler comes after. */
-static bool is_programs(sighandler_t handler) {
-    Dl_info unused;
-    struct link_map *owner;
-    if (!dladdr1((void *)handler, &unused, (void **)&owner, RTLD_DL_LINKMAP))
-        return true;
-    const struct link_map *library = _r_debug.r_map;
-    while (library != owner && library->l_addr != _r_debug.r_ldbase)
-        library = library->l_next;
-    return library == owner;
+/* Goes by the name of the handler's library, so that no handler of the program's is ever undone. */
+static bool is_a_runtimes(sighandler_t handler) {
+    static const char *const libraries[] = {
+        "libpocl", "libLLVM",     "libclang",  "libopencl-clang", "libigc",
+        "libigd",  "libintelocl", "libnvidia", "libcuda.",        "libamd",
+        "libhsa",  "libRusticl",  "libMesa",   "libgallium",      "liboclgrind"};
+    Dl_info owner;
+    if (!dladdr((void *)handler, &owner))
+        return false;
+    for (size_t i = 0; i < sizeof libraries / sizeof *libraries; i++)
+        if (strncmp(basename(owner.dli_fname), libraries[i], strlen(libraries[i])) == 0)
+            return true;
+    return false;
 }
 
 /* One at a time, so that no errand takes another's handlers for the program's. */
@@ -39,7 +40,7 @@ static void *run_errand(void *argument) {
     for (int number = 1; number < STANDARD_SIGNALS; number++) {
         struct sigaction now;
         if (sigaction(number, NULL, &now) == 0 && now.sa_handler != before[number].sa_handler &&
-            !is_programs(now.sa_handler))
+            is_a_runtimes(now.sa_handler))
             sigaction(number, &before[number], NULL);
     }
     pthread_mutex_unlock(&lock);

@@ -1,5 +1,6 @@
 #include "staging.h"
 
+#include "blocked.h"
 #include "copy.h"
 
 enum { GRANULE = 128, SMALLEST_SLOT = 2 << 20, EFFICIENT_SLOT = 8 << 20, ALIGNMENT = 16 };
@@ -15,7 +16,7 @@ static int64_t slot_for(const gpu_stager *s, int64_t total, int64_t smallest_par
     int64_t bytes = SMALLEST_SLOT;
     while (bytes < smallest_parcel || bytes * (bytes < EFFICIENT_SLOT ? 4 : 16) < total)
         bytes *= 2;
-    return tb_min(bytes, s->largest_slot);
+    return tb_min(bytes, gpu_largest_slot(s));
 }
 
 /* How many columns of this many bytes go in a parcel: whole tiles, where there is room for one. */
@@ -31,7 +32,7 @@ static int64_t column_bytes(const tb_matrix *m, triblas_type type) {
 
 /* Sends a region between a host matrix and its copy on the device, in panels of columns. */
 static void send_panels(gpu_stager *s, const tb_problem *p, tb_matrix host, tb_matrix device,
-                        tb_region region, bool is_download, int64_t slot_bytes) {
+                        tb_region region, bool is_download, int64_t slot_bytes, tb_report *report) {
     gpu_parcel parcel = {.on_host = {!is_download, is_download}, .is_copy = true, .copied = region};
     parcel.problem = (tb_problem){.type = p->type, .batch = 1};
     for (int64_t first = 0, count; first < host.cols; first += count) {
@@ -43,45 +44,20 @@ static void send_panels(gpu_stager *s, const tb_problem *p, tb_matrix host, tb_m
         parcel.problem.a = is_download ? there : here;
         parcel.problem.b = is_download ? here : there;
         parcel.units = is_download ? count : 0;
-        gpu_send(&s->line, &parcel, s->report);
+        gpu_send(&s->line, &parcel, report);
     }
 }
 
-static void drop_resident(gpu_stager *s) {
-    gpu_free(s->context.device, s->resident.buffer);
-    s->resident = (gpu_space){0};
-}
-
-static void grow_resident(gpu_stager *s, int64_t bytes) {
-    if (bytes <= s->resident.bytes)
-        return;
-    drop_resident(s);
-    s->resident.buffer = gpu_allocate(s->context.device, bytes, s->report);
-    s->resident.bytes = s->resident.buffer ? bytes : 0;
-}
-
 static tb_matrix make_resident(gpu_stager *s, const tb_problem *p, const tb_matrix *m,
-                               tb_region region, int64_t slot_bytes) {
-    grow_resident(s, gpu_packed_bytes(m, p->type));
+                               tb_region region, int64_t slot_bytes, tb_report *report) {
+    gpu_grow_resident(s, gpu_packed_bytes(m, p->type), report);
     tb_matrix resident = resident_like(m, s->resident.buffer);
-    send_panels(s, p, *m, resident, region, false, slot_bytes);
+    send_panels(s, p, *m, resident, region, false, slot_bytes, report);
     return resident;
 }
 
-static void finish_on_cpu(const gpu_stager *s, tb_problem rest) {
-    rest.blocks = NULL;
-    rest.position = 0;
-    if (rest.batch > 0 && rest.b.cols > 0)
-        s->config->run_on_cpu(&rest);
-}
-
-static void end_columns(gpu_stager *s, const tb_problem *p) {
-    int64_t done = gpu_end_parcels(&s->line, s->report);
-    finish_on_cpu(s, tb_some_columns(p, done, p->b.cols - done));
-}
-
 /* a goes up once, if it is a matrix, and the columns of b stream past it. */
-static void stream_columns(gpu_stager *s, const tb_problem *p) {
+static void stream_columns(gpu_stager *s, const tb_problem *p, tb_report *report) {
     bool is_rank2 = tb_is_rank2(p);
     gpu_parcel parcel = {.on_host = {is_rank2, true, is_rank2 || p->operation == TB_UPDATE}};
     int64_t fixed = is_rank2 ? 2 * column_bytes(&p->a, p->type) : 0;
@@ -89,169 +65,106 @@ static void stream_columns(gpu_stager *s, const tb_problem *p) {
                    (p->operation == TB_UPDATE ? column_bytes(&p->c, p->type) : 0);
     int64_t upload = p->blocks || is_rank2 ? 0 : gpu_packed_bytes(&p->a, p->type) / 2;
     int64_t slot_bytes = slot_for(s, tb_max(each * p->b.cols, upload), fixed + each);
-    gpu_begin_parcels(&s->line, slot_bytes, s->report);
+    gpu_begin_parcels(&s->line, slot_bytes, report);
     tb_problem placed = *p;
     if (p->blocks)
         placed.a = ((const gpu_blocks *)p->blocks)->resident;
     else if (!is_rank2)
-        placed.a = make_resident(s, p, &p->a, tb_region_of_a(p), slot_bytes);
+        placed.a = make_resident(s, p, &p->a, tb_region_of_a(p), slot_bytes, report);
     int64_t most = columns_per_parcel(slot_bytes - fixed, each);
     for (int64_t first = 0; first < p->b.cols; first += most) {
         parcel.units = tb_min(most, p->b.cols - first);
         parcel.problem = tb_some_columns(&placed, first, parcel.units);
-        gpu_send(&s->line, &parcel, s->report);
+        gpu_send(&s->line, &parcel, report);
     }
-    end_columns(s, p);
 }
 
 /* The columns come back from the left. What then remains is the inversion of a smaller triangle. */
-static void invert_resident(gpu_stager *s, const tb_problem *p) {
+static void invert_resident(gpu_stager *s, const tb_problem *p, tb_report *report) {
     int64_t slot_bytes =
         slot_for(s, gpu_packed_bytes(&p->b, p->type) / 2, column_bytes(&p->b, p->type));
-    gpu_begin_parcels(&s->line, slot_bytes, s->report);
+    gpu_begin_parcels(&s->line, slot_bytes, report);
     gpu_parcel parcel = {.problem = *p};
-    parcel.problem.b = make_resident(s, p, &p->b, tb_region_of_b(p), slot_bytes);
-    gpu_send(&s->line, &parcel, s->report);
-    send_panels(s, p, p->b, parcel.problem.b, tb_region_of_b(p), true, slot_bytes);
-    end_columns(s, p);
+    parcel.problem.b = make_resident(s, p, &p->b, tb_region_of_b(p), slot_bytes, report);
+    gpu_send(&s->line, &parcel, report);
+    send_panels(s, p, p->b, parcel.problem.b, tb_region_of_b(p), true, slot_bytes, report);
 }
 
-static int64_t largest_resident(const gpu_stager *s) {
-    return tb_min(s->budget, s->context.limits.largest_allocation);
+static int64_t item_bytes(const tb_problem *p) {
+    return gpu_packed_bytes(&p->a, p->type) + gpu_packed_bytes(&p->b, p->type) +
+           gpu_packed_bytes(&p->c, p->type);
 }
 
-static bool fits(const gpu_stager *s, const tb_matrix *m, triblas_type type) {
-    return gpu_packed_bytes(m, type) <= largest_resident(s);
+static bool travels_in_whole_items(const gpu_stager *s, const tb_problem *p) {
+    int64_t most = tb_min(p->batch > 1 ? GPU_LARGEST_SLOT : SMALLEST_SLOT, gpu_largest_slot(s));
+    return p->operation == TB_INVERT_BLOCK || (item_bytes(p) <= most && !p->blocks);
 }
 
-/* Halves the longer side of a until it fits. */
-static void update_in_tiles(gpu_stager *s, const tb_problem *p) {
-    if (fits(s, &p->a, p->type) || s->report->status) {
-        stream_columns(s, p);
-        return;
-    }
-    tb_problem first = *p;
-    tb_problem second = *p;
-    int64_t half = tb_round_up(tb_max(p->a.rows, p->a.cols) / 2, ALIGNMENT);
-    if (p->a.rows > p->a.cols) {
-        first.a.rows = first.b.rows = half;
-        second.a = tb_rows(p->a, half, p->a.rows - half);
-        second.b = tb_rows(p->b, half, p->a.rows - half);
-    } else {
-        first.a.cols = first.c.rows = half;
-        second.a = tb_cols(p->a, half, p->a.cols - half);
-        second.c = tb_rows(p->c, half, p->a.cols - half);
-        second.alpha = triblas_value(1, 0);
-    }
-    update_in_tiles(s, &first);
-    update_in_tiles(s, &second);
-}
-
-static bool is_leaf(const tb_engine *engine, const tb_problem *p) {
-    const gpu_stager *s = (const gpu_stager *)engine;
-    return tb_is_rank2(p) || p->blocks || s->report->status ||
-           fits(s, p->operation == TB_INVERT ? &p->b : &p->a, p->type);
-}
-
-static void run_leaf(tb_engine *engine, const tb_problem *p) {
-    gpu_stager *s = (gpu_stager *)engine;
-    if (p->operation == TB_UPDATE)
-        update_in_tiles(s, p);
-    else if (p->operation == TB_INVERT)
-        invert_resident(s, p);
-    else
-        stream_columns(s, p);
-}
-
-static void stream_items(gpu_stager *s, const tb_problem *p, int64_t each) {
+static void stream_items(gpu_stager *s, const tb_problem *p, tb_report *report) {
+    int64_t each = item_bytes(p);
     int64_t slot_bytes = slot_for(s, each * p->batch, each);
     int64_t most = tb_max(1, slot_bytes / each);
-    gpu_begin_parcels(&s->line, slot_bytes, s->report);
-    gpu_parcel parcel = {.on_host = {p->operation != TB_INVERT, true, tb_is_rank2(p)}};
+    gpu_begin_parcels(&s->line, slot_bytes, report);
+    gpu_parcel parcel = {.on_host = {p->operation != TB_INVERT, true, p->c.rows > 0}};
     for (int64_t first = 0; first < p->batch; first += most) {
-        parcel.units = tb_min(most, p->batch - first);
-        parcel.problem = tb_items(*p, first, parcel.units);
-        gpu_send(&s->line, &parcel, s->report);
+        parcel.problem = tb_items(*p, first, tb_min(most, p->batch - first));
+        parcel.units = p->batch > 1 ? parcel.problem.batch : p->b.cols;
+        gpu_send(&s->line, &parcel, report);
     }
-    int64_t done = gpu_end_parcels(&s->line, s->report);
-    finish_on_cpu(s, tb_items(*p, done, p->batch - done));
 }
 
-static void run_item(gpu_stager *s, const tb_problem *p) {
-    if (is_leaf(&s->engine, p)) {
-        run_leaf(&s->engine, p);
-        return;
-    }
-    /* One buffer for all the tiles: a driver may free an outgrown one only later. */
-    grow_resident(s, largest_resident(s));
-    tb_run_with_swaps(&s->engine, p);
+static bool can_be_resident(const gpu_stager *s, const tb_matrix *m, triblas_type type) {
+    return gpu_packed_bytes(m, type) <= gpu_largest_resident(s);
+}
+
+static bool lacks_room(const gpu_stager *s, const tb_problem *p) {
+    return !tb_is_rank2(p) && !p->blocks &&
+           !can_be_resident(s, p->operation == TB_INVERT ? &p->b : &p->a, p->type);
+}
+
+/* The pipeline swaps LU's rows as it copies columns, so those must be contiguous. */
+bool gpu_fits(const gpu_stager *s, const tb_problem *p) {
+    if (p->operation == TB_LU_SOLVE && !tb_lines_are_columns(&p->b))
+        return false;
+    return travels_in_whole_items(s, p) || (p->batch == 1 && !lacks_room(s, p));
+}
+
+/* One buffer for all the tiles: a driver may free an outgrown one only later. */
+void gpu_begin_staging(gpu_stager *s, const tb_problem *whole, tb_report *report) {
+    gpu_claim_memory(s, report);
+    s->line.threads = whole->threads;
+    if (lacks_room(s, whole))
+        gpu_grow_resident(s, gpu_largest_resident(s), report);
 }
 
 void gpu_run_staged(gpu_stager *s, const tb_problem *p, tb_report *report) {
-    if (report->status || (p->operation == TB_SOLVE && tb_equals(p->alpha, 0))) {
-        finish_on_cpu(s, *p);
-        return;
-    }
-    s->report = report;
-    int64_t each = gpu_packed_bytes(&p->a, p->type) + gpu_packed_bytes(&p->b, p->type) +
-                   gpu_packed_bytes(&p->c, p->type);
-    int64_t whole = tb_min(p->batch > 1 ? GPU_LARGEST_SLOT : SMALLEST_SLOT, s->largest_slot);
-    if (p->operation == TB_INVERT_BLOCK || (each <= whole && !p->blocks))
-        stream_items(s, p, each);
+    tb_problem item = tb_host_problem(p, 0);
+    if (travels_in_whole_items(s, p))
+        stream_items(s, p, report);
+    else if (p->operation == TB_INVERT)
+        invert_resident(s, &item, report);
     else
-        for (int64_t t = 0; t < p->batch; t++) {
-            tb_problem item = tb_host_problem(p, t);
-            run_item(s, &item);
-        }
-    /* A buffer that is kept saves the next call its allocation, but the program may want the room.
-     */
-    if (s->resident.bytes > s->context.limits.memory / 16)
-        drop_resident(s);
+        stream_columns(s, &item, report);
+    report->finished = gpu_end_parcels(&s->line, report);
 }
 
 tb_matrix gpu_install(gpu_stager *s, const tb_problem *p, const tb_matrix *m, tb_region region,
                       tb_report *report) {
     int64_t bytes = gpu_packed_bytes(m, p->type);
-    if (2 * bytes > s->budget || !fits(s, m, p->type))
+    if (2 * bytes > gpu_resident_budget(s) || !can_be_resident(s, m, p->type))
         return (tb_matrix){0};
-    s->report = report;
-    drop_resident(s);
+    gpu_free_resident(s);
     int64_t slot_bytes = slot_for(s, bytes / 2, column_bytes(m, p->type));
     gpu_begin_parcels(&s->line, slot_bytes, report);
-    tb_matrix installed = make_resident(s, p, m, region, slot_bytes);
+    tb_matrix installed = make_resident(s, p, m, region, slot_bytes, report);
     gpu_end_parcels(&s->line, report);
-    s->budget -= s->resident.bytes;
+    s->installed_bytes += s->resident.bytes;
     s->resident = (gpu_space){0};
     return installed;
 }
 
 void gpu_evict(gpu_stager *s, const tb_matrix *installed, triblas_type type) {
     if (installed->base)
-        s->budget += gpu_packed_bytes(installed, type);
+        s->installed_bytes -= gpu_packed_bytes(installed, type);
     gpu_free(s->context.device, (void *)installed->base);
-}
-
-void gpu_start_stager(gpu_stager *s, tb_report *report) {
-    tb_context *context = &s->context;
-    int64_t allowed = context->limits.memory / 4 * 3;
-    if (s->config->device_memory)
-        allowed = tb_min(allowed, s->config->device_memory);
-    s->engine = (tb_engine){is_leaf, run_leaf, GRANULE, NULL};
-    int64_t largest = context->limits.largest_allocation;
-    int64_t workspace = tb_min(tb_min(GPU_DEFAULT_WORKSPACE, largest), allowed / 8);
-    s->largest_slot = tb_min(tb_min(GPU_LARGEST_SLOT, largest), allowed / 16);
-    /* The self-check has a reserve of its own for a moment. */
-    s->budget = allowed - 2L * GPU_RESERVE_BYTES - 3 * s->largest_slot -
-                (workspace > GPU_RESERVE_BYTES ? workspace : 0);
-    context->queue = gpu_new_queue(context->device, report);
-    s->line = (gpu_pipeline){.context = context, .threads = s->config->threads};
-    s->line.up = gpu_new_queue(context->device, report);
-    s->line.down = gpu_new_queue(context->device, report);
-    gpu_equip(context, workspace, report);
-    s->identity = report->status ? 0 : gpu_buffer_identity(context->reserve);
-}
-
-void gpu_check_for_reset(const gpu_stager *s, tb_report *report) {
-    if (!report->status && gpu_buffer_identity(s->context.reserve) != s->identity)
-        tb_fail(report, TRIBLAS_DEVICE_ERROR, "the device has been reset or lost");
 }

@@ -15,6 +15,11 @@ bool opencl_check(cl_int code, const char *call, tb_report *report) {
     return !report->status;
 }
 
+bool opencl_check_allocation(cl_int code, const char *call, tb_report *report) {
+    return opencl_check(code == CL_OUT_OF_RESOURCES ? CL_MEM_OBJECT_ALLOCATION_FAILURE : code, call,
+                        report);
+}
+
 #define QUERY(name, variable)                                                                      \
     OPENCL_CALL(report, clGetDeviceInfo, d->id, name, sizeof(variable), &(variable), NULL)
 
@@ -61,6 +66,7 @@ static void describe(gpu_device *d, tb_report *report) {
     gpu_limits *limits = &d->limits;
     snprintf(limits->summary.name, sizeof limits->summary.name, "%.127s", name);
     limits->summary.is_cpu = type & CL_DEVICE_TYPE_CPU;
+    limits->summary.is_gpu = type & CL_DEVICE_TYPE_GPU;
     limits->summary.has_double = doubles != 0;
     limits->has_mma = vendor == nvidia && has_fast_mma(d);
     limits->units = (int)tb_max(units, 1);
@@ -91,6 +97,26 @@ static gpu_device *new_device(cl_device_id id, int count, gpu_limits *limits, tb
     return NULL;
 }
 
+static bool is_listed(long index, const char *list) {
+    for (char *rest; *list; list = rest + (*rest == ',')) {
+        long entry = strtol(list, &rest, 10);
+        if (rest == list || entry < 0 || entry == index)
+            return rest != list && entry == index;
+    }
+    return false;
+}
+
+/* Users hide AMD's GPUs with HIP's variables, which its OpenCL driver does not read. NVIDIA's reads
+ * CUDA's. */
+static bool is_hidden(cl_device_id id, cl_uint index) {
+    const cl_uint amd = 0x1002;
+    cl_uint vendor = 0;
+    clGetDeviceInfo(id, CL_DEVICE_VENDOR_ID, sizeof vendor, &vendor, NULL);
+    const char *visible = getenv("HIP_VISIBLE_DEVICES");
+    visible = visible ? visible : getenv("CUDA_VISIBLE_DEVICES");
+    return vendor == amd && visible && !is_listed(index, visible);
+}
+
 /* A platform without such devices, or a broken one, adds none. */
 static int list_devices(cl_device_type type, cl_device_id *ids, int count) {
     cl_platform_id platforms[MOST_PLATFORMS];
@@ -103,18 +129,20 @@ static int list_devices(cl_device_type type, cl_device_id *ids, int count) {
         if (clGetDeviceIDs(platforms[i], type, MOST_DEVICES, offered, &offers) != CL_SUCCESS)
             continue;
         for (cl_uint k = 0; k < offers && k < MOST_DEVICES && count < MOST_DEVICES; k++)
-            if (is_usable(offered[k]))
+            if (is_usable(offered[k]) && !(type == CL_DEVICE_TYPE_GPU && is_hidden(offered[k], k)))
                 ids[count++] = offered[k];
     }
     return count;
 }
 
-/* CPUs come last in the numbering, and get no rank where there is a GPU. */
+/* GPUs come first in the numbering, and no rank gets another kind of device where there is one. */
 gpu_device *gpu_pick_device(const tb_config *config, gpu_limits *limits, tb_report *report) {
     cl_device_id ids[MOST_DEVICES] = {0};
-    int count = list_devices(CL_DEVICE_TYPE_GPU | CL_DEVICE_TYPE_ACCELERATOR, ids, 0);
-    if (count == 0 || config->device >= count)
-        count = list_devices(CL_DEVICE_TYPE_CPU, ids, count);
+    const cl_device_type kinds[] = {CL_DEVICE_TYPE_GPU, CL_DEVICE_TYPE_ACCELERATOR,
+                                    CL_DEVICE_TYPE_CPU};
+    int count = 0;
+    for (int i = 0; i < 3 && count <= tb_max(config->device, 0); i++)
+        count = list_devices(kinds[i], ids, count);
     return new_device(ids[gpu_device_index(config, count, report)], count, limits, report);
 }
 
@@ -155,7 +183,7 @@ gpu_thread_state gpu_enter(gpu_device *d, tb_report *report) {
                                                 (cl_context_properties)platform, 0};
     cl_int code;
     d->context = clCreateContext(properties, 1, &d->id, NULL, NULL, &code);
-    opencl_check(code, "clCreateContext", report);
+    opencl_check_allocation(code, "clCreateContext", report);
     return (gpu_thread_state){0};
 }
 

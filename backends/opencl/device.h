@@ -24,6 +24,9 @@ struct gpu_device {
 
 /* Records a failed call in the report, and returns whether all is still well. */
 bool opencl_check(cl_int code, const char *call, tb_report *report);
+/* The same for a call that only takes resources, so that a lack of them is no fault of the device.
+ */
+bool opencl_check_allocation(cl_int code, const char *call, tb_report *report);
 
 #define OPENCL_CALL(report, function, ...)                                                         \
     (!(report)->status && opencl_check(function(__VA_ARGS__), #function, report))

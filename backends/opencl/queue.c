@@ -30,7 +30,9 @@ gpu_queue *gpu_new_queue(gpu_device *device, tb_report *report) {
         return NULL;
     cl_int code;
     cl_command_queue native = clCreateCommandQueue(device->context, device->id, 0, &code);
-    return opencl_check(code, "clCreateCommandQueue", report) ? wrap(device, native, report) : NULL;
+    return opencl_check_allocation(code, "clCreateCommandQueue", report)
+               ? wrap(device, native, report)
+               : NULL;
 }
 
 gpu_queue *gpu_borrow_queue(gpu_device *device, void *native, tb_report *report) {
@@ -84,7 +86,7 @@ static void *create_buffer(gpu_device *device, cl_mem_flags flags, int64_t bytes
         return NULL;
     cl_int code;
     cl_mem buffer = clCreateBuffer(device->context, flags, (size_t)bytes, NULL, &code);
-    opencl_check(code, "clCreateBuffer", report);
+    opencl_check_allocation(code, "clCreateBuffer", report);
     return buffer;
 }
 
@@ -96,6 +98,11 @@ void gpu_free(gpu_device *device, void *buffer) {
     (void)device;
     if (buffer)
         clReleaseMemObject(buffer);
+}
+
+int64_t gpu_free_bytes(gpu_device *device) {
+    (void)device;
+    return INT64_MAX;
 }
 
 gpu_pinned gpu_pin(gpu_queue *queue, int64_t bytes, tb_report *report) {

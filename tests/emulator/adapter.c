@@ -91,6 +91,7 @@ gpu_queue *gpu_new_queue(gpu_device *device, tb_report *report) { return (gpu_qu
 gpu_queue *gpu_borrow_queue(gpu_device *device, void *native, tb_report *report) { return (gpu_queue *)&anything; }
 void gpu_close_queue(gpu_queue *queue) {}
 void gpu_free(gpu_device *device, void *buffer) { free(buffer); }
+int64_t gpu_free_bytes(gpu_device *device) { return INT64_MAX; }
 gpu_pinned gpu_pin(gpu_queue *queue, int64_t bytes, tb_report *report) { return (gpu_pinned){gpu_allocate(NULL, bytes, report), NULL}; }
 void gpu_unpin(gpu_queue *queue, gpu_pinned pinned) { free(pinned.memory); }
 int64_t gpu_buffer_size(gpu_device *device, const void *buffer, bool is_output, tb_report *report) { return INT64_MAX; }

@@ -1,10 +1,63 @@
-/* Makes calls with known answers. usage: calls {trsm|trtri|getrs|syr2} ORDER COLUMNS [REPEATS] */
+/* Makes calls with known answers. usage: calls ROUTINE ORDER COLUMNS [REPEATS | each]
+ *
+ * each needs shim.c, and an OpenCL device without threads. After one call it repeats that in forked
+ * children, in each of which another runtime call fails. */
 #include "problem.h"
+#include "triblas.h"
 
+#include <complex.h>
 #include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+static void solve(int n, int columns) {
+    solve_with(dtrsm_, n, columns);
+}
+
+static void require_half_of_x(double *x, int n, int columns) {
+    for (size_t i = 0; i < (size_t)n * (size_t)columns; i++)
+        x[i] *= 2;
+    REQUIRE(is_known_x(x, n, columns));
+}
+
+/* Has one of several routines solve lower(A)·X = B, and checks the result. */
+#define SOLVER(name, statement)                                                                    \
+    static void name(int n, int columns) {                                                         \
+        double *a = make_a(n);                                                                     \
+        double *b = make_b(n, columns);                                                            \
+        statement;                                                                                 \
+        require_half_of_x(b, n, columns);                                                          \
+        free(a);                                                                                   \
+        free(b);                                                                                   \
+    }
+
+static triblas_handle *handle(void) {
+    static triblas_handle *made;
+    while (!made)
+        triblas_create(&made, NULL);
+    return made;
+}
+
+/* A failed allocation on the host is an error here, and the second try has none. */
+static void solve_with_prepared(int n, int columns, const double *a, double *b) {
+    triblas_triangle *triangle = NULL;
+    for (int tries = 0; !triangle && tries < 2; tries++)
+        triblas_prepare(handle(), TRIBLAS_DOUBLE, TRIBLAS_COL_MAJOR, TRIBLAS_LEFT, TRIBLAS_LOWER,
+                        TRIBLAS_NO_TRANS, TRIBLAS_NON_UNIT, n, 64, triblas_single(a, n), NULL,
+                        &triangle);
+    REQUIRE(!triblas_solve(triangle, columns, triblas_value(1, 0), triblas_single(b, n)));
+    triblas_release(triangle);
+}
+
+SOLVER(solve_vector, dtrsv_("L", "N", "N", &n, a, &n, b, &(int){columns = 1}))
+SOLVER(solve_checked, dtrtrs_("L", "N", "N", &n, &columns, a, &n, b, &n, &(int){0}))
+SOLVER(solve_prepared, solve_with_prepared(n, columns, a, b))
+SOLVER(solve_batch,
+       cblas_dtrsm_batch_strided(102, 141, 122, 111, 131, n, 1, 1, a, n, 0, b, n, n, columns))
 
 /* Column j of the inverse is 1/2, and then a geometric sequence. */
-static void invert(int n) {
+static void invert(int n, int columns) {
+    (void)columns;
     double *a = make_a(n);
     int info;
     dtrtri_("L", "N", &n, a, &n, &info);
@@ -21,36 +74,71 @@ static void invert(int n) {
     free(a);
 }
 
-static void solve_factored(int n, int columns) {
+/* x = lower(A)·x or upper(A)·x, with this value on the diagonal. */
+static void multiply(double *x, int n, bool is_lower, double diagonal) {
+    double others = 0;
+    for (int step = 0; step < n; step++) {
+        int i = is_lower ? step : n - 1 - step;
+        double own = x[i];
+        x[i] = diagonal * own + others / n;
+        others += own;
+    }
+}
+
+static void swap_rows(double *x, int n, const int *pivots, bool is_forward) {
+    for (int step = 0; step < n; step++) {
+        int i = is_forward ? step : n - 1 - step;
+        double held = x[i];
+        x[i] = x[pivots[i] - 1];
+        x[pivots[i] - 1] = held;
+    }
+}
+
+/* trans is NULL for Cholesky's factors. */
+static void solve_factored(int n, int columns, const char *trans) {
     double *a = make_a(n);
     double *b = numbers((size_t)n * (size_t)columns);
     int *pivots = (int *)numbers((size_t)n);
+    for (int i = 0; i < n; i++)
+        pivots[i] = i + 1 + i * 7 % (n - i);
+    bool is_plain = trans && *trans == 'N';
+    bool is_transposed = trans && !is_plain;
     for (int j = 0; j < columns; j++) {
         double *column = b + (size_t)j * (size_t)n;
-        for (int i = n - 1, below = 0; i >= 0; below += (int)known_x(i--, j))
-            column[i] = 2 * known_x(i, j) + (double)below / n;
-        double above = 0;
-        for (int i = 0; i < n; i++) {
-            double own = column[i];
-            column[i] += above / n;
-            above += own;
-        }
-        for (int i = n - 1; i >= 0; i--) {
-            pivots[i] = i + 1 + i * 7 % (n - i);
-            double held = column[i];
-            column[i] = column[pivots[i] - 1];
-            column[pivots[i] - 1] = held;
-        }
+        for (int i = 0; i < n; i++)
+            column[i] = known_x(i, j);
+        if (is_transposed)
+            swap_rows(column, n, pivots, true);
+        multiply(column, n, false, is_transposed ? 1 : 2);
+        multiply(column, n, true, is_plain ? 1 : 2);
+        if (is_plain)
+            swap_rows(column, n, pivots, false);
     }
     int info;
-    dgetrs_("N", &n, &columns, a, &n, pivots, b, &n, &info);
+    if (trans)
+        dgetrs_(trans, &n, &columns, a, &n, pivots, b, &n, &info);
+    else
+        dpotrs_("L", &n, &columns, a, &n, b, &n, &info);
     REQUIRE(info == 0 && is_known_x(b, n, columns));
     free(a);
     free(b);
     free(pivots);
 }
 
-static void update(int n) {
+static void solve_cholesky(int n, int columns) {
+    solve_factored(n, columns, NULL);
+}
+
+static void solve_lu(int n, int columns) {
+    solve_factored(n, columns, "N");
+}
+
+static void solve_transposed_lu(int n, int columns) {
+    solve_factored(n, columns, "T");
+}
+
+static void update(int n, int columns) {
+    (void)columns;
     const double one = 1;
     const int step = 1;
     double *a = numbers((size_t)n * (size_t)n);
@@ -65,18 +153,69 @@ static void update(int n) {
     free(x);
 }
 
+static void update_hermitian(int n, int columns) {
+    (void)columns;
+    double complex *a = (double complex *)numbers(2 * (size_t)n * (size_t)n);
+    double complex *x = (double complex *)numbers(2 * (size_t)n);
+    for (int i = 0; i < n; i++)
+        x[i] = known_x(i, 1) + known_x(i, 2) * I;
+    zher2_("L", &n, (double[]){1, 0}, x, &(int){1}, x, &(int){1}, a, &n);
+    for (int j = 0; j < n; j++)
+        for (int i = 0; i < n; i++)
+            REQUIRE(a[i + (size_t)j * (size_t)n] == (i >= j ? 2 * x[i] * conj(x[j]) : 0));
+    free(a);
+    free(x);
+}
+
+typedef void routine(int n, int columns);
+
+__attribute__((weak)) void shim_fail_in_child(long call);
+__attribute__((weak)) long shim_calls(void);
+
+/* Ends with the first child that has no more calls to fail. */
+static void fail_each_call(routine *call, int n, int columns) {
+    enum { NOTHING_FAILED = 3 };
+    call(n, columns);
+    int status = 0;
+    long turn = 0;
+    while (status == 0) {
+        turn++;
+        pid_t child = fork();
+        if (child == 0) {
+            shim_fail_in_child(turn);
+            call(n, columns);
+            _exit(shim_calls() < turn ? NOTHING_FAILED : 0);
+        }
+        REQUIRE(waitpid(child, &status, 0) == child);
+    }
+    REQUIRE(WIFEXITED(status) && WEXITSTATUS(status) == NOTHING_FAILED);
+    printf("failures %ld\n", turn - 1);
+}
+
 int main(int argc, char **argv) {
+    static const struct {
+        const char *name;
+        routine *call;
+    } routines[] = {{"trsm", solve},
+                    {"trsv", solve_vector},
+                    {"trtrs", solve_checked},
+                    {"trsm_prepared", solve_prepared},
+                    {"trsm_batch", solve_batch},
+                    {"trtri", invert},
+                    {"potrs", solve_cholesky},
+                    {"getrs", solve_lu},
+                    {"getrs_transposed", solve_transposed_lu},
+                    {"syr2", update},
+                    {"her2", update_hermitian}};
     REQUIRE(argc >= 4);
+    size_t which = 0;
+    while (strcmp(argv[1], routines[which].name) != 0)
+        REQUIRE(++which < sizeof routines / sizeof *routines);
     int n = (int)strtol(argv[2], NULL, 10);
     int columns = (int)strtol(argv[3], NULL, 10);
+    if (argc > 4 && strcmp(argv[4], "each") == 0)
+        fail_each_call(routines[which].call, n, columns);
     for (long left = argc > 4 ? strtol(argv[4], NULL, 10) : 1; left > 0; left--)
-        if (strcmp(argv[1], "trtri") == 0)
-            invert(n);
-        else if (strcmp(argv[1], "getrs") == 0)
-            solve_factored(n, columns);
-        else if (strcmp(argv[1], "syr2") == 0)
-            update(n);
-        else
-            solve_with(dtrsm_, n, columns);
+        routines[which].call(n, columns);
     return puts("right") < 0;
 }

@@ -13,27 +13,18 @@ static unsigned below(unsigned limit) {
 #define ANY_OF(array) (array)[below(sizeof(array) / sizeof *(array))]
 
 static char *random_entry(void) {
-    static const char *const names[] = {"TRIBLAS_BACKEND=",
-                                        "TRIBLAS_STRICT=",
-                                        "TRIBLAS_DEVICE=",
-                                        "TRIBLAS_NUM_THREADS=",
-                                        "TRIBLAS_METHOD=",
-                                        "TRIBLAS_DEVICE_MEMORY=",
-                                        "TRIBLAS_DEVICE_MEMORY=",
-                                        "TRIBLAS_LOG=",
-                                        "TRIBLAS_LOG_FILE=",
-                                        "TRIBLAS_ISA=",
-                                        "TRIBLAS_",
-                                        "triblas_log=",
-                                        "OMP_NUM_THREADS=",
-                                        "SLURM_LOCALID=",
-                                        "MPI_LOCALNRANKS=",
-                                        ""};
+    static const char *const names[] = {
+        "TRIBLAS_BACKEND=",       "TRIBLAS_STRICT=",  "TRIBLAS_DEVICE=",
+        "TRIBLAS_NUM_THREADS=",   "TRIBLAS_METHOD=",  "TRIBLAS_DEVICE_MEMORY=",
+        "TRIBLAS_DEVICE_MEMORY=", "TRIBLAS_LOG=",     "TRIBLAS_LOG_FILE=",
+        "TRIBLAS_ISA=",           "TRIBLAS_",         "triblas_log=",
+        "OMP_NUM_THREADS=",       "SLURM_LOCALID=",   "SLURM_STEP_TASKS_PER_NODE=",
+        "SLURM_NODEID=",          "MPI_LOCALNRANKS=", ""};
     static const char *const pieces[] = {
-        "cpu",       "CUDA", "calls", "1",    "0",
-        "-",         ".",    "5",     "G",    "mib",
-        " ",         "\n",   "=",     "%s%n", "99999999999999999999",
-        "2147483647"};
+        "cpu",        "CUDA", "calls", "1",    "0",
+        "-",          ".",    "5",     "G",    "mib",
+        " ",          "\n",   "=",     "%s%n", "99999999999999999999",
+        "2147483647", "(x",   "),"};
     char text[6000];
     size_t length = (size_t)snprintf(text, sizeof text, "%s", ANY_OF(names));
     for (unsigned left = below(200) ? below(5) : 250; left > 0; left--)
@@ -50,8 +41,8 @@ int main(void) {
         tb_settings s = tb_parse_settings(environment);
         REQUIRE(s.backend < TB_BACKEND_COUNT && s.method <= TB_SUBSTITUTION &&
                 s.log <= TB_LOG_CALLS);
-        REQUIRE(s.config.threads >= 1 && s.config.threads <= 1024 && s.config.isa <= TB_AVX512);
-        REQUIRE(s.config.device >= -1 && s.config.local_rank >= 0);
+        REQUIRE(s.threads >= 0 && s.threads <= 1024 && s.config.isa <= TB_AVX512);
+        REQUIRE(s.config.device >= -1 && s.config.local_rank >= 0 && s.ranks.count >= 1);
         REQUIRE(s.config.device_memory == 0 || s.config.device_memory >= 4 << 20);
         for (int i = 0; i < 3; i++)
             free(environment[i]);

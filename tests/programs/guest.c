@@ -1,5 +1,5 @@
 /* What a host process may do to triblas, and what it must find unchanged. usage: guest SCENARIO */
-#include "problem.h"
+#include "scenario.h"
 
 #include <dlfcn.h>
 #include <fenv.h>
@@ -11,10 +11,6 @@
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
-
-static void solve(int n, int columns) {
-    solve_with(dtrsm_, n, columns);
-}
 
 static void *solve_some(void *seed) {
     for (long i = *(const int *)seed, end = i + 4; i < end; i++)
@@ -87,17 +83,9 @@ static void constructor(void) {
     solve(40, 40);
 }
 
-static void *solve_for_ever(void *unused) {
-    for (;;)
-        solve(300, 300);
-    return unused;
-}
-
 static void exit_in_flight(void) {
     solve(300, 300);
-    pthread_t thread;
-    REQUIRE(pthread_create(&thread, NULL, solve_for_ever, NULL) == 0);
-    pthread_detach(thread);
+    pthread_detach(start_thread(solve_for_ever));
     usleep(30000);
 }
 
@@ -143,12 +131,14 @@ static void *solve_and_tell(void *unused) {
 /* Each signal gets its handler in turn, while another thread starts a runtime and its compiler. */
 static void handlers_set_meanwhile(void) {
     const int spare[] = {SIGALRM, SIGCONT, SIGURG, SIGVTALRM, SIGPROF, SIGWINCH, SIGIO, SIGPWR};
-    pthread_t thread;
-    REQUIRE(pthread_create(&thread, NULL, solve_and_tell, NULL) == 0);
+    sighandler_t in_a_library =
+        (sighandler_t)dlsym(dlopen("$ORIGIN/libtrampoline.so", RTLD_NOW), "dscal_");
+    REQUIRE(in_a_library);
+    pthread_t thread = start_thread(solve_and_tell);
     size_t set = 0;
     for (; set < sizeof spare / sizeof *spare && !has_solved; set++) {
         usleep(1000 << set);
-        signal(spare[set], spare[set] == SIGCONT ? SIG_IGN : on_signal);
+        signal(spare[set], spare[set] == SIGCONT ? SIG_IGN : set % 2 ? in_a_library : on_signal);
     }
     pthread_join(thread, NULL);
     while (set-- > 0)
@@ -204,29 +194,7 @@ static void flat_memory(void) {
     REQUIRE(bytes_in_use() < before + (64 << 10));
 }
 
-#define SCENARIO(name)                                                                             \
-    { #name, name }
-
-int main(int argc, char **argv) {
-    static const struct {
-        const char *name;
-        void (*run)(void);
-    } scenarios[] = {SCENARIO(threads_with_small_stacks),
-                     SCENARIO(openmp),
-                     SCENARIO(forks),
-                     SCENARIO(forks_with_own_opencl),
-                     SCENARIO(constructor),
-                     SCENARIO(handlers_set_meanwhile),
-                     SCENARIO(exit_in_flight),
-                     SCENARIO(fork_in_flight),
-                     SCENARIO(callers_state),
-                     SCENARIO(idle),
-                     SCENARIO(flat_memory)};
-    alarm(getenv("TEST_CALLS") ? 0 : 300);
-    for (size_t i = 0; argc == 2 && i < sizeof scenarios / sizeof *scenarios; i++)
-        if (strcmp(argv[1], scenarios[i].name) == 0) {
-            scenarios[i].run();
-            return puts("right") < 0;
-        }
-    return 2;
-}
+RUN_SCENARIOS(SCENARIO(threads_with_small_stacks), SCENARIO(openmp), SCENARIO(forks),
+              SCENARIO(forks_with_own_opencl), SCENARIO(constructor),
+              SCENARIO(handlers_set_meanwhile), SCENARIO(exit_in_flight), SCENARIO(fork_in_flight),
+              SCENARIO(callers_state), SCENARIO(idle), SCENARIO(flat_memory))

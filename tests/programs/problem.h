@@ -16,6 +16,14 @@ void dsyr2_(const char *, const int *, const double *, const double *, const int
             const int *, double *, const int *);
 void dtrsv_(const char *, const char *, const char *, const int *, const double *, const int *,
             double *, const int *);
+void dtrtrs_(const char *, const char *, const char *, const int *, const int *, const double *,
+             const int *, double *, const int *, int *);
+void dpotrs_(const char *, const int *, const int *, const double *, const int *, double *,
+             const int *, int *);
+void zher2_(const char *, const int *, const void *, const void *, const int *, const void *,
+            const int *, void *, const int *);
+void cblas_dtrsm_batch_strided(int, int, int, int, int, int, int, double, const double *, int, int,
+                               double *, int, int, int);
 
 #define REQUIRE(condition)                                                                         \
     ((condition) ? (void)0 : (fprintf(stderr, "line %d: %s\n", __LINE__, #condition), _Exit(1)))

@@ -2,13 +2,19 @@
  *
  *   SHIM_FAIL=N      the Nth allocation or runtime call fails
  *   SHIM_COUNT=1     at exit, print the number of such calls and the peak of device memory
- *   SHIM_DEVICE=...  gpu: the OpenCL device claims to be one; single: it has no FP64;
- *                    idle: its kernels do nothing; small: its largest buffer is 2 MiB;
+ *   SHIM_DEVICE=...  gpu, amd or accelerator: the OpenCL device claims to be one;
+ *                    single: it has no FP64; idle: its kernels do nothing;
+ *                    small: its largest buffer is 2 MiB; stingy: it refuses those over 1 MiB;
  *                    cramped: its kernels get groups of 64; old: it has only OpenCL 1.1
+ *   SHIM_FREE=N      the OpenCL device has only N KiB free
  *   SHIM_IDLE=NAME   the kernel of this name does nothing
- *   SHIM_DROP=N      the Nth kernel is queued but never runs, and only its event tells */
+ *   SHIM_DROP=N      the Nth kernel is queued but never runs, and only its event tells
+ *   SHIM_NODE=NAME   of the GPUs' device nodes, just this one exists
+ *   SHIM_CORES=N     the machine has this many cores
+ *   SHIM_ROOT=PATH   the files on control groups and OpenCL drivers are read from under there */
 #include <dlfcn.h>
 #include <errno.h>
+#include <glob.h>
 #include <link.h>
 #include <pthread.h>
 #include <stdatomic.h>
@@ -16,6 +22,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 static atomic_long calls, launches, held, peak;
 
@@ -34,11 +42,31 @@ static long setting(const char *name) {
     return text ? strtol(text, NULL, 10) : 0;
 }
 
-static bool fails(void *caller) {
-    return dl_iterate_phdr(holds_caller, caller) && ++calls == setting("SHIM_FAIL");
+static long failing_call;
+static pid_t pretended_id;
+
+/* For a forked child, which then passes for its parent, and so may go on using the device. */
+void shim_fail_in_child(long call) {
+    calls = 0;
+    failing_call = call;
+    pretended_id = getppid();
 }
 
-#define FAILS() fails(__builtin_return_address(0))
+long shim_calls(void) {
+    return calls;
+}
+
+long shim_held_bytes(void) {
+    return held;
+}
+
+pid_t getpid(void) {
+    return pretended_id ? pretended_id : (pid_t)syscall(SYS_getpid);
+}
+
+#define IS_FROM_TRIBLAS() dl_iterate_phdr(holds_caller, __builtin_return_address(0))
+#define FAILS()                                                                                    \
+    (IS_FROM_TRIBLAS() && ++calls == (failing_call ? failing_call : setting("SHIM_FAIL")))
 
 static bool device_is(const char *kind) {
     const char *device = getenv("SHIM_DEVICE");
@@ -73,6 +101,40 @@ int pthread_create(pthread_t *thread, const pthread_attr_t *attributes, void *(*
     return FAILS() ? EAGAIN : real(thread, attributes, body, argument);
 }
 
+static const char *rooted(const char *path, char *buffer, size_t size) {
+    const char *root = getenv("SHIM_ROOT");
+    if (!root ||
+        !(strstr(path, "cgroup") || strncmp(path, "/etc/OpenCL", strlen("/etc/OpenCL")) == 0))
+        return path;
+    snprintf(buffer, size, "%s%s", root, path);
+    return buffer;
+}
+
+// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name)
+
+long sysconf(int name) {
+    bool is_faked = name == _SC_NPROCESSORS_ONLN && getenv("SHIM_CORES") && IS_FROM_TRIBLAS();
+    return is_faked ? setting("SHIM_CORES") : __sysconf(name);
+}
+
+FILE *fopen64(const char *path, const char *mode) {
+    char buffer[4096];
+    return ((__typeof__(fopen64) *)dlsym(RTLD_NEXT, __func__))(
+        IS_FROM_TRIBLAS() ? rooted(path, buffer, sizeof buffer) : path, mode);
+}
+
+int glob64(const char *pattern, int flags, int (*on_error)(const char *, int), glob64_t *found) {
+    char buffer[4096];
+    const char *node = getenv("SHIM_NODE");
+    if (IS_FROM_TRIBLAS() && node && strstr(pattern, "/dev/"))
+        pattern = strstr(pattern, node) ? "/dev/null" : "/dev/null/nothing";
+    else if (IS_FROM_TRIBLAS())
+        pattern = rooted(pattern, buffer, sizeof buffer);
+    return ((__typeof__(glob64) *)dlsym(RTLD_NEXT, __func__))(pattern, flags, on_error, found);
+}
+
+// NOLINTEND(readability-inconsistent-declaration-parameter-name)
+
 /* Every argument of these runtimes is a word, so one prototype passes any call on. */
 #define WORDS long a, long b, long c, long d, long e, long f, long g, long h, long i, long j, long k
 #define REAL(library) find(library, __func__)(a, b, c, d, e, f, g, h, i, j, k)
@@ -100,7 +162,7 @@ enum { CL_OUT_OF_RESOURCES = -5, CUDA_ERROR_LAUNCH_FAILED = 719 };
     }
 
 // clang-format off
-CL(clGetPlatformIDs) CL(clGetDeviceIDs) CL(clFlush) CL(clFinish)
+CL(clGetPlatformIDs) CL(clBuildProgram) CL(clFlush) CL(clFinish)
 CL(clWaitForEvents) CL(clEnqueueWriteBuffer) CL(clEnqueueReadBuffer) CL(clGetCommandQueueInfo)
 CL(clRetainContext) CL(clRetainCommandQueue)
 CL_CREATES(clCreateContext, f) CL_CREATES(clCreateCommandQueue, d) CL_CREATES(clCreateKernel, c)
@@ -118,11 +180,17 @@ long cuStreamSynchronize(WORDS) {
     return FAILS() ? CUDA_ERROR_LAUNCH_FAILED : result;
 }
 
-/* A CPU that claims to be a GPU would take minutes to build the unrolled kernels. */
-long clBuildProgram(WORDS) {
-    char options[512];
-    snprintf(options, sizeof options, "%s -DROLLED_LOOPS", (const char *)d);
-    d = device_is("gpu") ? (long)options : d;
+enum { TYPE_CPU = 2, TYPE_GPU = 4, TYPE_ACCELERATOR = 8 };
+
+static long claimed_type(void) {
+    return device_is("accelerator")               ? TYPE_ACCELERATOR
+           : device_is("gpu") || device_is("amd") ? TYPE_GPU
+                                                  : 0;
+}
+
+long clGetDeviceIDs(WORDS) {
+    if (claimed_type())
+        b = b & claimed_type() ? TYPE_CPU : TYPE_ACCELERATOR;
     return FAILS() ? CL_OUT_OF_RESOURCES : REAL(OPENCL);
 }
 
@@ -174,7 +242,9 @@ static void on_buffer_freed(void *buffer, void *bytes) {
 long clCreateBuffer(WORDS) {
     enum { CL_MEM_ALLOC_HOST_PTR = 16 };
     bool is_on_device = !(b & CL_MEM_ALLOC_HOST_PTR);
-    if (FAILS() || (device_is("small") && c > 2 << 20))
+    bool is_too_large = (device_is("small") && c > 2 << 20) || (device_is("stingy") && c > 1 << 20);
+    bool is_full = is_on_device && getenv("SHIM_FREE") && held + c > setting("SHIM_FREE") << 10;
+    if (FAILS() || is_too_large || is_full)
         return *(int *)e = CL_OUT_OF_RESOURCES, 0;
     long buffer = REAL(OPENCL);
     held += is_on_device ? c : 0;
@@ -188,14 +258,17 @@ long clCreateBuffer(WORDS) {
 long clGetDeviceInfo(WORDS) {
     enum {
         TYPE = 0x1000,
+        VENDOR_ID = 0x1001,
         MAX_MEM_ALLOC_SIZE = 0x1010,
         VERSION = 0x102F,
-        DOUBLE_FP_CONFIG = 0x1032,
-        TYPE_GPU = 4
+        DOUBLE_FP_CONFIG = 0x1032
     };
     long result = FAILS() ? CL_OUT_OF_RESOURCES : REAL(OPENCL);
-    if ((int)b == TYPE && device_is("gpu"))
-        *(long *)d = TYPE_GPU;
+    /* It stays a CPU too, or it would take minutes to build the unrolled kernels. */
+    if ((int)b == TYPE)
+        *(long *)d |= claimed_type();
+    if ((int)b == VENDOR_ID && device_is("amd"))
+        *(int *)d = 0x1002;
     if ((int)b == DOUBLE_FP_CONFIG && device_is("single"))
         *(long *)d = 0;
     if ((int)b == VERSION && device_is("old"))

@@ -3,13 +3,17 @@
  * its line.
  *
  * There are two devices. SIMULATED_ARCHITECTURE is the name that HIP gives them. The program is
- * taken to be capturing a graph at all times. */
+ * taken to be capturing a graph at all times. SIMULATED_FREE is the free memory in KiB. With
+ * SIMULATED_SPEED, the clock loses that percentage of the time for which the device is in use, and
+ * the arithmetic on zeros is skipped. */
 #include <names.h>
 
 #include "problem.h"
 #include "runtime.h"
 
+#include <dlfcn.h>
 #include <string.h>
+#include <time.h>
 
 /* A CUdevice is a handle, not an index. */
 #ifdef __HIP_PLATFORM_AMD__
@@ -40,6 +44,32 @@ static unsigned long long allocations;
 static int resets, retains, launches[DEVICES];
 static _Thread_local int current = FIRST_ID ? -1 : 0;
 static _Thread_local api_capture_mode capture_mode;
+
+static bool has_only_zeros;
+static _Atomic int64_t hidden_nanoseconds;
+
+static int64_t true_nanoseconds(void) {
+    struct timespec now;
+    ((__typeof__(clock_gettime) *)dlsym(RTLD_NEXT, "clock_gettime"))(CLOCK_MONOTONIC, &now);
+    return now.tv_sec * 1000000000 + now.tv_nsec;
+}
+
+// NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name)
+int clock_gettime(clockid_t clock, struct timespec *now) {
+    if (clock != CLOCK_MONOTONIC)
+        return ((__typeof__(clock_gettime) *)dlsym(RTLD_NEXT, __func__))(clock, now);
+    int64_t nanoseconds = true_nanoseconds() - hidden_nanoseconds;
+    *now = (struct timespec){nanoseconds / 1000000000, nanoseconds % 1000000000};
+    return 0;
+}
+
+static size_t free_bytes(void) {
+    const char *given = getenv("SIMULATED_FREE");
+    long bytes = given ? strtol(given, NULL, 10) << 10 : 1L << 30;
+    for (int slot = 1; slot < MOST_BUFFERS; slot++)
+        bytes -= (long)buffers[slot].bytes;
+    return (size_t)tb_max(bytes, 0);
+}
 
 static api_result conclude(void) {
     REQUIRE(!report.status);
@@ -82,6 +112,8 @@ static int64_t offset_of(uintptr_t address, size_t bytes) {
 
 static api_result allocate(api_pointer *pointer, size_t bytes) {
     do_something_unsafe_in_a_capture();
+    if (bytes > free_bytes())
+        return API_OUT_OF_MEMORY;
     uintptr_t slot = 1;
     while (buffers[slot].memory)
         REQUIRE(++slot < MOST_BUFFERS);
@@ -119,6 +151,8 @@ static api_result describe(int *value, bool is_major, int id) {
 
 static api_result upload(uintptr_t to, const void *from, size_t bytes, api_stream stream) {
     int64_t offset = offset_of(to, bytes);
+    has_only_zeros = getenv("SIMULATED_SPEED") && !*(const char *)from &&
+                     memcmp(from, (const char *)from + 1, bytes - 1) == 0;
     gpu_upload(live(stream)->queue, buffer_at(to)->memory, offset, from, (int64_t)bytes, &report);
     return conclude();
 }
@@ -147,8 +181,9 @@ api_result API(Init)(unsigned flags) {
 }
 
 api_result api_device_count(int *count) {
+    enum { NOT_INITIALIZED = 3 };
     *count = DEVICES;
-    return 0;
+    return engine ? 0 : NOT_INITIALIZED;
 }
 
 api_result API(DeviceGet)(int *id, int index) {
@@ -167,7 +202,19 @@ api_result API(DeviceTotalMem)(size_t *bytes, int id) {
     return 0;
 }
 
+api_result API(MemGetInfo)(size_t *bytes, size_t *total) {
+    *bytes = free_bytes();
+    return API(DeviceTotalMem)(total, FIRST_ID + current);
+}
+
+/* The adapter relaxes the mode for just as long as it uses the device. */
 api_result API(ThreadExchangeStreamCaptureMode)(api_capture_mode *mode) {
+    static _Thread_local int64_t since;
+    if (*mode == API_RELAXED_CAPTURE)
+        since = true_nanoseconds() - hidden_nanoseconds;
+    else if (getenv("SIMULATED_SPEED"))
+        hidden_nanoseconds += (true_nanoseconds() - hidden_nanoseconds - since) / 100 *
+                              strtol(getenv("SIMULATED_SPEED"), NULL, 10);
     api_capture_mode before = capture_mode;
     capture_mode = *mode;
     *mode = before;
@@ -229,8 +276,9 @@ api_result api_launch(api_function function, unsigned groups, unsigned groups_y,
         memory[i] = buffer_at(address)->memory;
     }
     const object *f = live(function);
-    gpu_launch(live(stream)->queue, f->type, f->kernel, groups, (int)threads, memory,
-               arguments[GPU_BUFFER_COUNT], &report);
+    if (!has_only_zeros)
+        gpu_launch(live(stream)->queue, f->type, f->kernel, groups, (int)threads, memory,
+                   arguments[GPU_BUFFER_COUNT], &report);
     launches[current]++;
     return conclude();
 }

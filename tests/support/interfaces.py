@@ -37,7 +37,8 @@ class Fortran:
         result = np.full(2, -99, self.integer)
         held = [self.by_address(x, dtype) for x in arguments] + [result] * info
         addresses = [pointer(x.address if isinstance(x, Stored) else x.ctypes.data) for x in held]
-        getattr(self.library, self.spelling.format(LETTERS[dtype] + routine))(*addresses)
+        name = LETTERS[dtype] + routine
+        getattr(self.library, self.spelling.format(name, upper=name.upper()))(*addresses)
         assert result[1] == -99
         return result[0]
 

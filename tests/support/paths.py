@@ -68,3 +68,10 @@ def libraries(*directories):
 def program(name, *arguments, check=True, **settings):
     """Runs one of tests/programs with these settings."""
     return run(BUILD / "tests" / name, *arguments, env=environment(False, **settings), check=check)
+
+
+def compiled(source, output, *flags):
+    """Builds one of tests/programs, for a test that needs it linked in a certain way."""
+    compiler = needs("gfortran" if source.endswith("f90") else "cc")
+    run(compiler, "-D_GNU_SOURCE", SOURCES / source, "-o", output, "-Wl,--no-as-needed", *flags)
+    return output

@@ -2,7 +2,8 @@
 
 import re
 
-from .paths import BUILD, program
+from . import library
+from .paths import BUILD, needs, program
 
 SHIM = BUILD / "tests/libshim.so"
 
@@ -11,20 +12,32 @@ def shimmed(*arguments, driver="", **settings):
     return program("calls", *arguments, LD_PRELOAD=f"{SHIM} {driver}", SHIM_COUNT=1, **settings)
 
 
+def on_opencl(*arguments, **settings):
+    library.require("opencl")
+    return shimmed(*arguments, **{"backend": "opencl", "log": "calls", **settings})
+
+
+def simulated_driver(backend):
+    library.require_backend("opencl")
+    return needs(BUILD / f"tests/libsimulated_{backend}.so")
+
+
 def counts(result):
     """The "name number" pairs that the shim or the simulated driver printed."""
     return {name: int(number) for name, number in re.findall(r"(\w+) (-?\d+)", result.stdout)}
 
 
 def fail_in_turn(turns, *arguments, **settings):
-    """The program checks its own answer. Returns how many of the runs gave the backend up."""
+    """The program checks its own answer. Returns how many of the runs fell back to the cpu."""
     total = counts(shimmed(*arguments, strict=1, **settings))["calls"]
-    given_up = 0
+    message = (
+        "triblas: (giving up on \\w+ and using cpu|using cpu while \\w+ is short of memory): .+\n"
+    )
+    fallbacks = 0
     for turn in range(1, total + 1)[turns]:
         result = shimmed(*arguments, SHIM_FAIL=turn, **settings)
-        assert result.stdout.startswith("right")
-        assert re.fullmatch(r"(triblas: giving up on \w+ and using cpu: .+\n)?", result.stderr), (
+        assert result.stdout.startswith("right") and re.fullmatch(f"({message})?", result.stderr), (
             turn
         )
-        given_up += result.stderr != ""
-    return given_up, len(range(total)[turns])
+        fallbacks += result.stderr != ""
+    return fallbacks, len(range(total)[turns])
