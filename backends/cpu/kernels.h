@@ -3,6 +3,7 @@
 #ifndef CPU_KERNELS_H
 #define CPU_KERNELS_H
 
+#include "scratch.h"
 #include "tb_module.h"
 
 enum {
@@ -15,12 +16,6 @@ enum {
     CPU_STACK_BYTES = 1 << 15,
     CPU_HEAP_BYTES = 3 << 20
 };
-
-/* Aligned to 64 bytes, and at least CPU_STACK_BYTES. */
-typedef struct {
-    char *memory;
-    int64_t bytes;
-} cpu_scratch;
 
 /* Block i, counted from first, is a size × size matrix in inverses. */
 typedef struct {

@@ -83,13 +83,13 @@ static void solve_by_inverse(const cpu_kernels *kernels, const tb_problem *p, cp
         kernels->apply_inverses(p, scratch);
         return;
     }
-    enum { COUNT = CPU_LEAF / DEFAULT_BLOCK, BYTES = CPU_LEAF * DEFAULT_BLOCK * 16 };
-    char verdicts[COUNT];
-    cpu_blocks blocks = {{DEFAULT_BLOCK}, 0, scratch.memory, verdicts};
+    int64_t rows = tb_round_up(p->b.rows, DEFAULT_BLOCK);
+    char *inverses = cpu_take(&scratch, rows * DEFAULT_BLOCK * tb_element_size(p->type));
+    char verdicts[CPU_LEAF / DEFAULT_BLOCK];
+    cpu_blocks blocks = {{DEFAULT_BLOCK}, 0, inverses, verdicts};
     tb_problem solve = *p;
     solve.blocks = &blocks.header;
     solve.position = 0;
-    scratch = (cpu_scratch){scratch.memory + BYTES, scratch.bytes - BYTES};
     invert_blocks(kernels, &solve, NULL, &blocks, scratch);
     kernels->apply_inverses(&solve, scratch);
 }

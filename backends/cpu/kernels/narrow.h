@@ -73,6 +73,12 @@ static void substitute_columns(columns x, view a, bool unit, int64_t order) {
     }
 }
 
+/* Room for as many of these columns as one pass takes. */
+TB_INLINE columns take_columns(cpu_scratch *scratch, int64_t pitch, int64_t count) {
+    count = tb_min(CPU_NARROW_COLUMNS, count);
+    return (columns){cpu_take(scratch, count * pitch * REAL_BYTES), pitch, count};
+}
+
 static void substitute_narrow(const tb_problem *p, cpu_scratch scratch) {
     int64_t order = p->b.rows;
     view a = view_of(&p->a);
@@ -83,9 +89,9 @@ static void substitute_narrow(const tb_problem *p, cpu_scratch scratch) {
         substitute_column(b.data, b.down, a, p->unit, order);
         return;
     }
+    columns buffer = take_columns(&scratch, tb_round_up(order * PARTS, LANES), p->b.cols);
     for (int64_t j = 0; j < p->b.cols; j += CPU_NARROW_COLUMNS) {
-        columns buffer = {(real *)scratch.memory, tb_round_up(order * PARTS, LANES),
-                          tb_min(CPU_NARROW_COLUMNS, p->b.cols - j)};
+        buffer.count = tb_min(CPU_NARROW_COLUMNS, p->b.cols - j);
         columns x = gather(buffer, direction, from(b, 0, j), order, alpha_of(p), p->conjugate);
         if (p->b.cols == 1)
             substitute_column(x.data, direction * PARTS, a, p->unit, order);
@@ -99,11 +105,12 @@ static void update_narrow(const tb_problem *p, cpu_scratch scratch) {
     const int64_t longest = 8192 / ELEMENT_BYTES;
     view a = view_of(&p->a);
     int64_t direction = a.down < 0 ? -1 : 1;
-    int64_t chunk = tb_min(longest, scratch.bytes / (2 * CPU_NARROW_COLUMNS * ELEMENT_BYTES) - 16);
+    int64_t most_rows = scratch.bytes / (2 * CPU_NARROW_COLUMNS * ELEMENT_BYTES);
+    int64_t chunk = tb_min(longest, most_rows - ELEMENTS);
+    columns ys = take_columns(&scratch, chunk * PARTS + LANES, p->b.cols);
+    columns xs = take_columns(&scratch, ys.pitch, ys.count);
     for (int64_t j = 0; j < p->b.cols; j += CPU_NARROW_COLUMNS) {
-        columns ys = {(real *)scratch.memory, chunk * PARTS + LANES,
-                      tb_min(CPU_NARROW_COLUMNS, p->b.cols - j)};
-        columns xs = {ys.data + ys.count * ys.pitch, ys.pitch, ys.count};
+        ys.count = xs.count = tb_min(CPU_NARROW_COLUMNS, p->b.cols - j);
         for (int64_t i = 0; i < p->b.rows; i += chunk) {
             int64_t rows = tb_min(chunk, p->b.rows - i);
             view b = from(view_of(&p->b), i, j);

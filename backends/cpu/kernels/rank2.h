@@ -76,8 +76,11 @@ TB_INLINE const real *contiguous(view x, int64_t rows, int64_t direction, bool c
     return gather((columns){buffer, 0, 1}, direction, x, rows, (scalar){1, 0}, conjugate).data;
 }
 
-TB_INLINE void update_columns(const tb_problem *restrict p, real *buffer, int64_t direction) {
-    const int64_t chunk = CPU_STACK_BYTES / 2 / ELEMENT_BYTES;
+TB_INLINE void update_columns(const tb_problem *restrict p, cpu_scratch scratch,
+                              int64_t direction) {
+    /* Whole groups, so that no group's triangle lies in two chunks. */
+    int64_t chunk = scratch.bytes / (2 * GROUP_COLUMNS * ELEMENT_BYTES) * GROUP_COLUMNS;
+    real *buffer = cpu_take(&scratch, 2 * chunk * ELEMENT_BYTES);
     bool conjugate = IS_COMPLEX && p->conjugate;
     view b = view_of(&p->b);
     b.down = direction * PARTS;
@@ -103,18 +106,18 @@ TB_INLINE void update_columns(const tb_problem *restrict p, real *buffer, int64_
     }
 }
 
-__attribute__((noinline)) static void rank2_in_groups(const tb_problem *p, real *buffer) {
+__attribute__((noinline)) static void rank2_in_groups(const tb_problem *p, cpu_scratch scratch) {
     if (p->b.row_stride < 0)
-        update_columns(p, buffer, -1);
+        update_columns(p, scratch, -1);
     else
-        update_columns(p, buffer, 1);
+        update_columns(p, scratch, 1);
 }
 
 static void rank2(const tb_problem *restrict p, cpu_scratch scratch) {
     if (p->b.rows <= GROUP_COLUMNS && p->b.cols == p->b.rows)
         begin_group(p, view_of(&p->b), 0, p->b.cols, true);
     else
-        rank2_in_groups(p, (real *)scratch.memory);
+        rank2_in_groups(p, scratch);
 }
 
 #endif

@@ -12,14 +12,6 @@ _Static_assert(PANEL_ROW_BYTES <= (int)CPU_ROW_BYTES, "a leaf's panel must fit i
 /* The largest triangle that stays in the cache whatever its leading dimension. */
 enum { CACHED_ORDER = 64 };
 
-TB_INLINE void *take(cpu_scratch *scratch, int64_t bytes) {
-    char *memory = scratch->memory;
-    bytes = tb_round_up(bytes, 64);
-    scratch->memory += bytes;
-    scratch->bytes -= bytes;
-    return memory;
-}
-
 TB_INLINE const pivot *find_pivots(pivot *pivots, view a, int64_t order, bool unit) {
     if (unit)
         return NULL;
@@ -36,12 +28,12 @@ TB_INLINE view compact(const tb_matrix *a, bool unit, int64_t cols, cpu_scratch 
         return view_of(a);
     const int64_t line = 64 / ELEMENT_BYTES;
     int64_t ld = (tb_ceil_div(order, line) | 1) * line;
-    if (tb_abs(a->row_stride + a->col_stride) < 2 * order ||
-        ld * order * ELEMENT_BYTES > scratch.bytes)
+    int64_t bytes = ld * order * ELEMENT_BYTES;
+    if (tb_abs(a->row_stride + a->col_stride) < 2 * order || bytes > scratch.bytes)
         return view_of(a);
-    tb_matrix padded = *a;
-    padded.rows = padded.cols = ld;
-    tb_matrix copy = tb_packed_like(&padded, scratch.memory, 0, 1);
+    tb_matrix padded =
+        tb_lines_are_columns(a) ? tb_block(*a, 0, 0, ld, order) : tb_block(*a, 0, 0, order, ld);
+    tb_matrix copy = tb_packed_like(&padded, cpu_take(&scratch, bytes), 0, 1);
     tb_copy(&copy, a, ELEMENT_BYTES, unit ? TB_STRICTLY_LOWER : TB_LOWER);
     return view_of(&copy);
 }
@@ -105,8 +97,8 @@ typedef enum { SUBSTITUTE, APPLY_INVERSES, MULTIPLY } panel_job;
 TB_INLINE void for_each_panel(const tb_problem *p, cpu_scratch scratch, panel_job job) {
     int64_t order = p->b.rows;
     int64_t cols = p->b.cols;
-    vector *x = take(&scratch, order * PANEL_ROW_BYTES);
-    vector *spare = take(&scratch, job == APPLY_INVERSES ? 2 * CPU_BLOCK * PANEL_ROW_BYTES : 0);
+    vector *x = cpu_take(&scratch, order * PANEL_ROW_BYTES);
+    vector *spare = cpu_take(&scratch, job == APPLY_INVERSES ? 2 * CPU_BLOCK * PANEL_ROW_BYTES : 0);
     view a = compact(&p->a, p->unit, cols, scratch);
     view b = columns_flipped_if(p->b.col_stride < 0, view_of(&p->b), cols);
     pivot storage[CPU_LEAF];
@@ -145,7 +137,7 @@ static void multiply(const tb_problem *p, cpu_scratch scratch) {
  * triangle to the right of these, so the result may take their place at once. */
 static void invert(const tb_problem *p, cpu_scratch scratch) {
     int64_t order = p->b.rows;
-    vector *x = take(&scratch, order * PANEL_ROW_BYTES);
+    vector *x = cpu_take(&scratch, order * PANEL_ROW_BYTES);
     view a = compact(&p->b, p->unit, order, scratch);
     view b = view_of(&p->b);
     bool flipped = b.across < 0;

@@ -131,11 +131,13 @@ static void update(const tb_problem *p, cpu_scratch scratch) {
     view b = columns_flipped_if(p->b.col_stride < 0, view_of(&p->b), cols);
     view c = columns_flipped_if(p->b.col_stride < 0, view_of(&p->c), cols);
     bool has_room = scratch.bytes > CPU_STACK_BYTES;
-    real *buffer =
-        has_room ? take(&scratch, BLOCK_ROWS / TILE_ROWS * STRIP_ELEMENTS * ELEMENT_BYTES) : NULL;
+    real *buffer = has_room
+                       ? cpu_take(&scratch, BLOCK_ROWS / TILE_ROWS * STRIP_ELEMENTS * ELEMENT_BYTES)
+                       : NULL;
     int64_t depth = tb_min(UPDATE_DEPTH, scratch.bytes / PANEL_ROW_BYTES);
     int64_t most = scratch.bytes / (depth * PANEL_ROW_BYTES) * PANEL_COLUMNS;
     int64_t chunk = tb_round_up(tb_ceil_div(cols, tb_ceil_div(cols, most)), PANEL_COLUMNS);
+    vector *panels = cpu_take(&scratch, chunk / PANEL_COLUMNS * depth * PANEL_ROW_BYTES);
     for (int64_t j = 0; j < cols; j += chunk)
         for (int64_t k = 0; k < p->a.cols; k += depth) {
             update_block u = {.a = from(a, 0, k),
@@ -144,8 +146,7 @@ static void update(const tb_problem *p, cpu_scratch scratch) {
                               .depth = tb_min(depth, p->a.cols - k),
                               .alpha = k == 0 ? alpha_of(p) : (scalar){1, 0},
                               .conjugate = p->conjugate};
-            update_slab(u, from(c, k, j), tb_min(chunk, cols - j), (vector *)scratch.memory,
-                        buffer);
+            update_slab(u, from(c, k, j), tb_min(chunk, cols - j), panels, buffer);
         }
 }
 
