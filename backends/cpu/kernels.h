@@ -9,11 +9,12 @@
 enum {
     CPU_LEAF = 256,          /* the largest order of a triangular kernel */
     CPU_TINY = 4,            /* the largest order of the tiny kernels */
-    CPU_ROW_BYTES = 256,     /* scratch that such a kernel needs for each row */
+    CPU_ROW_BYTES = 320,     /* scratch that such a kernel needs for each row */
     CPU_BLOCK = 64,          /* the largest inverted block */
     CPU_NARROW_COLUMNS = 16, /* what a narrow kernel takes in one pass over A */
     CPU_RANK2_GROUP = 4,     /* columns that rank2 takes together */
-    CPU_STACK_BYTES = 1 << 15,
+    CPU_CACHED_ORDER = 64,   /* up to here a triangle stays in the cache, whatever its strides */
+    CPU_STACK_BYTES = 128 * CPU_ROW_BYTES,
     CPU_HEAP_BYTES = 3 << 20
 };
 

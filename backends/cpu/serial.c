@@ -74,8 +74,8 @@ static void invert_blocks(const cpu_kernels *kernels, const tb_problem *solve,
 
 void cpu_invert_blocks(const cpu_kernels *kernels, const tb_problem *solve,
                        const tb_supplied *supplied, const cpu_blocks *blocks) {
-    _Alignas(64) char stack[CPU_STACK_BYTES];
-    invert_blocks(kernels, solve, supplied, blocks, (cpu_scratch){stack, sizeof stack});
+    _Alignas(CPU_SCRATCH_ALIGNMENT) char stack[blocks->header.size * CPU_ROW_BYTES];
+    invert_blocks(kernels, solve, supplied, blocks, (cpu_scratch){stack, (int64_t)sizeof stack});
 }
 
 static void solve_by_inverse(const cpu_kernels *kernels, const tb_problem *p, cpu_scratch scratch) {
@@ -127,20 +127,8 @@ static void copy_padded(const tb_problem *p) {
     tb_copy(&p->b, &p->a, element_size, tb_region_of_a(p));
 }
 
-void cpu_run_serial(cpu_plan plan, const tb_problem *p) {
-    _Alignas(64) char stack[CPU_STACK_BYTES];
-    serial_engine e = {{is_leaf, run_leaf, CPU_GRANULE, NULL}, plan, {stack, sizeof stack}};
-    cpu_kernel *whole = cpu_small_kernel(plan, p);
-    if (whole) {
-        whole(p, e.scratch);
-        return;
-    }
-    char *heap = cpu_fits_stack(plan, p) ? NULL : heap_scratch();
-    if (heap)
-        e.scratch = (cpu_scratch){heap, CPU_HEAP_BYTES};
-    else
-        e.plan.by_inverse = false;
-
+static void run_blocked(cpu_plan plan, const tb_problem *p, cpu_scratch scratch) {
+    serial_engine e = {{is_leaf, run_leaf, CPU_GRANULE, NULL}, plan, scratch};
     if (p->operation == TB_INVERT_BLOCK) {
         copy_padded(p);
         tb_problem inversion = *p;
@@ -152,14 +140,30 @@ void cpu_run_serial(cpu_plan plan, const tb_problem *p) {
     tb_run_with_swaps(&e.engine, p);
 }
 
-/* Not inlined, so that its stack and cpu_run_serial's are never in use together. */
-__attribute__((noinline)) static void run_small_items(cpu_kernel *kernel, const tb_problem *batch) {
+void cpu_run_serial(cpu_plan plan, const tb_problem *p) {
+    cpu_kernel *whole = cpu_small_kernel(plan, p);
+    char *heap = whole || cpu_fits_stack(plan, p) ? NULL : heap_scratch();
+    if (heap) {
+        run_blocked(plan, p, (cpu_scratch){heap, CPU_HEAP_BYTES});
+        return;
+    }
+    _Alignas(CPU_SCRATCH_ALIGNMENT) char stack[cpu_stack_bytes(p)];
+    cpu_scratch scratch = {stack, (int64_t)sizeof stack};
+    plan.by_inverse = false;
+    if (whole)
+        whole(p, scratch);
+    else
+        run_blocked(plan, p, scratch);
+}
+
+static void run_small_items(cpu_kernel *kernel, const tb_problem *batch) {
+    _Alignas(CPU_SCRATCH_ALIGNMENT) char stack[cpu_stack_bytes(batch)];
     tb_problem item = tb_host_problem(batch, 0);
     for (int64_t t = batch->first_item; t < batch->first_item + batch->batch; t++) {
         tb_point_at_item(&item.a, &batch->a, t);
         tb_point_at_item(&item.b, &batch->b, t);
         tb_point_at_item(&item.c, &batch->c, t);
-        cpu_run_on_stack(kernel, &item);
+        kernel(&item, (cpu_scratch){stack, (int64_t)sizeof stack});
     }
 }
 

@@ -43,9 +43,18 @@ TB_INLINE cpu_kernel *cpu_small_kernel(cpu_plan plan, const tb_problem *p) {
     return p->operation == TB_INVERT ? plan.kernels->invert : NULL;
 }
 
+/* A small call takes little stack, since it may be on a coroutine's. A triangle past the cached
+ * order has a use for all that is spare, and so has an update. */
+TB_INLINE int64_t cpu_stack_bytes(const tb_problem *p) {
+    if (p->b.rows > CPU_CACHED_ORDER || p->operation == TB_UPDATE)
+        return CPU_STACK_BYTES;
+    /* The narrow kernels round their columns up to whole vectors. */
+    return (p->b.rows + 3) * CPU_ROW_BYTES;
+}
+
 TB_INLINE void cpu_run_on_stack(cpu_kernel *kernel, const tb_problem *p) {
-    _Alignas(64) char stack[CPU_STACK_BYTES];
-    kernel(p, (cpu_scratch){stack, sizeof stack});
+    _Alignas(CPU_SCRATCH_ALIGNMENT) char stack[cpu_stack_bytes(p)];
+    kernel(p, (cpu_scratch){stack, (int64_t)sizeof stack});
 }
 
 /* For one item, given by plain addresses. */

@@ -7,10 +7,8 @@
 #include "tile.h"
 
 enum { PANEL_ROW_BYTES = PARTS * MAX_WIDTH * VECTOR_BYTES };
-_Static_assert(PANEL_ROW_BYTES <= (int)CPU_ROW_BYTES, "a leaf's panel must fit its scratch");
-
-/* The largest triangle that stays in the cache whatever its leading dimension. */
-enum { CACHED_ORDER = 64 };
+_Static_assert(PANEL_ROW_BYTES + sizeof(pivot) <= CPU_ROW_BYTES,
+               "a leaf's panel and pivots must fit its scratch");
 
 TB_INLINE const pivot *find_pivots(pivot *pivots, view a, int64_t order, bool unit) {
     if (unit)
@@ -24,7 +22,7 @@ TB_INLINE const pivot *find_pivots(pivot *pivots, view a, int64_t order, bool un
  * for several panels is worth a compact copy. */
 TB_INLINE view compact(const tb_matrix *a, bool unit, int64_t cols, cpu_scratch scratch) {
     int64_t order = a->rows;
-    if (order <= CACHED_ORDER || cols <= PANEL_COLUMNS)
+    if (order <= CPU_CACHED_ORDER || cols <= PANEL_COLUMNS)
         return view_of(a);
     const int64_t line = 64 / ELEMENT_BYTES;
     int64_t ld = (tb_ceil_div(order, line) | 1) * line;
@@ -99,9 +97,9 @@ TB_INLINE void for_each_panel(const tb_problem *p, cpu_scratch scratch, panel_jo
     int64_t cols = p->b.cols;
     vector *x = cpu_take(&scratch, order * PANEL_ROW_BYTES);
     vector *spare = cpu_take(&scratch, job == APPLY_INVERSES ? 2 * CPU_BLOCK * PANEL_ROW_BYTES : 0);
+    pivot *storage = cpu_take(&scratch, order * (int64_t)sizeof(pivot));
     view a = compact(&p->a, p->unit, cols, scratch);
     view b = columns_flipped_if(p->b.col_stride < 0, view_of(&p->b), cols);
-    pivot storage[CPU_LEAF];
     const pivot *pivots = find_pivots(storage, a, order, p->unit || job == MULTIPLY);
     for (int64_t j = 0, count; j < cols; j += count) {
         int width = next_width(cols - j);
@@ -138,10 +136,10 @@ static void multiply(const tb_problem *p, cpu_scratch scratch) {
 static void invert(const tb_problem *p, cpu_scratch scratch) {
     int64_t order = p->b.rows;
     vector *x = cpu_take(&scratch, order * PANEL_ROW_BYTES);
+    pivot *storage = cpu_take(&scratch, order * (int64_t)sizeof(pivot));
     view a = compact(&p->b, p->unit, order, scratch);
     view b = view_of(&p->b);
     bool flipped = b.across < 0;
-    pivot storage[CPU_LEAF];
     const pivot *pivots = find_pivots(storage, a, order, p->unit);
     for (int64_t j = 0, count; j < order; j += count) {
         int64_t rows = order - j;
