@@ -10,13 +10,27 @@ triblas_status tb_check_fault(const char *routine, const char *fault) {
                      fault + (*fault == *TB_OWN_CHECK));
 }
 
-const char *tb_check_array(triblas_array array, const char *name) {
-    bool is_sound = (array.data || array.items) && !tb_overflows(1, array.offset);
-    return is_sound ? NULL : name;
+/* For an array whose items can only lie end to end. A stride of 0 leaves that unsaid. */
+static const char *check_contiguous(triblas_array array, int64_t item_size, const char *name) {
+    bool is_sound = array.data && !array.items && (array.stride == 0 || array.stride == item_size);
+    return is_sound ? tb_check_offset(array.offset, name) : name;
 }
 
-const char *tb_check_block_size(int64_t nb) {
-    return nb < 16 || nb > 256 || nb % 16 ? "nb" : NULL;
+const char *tb_check_blocks(tb_flags flags, int64_t n, int64_t nb, triblas_array a,
+                            const triblas_array *inverses) {
+    const char *fault = tb_check_triangle(flags, n, a);
+    if (fault)
+        return fault;
+    if (nb < 16 || nb > 256 || nb % 16)
+        return "nb";
+    if (n == 0)
+        return NULL;
+    if (!a.data || a.items || tb_check_offset(a.offset, "a"))
+        return "a";
+    if (!inverses)
+        return NULL;
+    bool is_padded = inverses->ld != 0 && inverses->ld != nb;
+    return is_padded ? "inverses" : check_contiguous(*inverses, nb * nb, "inverses");
 }
 
 triblas_scalar tb_resolve_alpha(const triblas_handle *handle, triblas_type type,
@@ -74,8 +88,11 @@ triblas_status triblas_trsm(triblas_handle *handle, triblas_type type, triblas_l
     if (status)
         return status;
     tb_problem p;
-    const char *fault = tb_describe_trsm(&p, type, (tb_flags){layout, side, uplo, trans, diag}, m,
-                                         n, tb_resolve_alpha(handle, type, alpha), a, b);
+    const char *fault = tb_either(tb_check_offset(a.offset, "a"), tb_check_offset(b.offset, "b"));
+    fault = tb_either(tb_check_alpha(alpha), fault);
+    if (!fault)
+        fault = tb_describe_trsm(&p, type, (tb_flags){layout, side, uplo, trans, diag}, m, n,
+                                 tb_resolve_alpha(handle, type, alpha), a, b);
     if (!fault)
         fault = check_batch(&p, batch, b, "b");
     if (!fault && !tb_is_empty(&p) && !tb_equals(p.alpha, 0))
@@ -90,8 +107,9 @@ triblas_status triblas_trsv(triblas_handle *handle, triblas_type type, triblas_l
     if (status)
         return status;
     tb_problem p;
-    const char *fault =
-        tb_describe_trsv(&p, type, tb_left_flags(layout, uplo, trans, diag), n, a, x);
+    const char *fault = tb_either(tb_check_offset(a.offset, "a"), tb_check_offset(x.offset, "x"));
+    if (!fault)
+        fault = tb_describe_trsv(&p, type, tb_left_flags(layout, uplo, trans, diag), n, a, x);
     if (!fault)
         fault = check_batch(&p, batch, x, "x");
     if (!fault && !tb_is_empty(&p))
@@ -124,11 +142,13 @@ triblas_status triblas_trtri(triblas_handle *handle, triblas_type type, triblas_
     if (status)
         return status;
     tb_problem p;
-    const char *fault = tb_describe_trtri(&p, type, layout, uplo, diag, n, a);
+    const char *fault = tb_check_offset(a.offset, "a");
+    if (!fault)
+        fault = tb_describe_trtri(&p, type, layout, uplo, diag, n, a);
     if (!fault)
         fault = check_batch(&p, batch, a, "a");
-    if (!fault && batch > 0 && !info.data)
-        fault = "info";
+    if (!fault && batch > 0)
+        fault = check_contiguous(info, 1, "info");
     if (fault || batch == 0)
         return tb_check_fault("trtri", fault);
     if (!handle->target.context)
@@ -148,12 +168,15 @@ static triblas_status rank2(triblas_handle *handle, tb_routine routine, triblas_
     tb_operation operation =
         routine == TB_HER2 && tb_is_complex(type) ? TB_HERMITIAN : TB_SYMMETRIC;
     tb_problem p;
-    const char *fault = tb_describe_rank2(&p, operation, type, layout, uplo, n,
-                                          tb_resolve_alpha(handle, type, alpha), x, y, a);
+    const char *fault = tb_either(tb_check_offset(x.offset, "x"), tb_check_offset(y.offset, "y"));
+    fault = tb_either(tb_check_alpha(alpha), tb_either(fault, tb_check_offset(a.offset, "a")));
+    if (!fault)
+        fault = tb_describe_rank2(&p, operation, type, layout, uplo, n,
+                                  tb_resolve_alpha(handle, type, alpha), x, y, a);
     if (!fault)
         fault = check_batch(&p, batch, a, "a");
     if (!fault && !tb_is_empty(&p))
-        fault = tb_check_array(x, "x") ? "x" : tb_check_array(y, "y");
+        fault = tb_either(tb_check_array(x, "x"), tb_check_array(y, "y"));
     return fault ? tb_check_fault(tb_routine_names[routine], fault) : submit(handle, routine, &p);
 }
 
@@ -179,18 +202,14 @@ triblas_status triblas_invert_blocks(triblas_handle *handle, triblas_type type,
     if (status)
         return status;
     const char *fault =
-        tb_check_triangle(tb_left_flags(layout, uplo, TRIBLAS_NO_TRANS, diag), n, a);
-    if (!fault)
-        fault = tb_check_block_size(nb);
-    if (!fault && n > 0)
-        fault = !a.data || a.items ? "a" : !inverses.data || inverses.items ? "inverses" : NULL;
-    if (fault)
+        tb_check_blocks(tb_left_flags(layout, uplo, TRIBLAS_NO_TRANS, diag), n, nb, a, &inverses);
+    if (fault || n == 0)
         return tb_check_fault("invert_blocks", fault);
     tb_problem p;
     tb_start_problem(&p, TB_INVERT_BLOCK, type, triblas_value(1, 0));
     p.unit = diag == TRIBLAS_UNIT;
     p.a = tb_matrix_of(a, layout, nb, nb);
-    p.a.item_stride = nb * (a.ld + 1);
+    p.a.item_stride = tb_min(n, nb) * (a.ld + 1);
     p.b = tb_dense(inverses.data, inverses.offset, nb, nb);
     if (uplo == TRIBLAS_UPPER) {
         p.a = tb_transposed(p.a);

@@ -59,13 +59,7 @@ triblas_status triblas_prepare(triblas_handle *handle, triblas_type type, tribla
     if (status)
         return status;
     tb_flags flags = {layout, side, uplo, trans, diag};
-    const char *fault = tb_check_triangle(flags, n, a);
-    if (!fault)
-        fault = tb_check_block_size(nb);
-    if (!fault && n > 0 && (!a.data || a.items))
-        fault = "a";
-    if (!fault && n > 0 && inverses && (!inverses->data || inverses->items))
-        fault = "inverses";
+    const char *fault = tb_check_blocks(flags, n, nb, a, inverses);
     if (fault)
         return tb_check_fault("prepare", fault);
     triblas_triangle *t = malloc(sizeof *t);
@@ -86,8 +80,9 @@ triblas_status triblas_solve(const triblas_triangle *triangle, int64_t count, tr
         return tb_check_fault("solve", triangle ? "count" : "triangle");
     const triblas_handle *handle = triangle->handle;
     tb_problem p;
-    const char *fault =
-        describe(triangle, &p, count, tb_resolve_alpha(handle, triangle->type, alpha), b);
+    const char *fault = tb_either(tb_check_alpha(alpha), tb_check_offset(b.offset, "b"));
+    if (!fault)
+        fault = describe(triangle, &p, count, tb_resolve_alpha(handle, triangle->type, alpha), b);
     if (fault || tb_is_empty(&p))
         return tb_check_fault("solve", fault);
     if (tb_check_array(b, "b"))

@@ -1,5 +1,6 @@
 """What only the native API has: batches, inverted blocks, prepared triangles and workspaces."""
 
+import contextlib
 import ctypes as c
 import itertools
 
@@ -186,6 +187,79 @@ def test_bad_arguments_are_named_and_change_nothing(native, rng):
             pass
     assert b.is_unchanged()
     checks.check_trsm(native, rng, np.float64, "LLNN", 4, 3)
+
+
+def native_calls(native, arrays, triangle):
+    """Each routine's arguments, by name, for a good call of order 4."""
+    a, b, x, y, inverses, info = arrays
+    alpha, n, nb, one = Scalar(0, 0, x.data, 0), i64(4), i64(16), i64(1)
+    start = {"handle": native.handle, "type": 1, "layout": 102}
+    solving = {"uplo": 122, "trans": 111, "diag": 131}
+    inverting = start | {"uplo": 122, "diag": 131, "n": n}
+    rank2 = start | {"uplo": 122, "n": n, "alpha": alpha, "x": x, "y": y, "a": a, "batch": one}
+    on_left = start | {"side": 141} | solving
+    return {
+        "trsm": on_left | {"m": n, "n": n, "alpha": alpha, "a": a, "b": b, "batch": one},
+        "trsv": start | solving | {"n": n, "a": a, "x": x, "batch": one},
+        "trtri": inverting | {"a": a, "info": info, "batch": one},
+        "syr2": rank2,
+        "her2": rank2,
+        "invert_blocks": inverting | {"nb": nb, "a": a, "inverses": inverses},
+        "prepare": on_left
+        | {"n": n, "nb": nb, "a": a, "inverses": inverses, "triangle": c.byref(triangle)},
+        "solve": {"triangle": triangle, "count": n, "alpha": alpha, "b": b},
+    }
+
+
+def call_by_name(native, routine, arguments):
+    if routine == "prepare":
+        arguments = arguments | {"inverses": c.byref(arguments["inverses"])}
+    native.check(getattr(native.library, "triblas_" + routine)(*arguments.values()))
+
+
+@contextlib.contextmanager
+def refusing(native, rng):
+    """Yields the good calls, and a function that spoils one argument and expects its name back."""
+    stored = [m.Stored(m.easy(rng, np.float64, 4)) for _ in "ab"]
+    stored += [m.Stored(m.random(rng, np.float64, 4), pad=1, vector=True) for _ in "xy"]
+    stored += [m.Stored(np.eye(16)), m.Stored([-5], pad=1, vector=True)]
+    triangle, refused_triangle = c.c_void_p(), c.c_void_p()
+    with native.placed(*stored) as arrays:
+        arrays[-1].stride = 1
+        calls = native_calls(native, arrays, triangle)
+        call_by_name(native, "prepare", calls["prepare"])
+        calls["prepare"]["triangle"] = c.byref(refused_triangle)
+
+        def assert_refused(routine, name, **fields):
+            spoilt = type(calls[routine][name]).from_buffer_copy(calls[routine][name])
+            for field, value in fields.items():
+                setattr(spoilt, field, value)
+            with pytest.raises(TriblasError, match=f"{BAD_ARGUMENT}, 'triblas_{routine}: {name} "):
+                call_by_name(native, routine, calls[routine] | {name: spoilt})
+
+        yield calls, assert_refused
+        native.library.triblas_release(triangle)
+    assert not refused_triangle
+    assert all(operand.is_unchanged() for operand in stored)
+    checks.check_trtri(native, rng, np.float64, "LN", 4)
+
+
+def test_offsets_that_overflow_are_refused(native, rng):
+    with refusing(native, rng) as (calls, assert_refused):
+        for offset, routine in itertools.product([2**59, -(2**59), 2**63 - 1, -(2**63)], calls):
+            for name, argument in calls[routine].items():
+                if isinstance(argument, Array | Scalar):
+                    assert_refused(routine, name, offset=offset)
+
+
+def test_layouts_that_would_be_ignored_are_refused(native, rng):
+    with refusing(native, rng) as (calls, assert_refused):
+        table = calls["trsm"]["b"].data
+        for change in [{"stride": 2}, {"stride": -1}, {"items": table}]:
+            assert_refused("trtri", "info", **change)
+        for change in [{"ld": 17}, {"stride": 257}, {"items": table}]:
+            assert_refused("invert_blocks", "inverses", **change)
+            assert_refused("prepare", "inverses", **change)
 
 
 def test_backend_names():

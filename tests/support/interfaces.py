@@ -199,6 +199,7 @@ class Native:
         flags = enums("layout uplo diag", a.layout + flags)
         info = Stored(np.full(a.batch, -5, np.int64), pad=1, offset=2, vector=True)
         with self.placed(a, info) as arrays:
+            arrays[1].stride = 1
             self.call("trtri", a.dtype, *flags, i64(a.shape[0]), *arrays, i64(a.batch))
         return info.value()[0] if a.batch == 1 else list(info.value())
 
