@@ -3,23 +3,24 @@
 #define CPU_NARROW_H
 
 #include "lines.h"
+#include "pivot.h"
 
 TB_INLINE void substitute_rows(real *x, int64_t step, view a, bool unit, int64_t rows,
                                int earlier) {
-    scalar solved[2 * SCALAR_ROWS];
+    element solved[2 * SCALAR_ROWS];
     UNROLL
     for (int k = 0; k < earlier; k++)
-        solved[k] = get(x + (k - earlier) * step);
+        solved[k] = load_element(x + (k - earlier) * step);
     UNROLL
     for (int i = 0; i < SCALAR_ROWS; i++, x += step, a.data += a.down) {
         if (i >= rows)
             return;
-        scalar sum = get(x);
+        element sum = load_element(x);
         UNROLL
         for (int k = 0; k < earlier + i; k++)
-            sum = minus_product(sum, get(at(a, 0, k - earlier)), solved[k]);
-        solved[earlier + i] = unit ? sum : quotient(sum, pivot_of(get(at(a, 0, i))));
-        put(x, solved[earlier + i]);
+            sum = subtract_element(sum, get(at(a, 0, k - earlier)), solved[k]);
+        solved[earlier + i] = unit ? sum : quotient(sum, at(a, 0, i));
+        store_element(x, solved[earlier + i]);
     }
 }
 
@@ -35,11 +36,15 @@ __attribute__((noinline)) static void substitute_scalars(real *x, int64_t step, 
 }
 
 /* One column is a single chain of dependent operations. Each block takes its predecessor in
- * scalars, which keeps the vector work, and its trips through memory, off that chain. x may have
- * any step if the order is at most two blocks, and else has a's direction. */
-TB_INLINE void substitute_column(real *x, int64_t step, view a, bool unit, int64_t order) {
+ * scalars, which keeps the vector work, and its trips through memory, off that chain. x is
+ * contiguous, in a's direction. */
+__attribute__((noinline)) static void substitute_column(real *x, const tb_problem *p) {
+    int64_t order = p->b.rows;
+    bool unit = p->unit;
+    view a = view_of(&p->a);
     columns all = {x, 0, 1};
     int64_t direction = a.down < 0 ? -1 : 1;
+    int64_t step = direction * PARTS;
     bool by_columns = tb_abs(a.down) == PARTS;
     substitute_scalars(x, step, a.data, a.down, a.across, order, unit, false);
     for (int64_t i = SCALAR_ROWS; i < order; i += SCALAR_ROWS) {
@@ -79,26 +84,41 @@ TB_INLINE columns take_columns(cpu_scratch *scratch, int64_t pitch, int64_t coun
     return (columns){cpu_take(scratch, count * pitch * REAL_BYTES), pitch, count};
 }
 
-static void substitute_narrow(const tb_problem *p, cpu_scratch scratch) {
+__attribute__((noinline)) static void substitute_in_buffer(const tb_problem *p,
+                                                           cpu_scratch scratch) {
     int64_t order = p->b.rows;
     view a = view_of(&p->a);
     view b = view_of(&p->b);
     int64_t direction = a.down < 0 ? -1 : 1;
-    bool is_in_order = order <= 2 * SCALAR_ROWS || b.down == direction * PARTS;
-    if (p->b.cols == 1 && is_in_order && is_one(alpha_of(p)) && !(IS_COMPLEX && p->conjugate)) {
-        substitute_column(b.data, b.down, a, p->unit, order);
-        return;
-    }
     columns buffer = take_columns(&scratch, tb_round_up(order * PARTS, LANES), p->b.cols);
     for (int64_t j = 0; j < p->b.cols; j += CPU_NARROW_COLUMNS) {
         buffer.count = tb_min(CPU_NARROW_COLUMNS, p->b.cols - j);
         columns x = gather(buffer, direction, from(b, 0, j), order, alpha_of(p), p->conjugate);
         if (p->b.cols == 1)
-            substitute_column(x.data, direction * PARTS, a, p->unit, order);
+            substitute_column(x.data, p);
         else
             substitute_columns(x, a, p->unit, order);
         scatter(from(b, 0, j), x, direction, order, p->conjugate);
     }
+}
+
+/* Up to two blocks need no vectors, so b may have any stride. */
+TB_INLINE void substitute_short_column(view b, view a, bool unit, int64_t order) {
+    substitute_scalars(b.data, b.down, a.data, a.down, a.across, order, unit, false);
+    if (order > SCALAR_ROWS)
+        substitute_scalars(at(b, SCALAR_ROWS, 0), b.down, at(a, SCALAR_ROWS, SCALAR_ROWS), a.down,
+                           a.across, order - SCALAR_ROWS, unit, true);
+}
+
+/* The vector code is kept out of line, since its prologue costs as much as a few rows. */
+static void substitute_narrow(const tb_problem *p, cpu_scratch scratch) {
+    bool is_plain = p->b.cols == 1 && is_one(alpha_of(p)) && !(IS_COMPLEX && p->conjugate);
+    if (is_plain && p->b.rows <= 2 * SCALAR_ROWS)
+        substitute_short_column(view_of(&p->b), view_of(&p->a), p->unit, p->b.rows);
+    else if (is_plain && p->b.row_stride == (p->a.row_stride < 0 ? -1 : 1))
+        substitute_column(view_of(&p->b).data, p);
+    else
+        substitute_in_buffer(p, scratch);
 }
 
 static void update_narrow(const tb_problem *p, cpu_scratch scratch) {

@@ -51,42 +51,6 @@ TB_INLINE double magnitude(scalar x) {
     return fabs((double)x.re) + fabs((double)x.im);
 }
 
-/* Dividing by a pivot is multiplying by factor, after dividing by divisor unless that is 1. So the
- * usual pivot costs no division, and one whose reciprocal would leave the range gets a true one. */
-typedef struct {
-    scalar factor;
-    real divisor;
-} pivot;
-
-TB_INLINE pivot pivot_of(scalar d) {
-    const double limit = REAL_BYTES == 4 ? 0x1p120 : 0x1p500;
-    double size = magnitude(d);
-    pivot p = {{1, 0}, 1};
-    if (__builtin_expect(!(isgreater(size, 1 / limit) && isless(size, limit)), 0)) {
-        p.divisor = IS_COMPLEX ? (real)fmax(fabs((double)d.re), fabs((double)d.im)) : d.re;
-        if (!IS_COMPLEX || size == 0 || isinf(p.divisor))
-            return p;
-        d = (scalar){d.re / p.divisor, d.im / p.divisor};
-    }
-    if (IS_COMPLEX) {
-        double scale = 1 / (ROUNDED((double)d.re * d.re) + (double)d.im * d.im);
-        p.factor = (scalar){(real)(d.re * scale), (real)(-d.im * scale)};
-    } else {
-        p.factor.re = 1 / d.re;
-    }
-    return p;
-}
-
-TB_INLINE bool needs_division(pivot p) {
-    return __builtin_expect(p.divisor != 1, 0);
-}
-
-TB_INLINE scalar quotient(scalar x, pivot p) {
-    if (needs_division(p))
-        x = (scalar){x.re / p.divisor, IS_COMPLEX ? x.im / p.divisor : 0};
-    return product(x, p.factor);
-}
-
 /* A matrix by its first element, with strides in reals. On the path of a small call, a function
  * that is not inlined takes it by address: a copy by value stalls on the view's fresh stores. */
 typedef struct {

@@ -4,6 +4,10 @@
 #define CPU_TILE_H
 
 #include "panel.h"
+#include "pivot.h"
+
+/* Read in place of a unit diagonal. */
+static const real one[2] = {1, 0};
 
 typedef vector tile[TILE_ROWS][PARTS * MAX_WIDTH];
 
@@ -24,15 +28,6 @@ TB_INLINE void subtract_row(int width, vector *row, const real *a, const vector 
         row[v] += factor.im * x[width + v];
         row[width + v] -= factor.im * x[v];
     }
-}
-
-TB_INLINE void divide_row(int width, vector *row, pivot p) {
-    if (needs_division(p)) {
-        UNROLL
-        for (int v = 0; v < PARTS * width; v++)
-            row[v] /= p.divisor;
-    }
-    scale_row(row, width, p.factor);
 }
 
 /* A NULL source stands for zeros. */
@@ -78,7 +73,7 @@ TB_INLINE void substitute_tile(int width, vector *x, tile t, view a, const pivot
         if (j >= rows)
             break;
         if (pivots)
-            divide_row(width, t[j], pivots[j]);
+            divide_row(width, t[j], &pivots[j]);
         store_row(width, x + j * PARTS * width, t[j]);
         UNROLL
         for (int i = j + 1; i < TILE_ROWS; i++)
@@ -112,7 +107,6 @@ static void substitute_panel(int width, vector *x, const view *a, const pivot *p
 /* From the bottom up, so that out may be x. The zero half of a takes no part. */
 TB_INLINE void multiply_tiles(int width, vector *out, const vector *in, view a, bool unit,
                               int64_t order, const vector *x) {
-    static const real one[2] = {1, 0};
     int64_t pitch = PARTS * width;
     for (int64_t end = order; end > 0; end -= TILE_ROWS) {
         int64_t rows = tb_min(TILE_ROWS, end);

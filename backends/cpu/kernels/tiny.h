@@ -24,8 +24,10 @@ TB_INLINE void read_triangle(int order, tiny_triangle *t, const tb_problem *p) {
         for (int k = 0; k < i; k++)
             put(t->below + (i * CPU_TINY + k) * PARTS,
                 conjugate_if(p->conjugate, get(at(a, i, k))));
-        t->pivots[i] =
-            p->unit ? (pivot){{1, 0}, 1} : pivot_of(conjugate_if(p->conjugate, get(at(a, i, i))));
+        if (p->unit)
+            set_pivot(&t->pivots[i], one, false);
+        else
+            set_pivot(&t->pivots[i], at(a, i, i), p->conjugate);
     }
 }
 
@@ -37,7 +39,7 @@ TB_INLINE void substitute_vector(int order, vector *x, int step, const tiny_tria
         for (int k = 0; k < i; k++)
             subtract_row(1, x + i * step, t->below + (i * CPU_TINY + k) * PARTS, x + k * step);
         if (!t->unit)
-            divide_row(1, x + i * step, t->pivots[i]);
+            divide_row(1, x + i * step, &t->pivots[i]);
     }
 }
 

@@ -10,11 +10,14 @@ enum { PANEL_ROW_BYTES = PARTS * MAX_WIDTH * VECTOR_BYTES };
 _Static_assert(PANEL_ROW_BYTES + sizeof(pivot) <= CPU_ROW_BYTES,
                "a leaf's panel and pivots must fit its scratch");
 
-TB_INLINE const pivot *find_pivots(pivot *pivots, view a, int64_t order, bool unit) {
+TB_INLINE const pivot *find_pivots(pivot *pivots, view a, int64_t order, bool unit, bool inverts) {
     if (unit)
         return NULL;
     for (int64_t i = 0; i < order; i++)
-        pivots[i] = pivot_of(get(at(a, i, i)));
+        if (inverts)
+            set_pivot_to_invert(&pivots[i], at(a, i, i));
+        else
+            set_pivot(&pivots[i], at(a, i, i), false);
     return pivots;
 }
 
@@ -100,7 +103,7 @@ TB_INLINE void for_each_panel(const tb_problem *p, cpu_scratch scratch, panel_jo
     pivot *storage = cpu_take(&scratch, order * (int64_t)sizeof(pivot));
     view a = compact(&p->a, p->unit, cols, scratch);
     view b = columns_flipped_if(p->b.col_stride < 0, view_of(&p->b), cols);
-    const pivot *pivots = find_pivots(storage, a, order, p->unit || job == MULTIPLY);
+    const pivot *pivots = find_pivots(storage, a, order, p->unit || job == MULTIPLY, false);
     for (int64_t j = 0, count; j < cols; j += count) {
         int width = next_width(cols - j);
         count = tb_min(width * LANES, cols - j);
@@ -140,7 +143,7 @@ static void invert(const tb_problem *p, cpu_scratch scratch) {
     view a = compact(&p->b, p->unit, order, scratch);
     view b = view_of(&p->b);
     bool flipped = b.across < 0;
-    const pivot *pivots = find_pivots(storage, a, order, p->unit);
+    const pivot *pivots = find_pivots(storage, a, order, p->unit, true);
     for (int64_t j = 0, count; j < order; j += count) {
         int64_t rows = order - j;
         /* A wide panel spends more on the zeros above the diagonal. */

@@ -15,12 +15,16 @@
 
 #if REAL_BYTES == 8
 typedef double real;
+typedef long double wide_real;
 typedef int64_t lane_index;
 #define INTRINSIC(name) name##_pd
+#define LIBM(name) name
 #else
 typedef float real;
+typedef double wide_real;
 typedef int32_t lane_index;
 #define INTRINSIC(name) name##_ps
+#define LIBM(name) name##f
 #endif
 
 #if defined VECTOR_BYTES
@@ -100,6 +104,17 @@ TB_INLINE vector load(const real *from) {
 
 TB_INLINE void store(real *to, vector v) {
     *(unaligned_vector *)to = v;
+}
+
+/* a·b + c. Wide vectors round it once and short ones twice, whatever the optimiser would do. */
+TB_INLINE vector multiply_add(vector a, vector b, vector c) {
+#if VECTOR_BYTES == 64
+    return INTRINSIC(_mm512_fmadd)(a, b, c);
+#elif VECTOR_BYTES == 32
+    return INTRINSIC(_mm256_fmadd)(a, b, c);
+#else
+    return ROUNDED(a * b) + c;
+#endif
 }
 
 TB_INLINE int64_t elements_to_alignment(const real *address) {
