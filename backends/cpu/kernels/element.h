@@ -18,10 +18,6 @@ TB_INLINE element subtract_element(element y, scalar a, element x) {
     return y - a.re * x;
 }
 
-TB_INLINE element multiply_add_element(element a, real b, element c) {
-    return LIBM(fma)(a, b, c);
-}
-
 #else
 
 typedef real element __attribute__((vector_size(16)));
@@ -56,14 +52,6 @@ TB_INLINE element first_negated(element x) {
 
 TB_INLINE element subtract_element(element y, scalar a, element x) {
     return y - a.re * x - a.im * first_negated(swapped(x));
-}
-
-TB_INLINE element multiply_add_element(element a, real b, element c) {
-#ifdef __AVX2__
-    return INTRINSIC(_mm_fmadd)(a, PAIR(b, b), c);
-#else
-    return a * b + c;
-#endif
 }
 
 #endif

@@ -1,118 +1,17 @@
-/* Division by a diagonal element, real or complex. */
+/* Division by a diagonal element, exact whenever the quotient is a small integer. Multiplying by a
+ * rounded reciprocal would make 49 / 49 less than 1, and true division takes as long as 10 to 30
+ * products. So where there is FMA, each of these files has a way in between. They both provide:
+ *
+ *   set_pivot, set_pivot_to_invert   prepare a pivot for a solve, or for an inversion
+ *   divide_row                       divides a row of a panel by a prepared pivot
+ *   quotient                         divides one element by the pivot at an address */
 #ifndef CPU_PIVOT_H
 #define CPU_PIVOT_H
 
-#include "divisor.h"
-
 #if PARTS == 1
-
-typedef divisor pivot;
-
-TB_INLINE void set_pivot(pivot *p, const real *d, bool conjugate) {
-    (void)conjugate;
-    *p = divisor_of(*d);
-}
-
-TB_INLINE void set_pivot_to_invert(pivot *p, const real *d) {
-    set_pivot(p, d, false);
-}
-
-TB_INLINE void divide_row(int width, vector *row, const pivot *p) {
-    divide_vectors(width, row, *p);
-}
-
-TB_INLINE element quotient(element x, const real *d) {
-    return divide_element(x, divisor_of(*d));
-}
-
+#include "pivot_real.h"
 #else
-
-/* x / d is (x / scale)·conj(factor) / denominator.
- *
- * factor is d times the power of two that brings the denominator, d·conj(factor), into (½, 1]. So
- * small Gaussian integers stay exact, and no step is much larger or smaller than the quotient.
- *
- * For d / d to be 1, a numerator's real part is rounded as the denominator was, and its imaginary
- * part is never fused. */
-typedef struct {
-    element factor;
-    real scale;
-    divisor denominator;
-} pivot;
-
-/* The power of two that makes this size moderate, without taking it past 1. */
-TB_INLINE real scale_for(int64_t size) {
-    if (size > size_of(1))
-        return size > size_of(MODERATE * MODERATE) ? MODERATE * MODERATE : MODERATE;
-    return size < size_of(1 / MODERATE / MODERATE) ? 1 / MODERATE / MODERATE : 1 / MODERATE;
-}
-
-/* d / scale, which is moderate. Zero, Inf and NaN are their own scale. */
-TB_INLINE element moderated(const real *d, real *scale) {
-    int64_t size = tb_max(size_of(d[0]), size_of(d[1]));
-    *scale = 1;
-    if (is_moderate(size))
-        return load_element(d);
-    bool is_special = size == 0 || size >= size_of(INFINITY);
-    *scale = is_special ? from_bits((lane_index)size) : scale_for(size);
-    return is_special ? PAIR(1, 0) : load_element(d) / *scale;
-}
-
-/* Both parts of square are |d|². */
-TB_INLINE void set_fraction(pivot *p, element d, element square) {
-    /* Negates the exponent, and borrows from it unless the square is a power of two. */
-    element power = (element)((2 * bits_of(1) - (element_bits)square) & bits_of(INFINITY));
-    p->factor = d * power;
-    p->denominator = divisor_near_one(square[0] * power[0]);
-}
-
-TB_INLINE void set_pivot(pivot *p, const real *address, bool conjugate) {
-    element d = moderated(address, &p->scale);
-    real first = ROUNDED(d[0] * d[0]);
-    real square = MULTIPLIES ? LIBM(fma)(d[1], d[1], first) : ROUNDED(d[1] * d[1]) + first;
-    set_fraction(p, conjugate ? -first_negated(d) : d, PAIR(square, square));
-}
-
-/* An inverse is exact only if its diagonal is, so a plain reciprocal loses nothing there. Coming
- * from a wider type, it is rounded once and not three times. */
-TB_INLINE void set_pivot_to_invert(pivot *p, const real *address) {
-    element d = moderated(address, &p->scale);
-    wide_real inverse_square = 1 / ((wide_real)d[0] * d[0] + (wide_real)d[1] * d[1]);
-    p->factor = PAIR((real)(d[0] * inverse_square), (real)(d[1] * inverse_square));
-    p->denominator = divisor_near_one(1);
-}
-
-TB_INLINE bool is_scaled(const pivot *p) {
-    return __builtin_expect(bits_of(p->scale) != bits_of(1), 0);
-}
-
-TB_INLINE void divide_row(int width, vector *row, const pivot *p) {
-    if (is_scaled(p))
-        divide_vectors(PARTS * width, row, (divisor){TRUE_DIVISION, p->scale, 0, 0});
-    UNROLL
-    for (int v = 0; v < width; v++) {
-        vector re = row[v];
-        vector im = row[width + v];
-        row[v] = multiply_add(im, broadcast(p->factor[1]), ROUNDED(re * p->factor[0]));
-        row[width + v] = ROUNDED(im * p->factor[0]) - ROUNDED(re * p->factor[1]);
-    }
-    divisor d = p->denominator;
-    d.method = TWO_TERMS; /* as a constant, this spares a branch */
-    divide_vectors(PARTS * width, row, d);
-}
-
-/* An element's parts go through the same instructions, so here neither is fused. */
-TB_INLINE element quotient(element x, const real *address) {
-    pivot p;
-    element d = moderated(address, &p.scale);
-    element squares = ROUNDED(d * d);
-    set_fraction(&p, d, squares + swapped(squares));
-    if (is_scaled(&p))
-        x /= p.scale;
-    element cross = first_negated(PAIR(p.factor[1], p.factor[1]));
-    return divide_element(ROUNDED(x * p.factor[0]) - ROUNDED(swapped(x) * cross), p.denominator);
-}
-
+#include "pivot_complex.h"
 #endif
 
 #endif

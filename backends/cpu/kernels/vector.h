@@ -106,12 +106,20 @@ TB_INLINE void store(real *to, vector v) {
     *(unaligned_vector *)to = v;
 }
 
-/* a·b + c. Wide vectors round it once and short ones twice, whatever the optimiser would do. */
+#ifdef __AVX2__
+enum { FUSES = true };
+#else
+enum { FUSES = false };
+#endif
+
+/* a·b + c, rounded once if FUSES and else twice, whatever the optimiser would do. */
 TB_INLINE vector multiply_add(vector a, vector b, vector c) {
 #if VECTOR_BYTES == 64
     return INTRINSIC(_mm512_fmadd)(a, b, c);
 #elif VECTOR_BYTES == 32
     return INTRINSIC(_mm256_fmadd)(a, b, c);
+#elif defined __AVX2__
+    return INTRINSIC(_mm_fmadd)(a, b, c);
 #else
     return ROUNDED(a * b) + c;
 #endif
