@@ -7,16 +7,12 @@ from fractions import Fraction
 
 import numpy as np
 import pytest
-from conftest import GPUS, ISAS
+from conftest import GPUS, ISAS, fixture_over
 from support import matrices as m
 
 # Orders and counts that reach the one-column, narrow, tiny and panel kernels at each vector width.
 SHAPES = [(1, 1), (1, 2), (2, 2), (3, 7), (4, 40), (7, 1), (8, 3), (13, 1), (20, 50), (32, 2)]
 LARGE_SHAPES = [(45, 1), (100, 4), (140, 20), (300, 1), (300, 30)]
-
-
-def fixture_over(targets):
-    return pytest.fixture(params=targets)(lambda request, on: on(request.param))
 
 
 CPU_HOSTS = [f"cpu-host-isa={isa}" for isa in ISAS]
@@ -164,16 +160,21 @@ def test_flush_to_zero_loses_no_normal_quotient(cpu, dtype, rng):
     assert all((found == q).all() for found in results)
 
 
-def integer_triangle(rng, dtype, order, uplo, most_pivot=60):
+def integer_triangle(api, rng, dtype, order, uplo):
+    """A GPU's division by a complex pivot has tests of its own."""
     a = m.triangle(integers(rng, dtype, 2, order, order), uplo)
-    a[np.diag_indices(order)] = nonzero_integers(rng, dtype, most_pivot, order)
+    pivot_type = dtype if api.backend == "cpu" else np.float32
+    a[np.diag_indices(order)] = nonzero_integers(rng, pivot_type, 60, order)
     return a
 
 
 def test_integer_triangular_systems(fortran, dtype, rng):
     for order, count in exact_shapes(fortran):
         side, uplo, trans = flags = rng.choice(m.FLAG_SETS)[:3]
-        a, x = integer_triangle(rng, dtype, order, uplo), integers(rng, dtype, 9, order, count)
+        a, x = (
+            integer_triangle(fortran, rng, dtype, order, uplo),
+            integers(rng, dtype, 9, order, count),
+        )
         t, stored = m.applied(a, uplo, trans, "N"), m.stored_triangle(a, uplo)
         b = m.Stored(t @ x if side == "L" else x.T @ t)
         fortran.trsm(flags + "N", 1, stored, b)
@@ -188,7 +189,10 @@ def test_integer_triangular_systems(fortran, dtype, rng):
 
 def test_integer_cholesky_systems(fortran, dtype, rng):
     for (order, count), uplo in zip(exact_shapes(fortran), itertools.cycle("LU")):
-        a, x = integer_triangle(rng, dtype, order, uplo), integers(rng, dtype, 9, order, count)
+        a, x = (
+            integer_triangle(fortran, rng, dtype, order, uplo),
+            integers(rng, dtype, 9, order, count),
+        )
         lower = a if uplo == "L" else a.T.conj()
         b = m.Stored(lower @ (lower.T.conj() @ x))
         assert fortran.solve("potrs", uplo, m.stored_triangle(a, uplo), b) == 0
@@ -197,7 +201,7 @@ def test_integer_cholesky_systems(fortran, dtype, rng):
 
 def test_integer_lu_systems(fortran, dtype, rng):
     for (order, count), trans in zip(exact_shapes(fortran), itertools.cycle("NTC")):
-        factors = integer_triangle(rng, dtype, order, "U")
+        factors = integer_triangle(fortran, rng, dtype, order, "U")
         factors += np.tril(integers(rng, dtype, 2, order, order), -1)
         a = m.triangle(factors, "L", "U") @ np.triu(factors)
         pivots = rng.integers(range(order), order)
