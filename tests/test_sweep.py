@@ -7,14 +7,19 @@ from conftest import ISAS
 from support import library
 from support.paths import program
 
-SOLVES = ["trsm", "trsv", "trtrs", "potrs", "getrs"]
+OTHERS = "trsv trtrs potrs getrs trtri"
 
-# Only solves have a method, and the rank-2 updates never use the heap.
+# Memory, method, and the rest of the program's arguments. Up to order 128, substitution needs only
+# the stack, where the scratch is tightest. Above that, two runs share the sets of flags.
 SWEEPS = {
-    "substitution": ("heap", [*SOLVES, "trtri", "syr2", "her2"], {}),
-    "no_heap": ("no-heap", [*SOLVES, "trtri"], {}),
-    "inverse": ("heap", SOLVES, {"method": "inverse"}),
-    "inverse_no_heap": ("no-heap", ["potrs"], {"method": "inverse"}),
+    "trsm": ("heap", "auto", "128 0 2 trsm"),
+    "trsm_no_heap": ("no-heap", "auto", "0 1 2 trsm"),
+    "others": ("heap", "auto", f"32 0 2 {OTHERS}"),
+    "others_no_heap": ("no-heap", "auto", f"0 1 2 {OTHERS}"),
+    "rank2": ("heap", "auto", "32 0 1 syr2 her2"),
+    "inverse": ("heap", "inverse", "8 0 8 trsm trsv trtrs"),
+    "inverse_factored": ("heap", "inverse", "8 0 2 potrs getrs"),
+    "inverse_no_heap": ("no-heap", "inverse", "8 0 16 trsm"),
 }
 
 
@@ -23,9 +28,9 @@ SWEEPS = {
 @pytest.mark.parametrize("isa", ISAS)
 def test_every_order(isa, letter, sweep):
     library.require("cpu", isa=isa)
-    heap, routines, settings = SWEEPS[sweep]
-    settings = {"backend": "cpu", "isa": isa, "num_threads": 1, **settings}
-    report = program("sweep/sweep", letter, heap, *routines, **settings).stdout
+    memory, method, rest = SWEEPS[sweep]
+    settings = {"backend": "cpu", "isa": isa, "method": method, "num_threads": 1}
+    report = program("sweep/sweep", letter, memory, *rest.split(), **settings).stdout
     calls, requests = map(int, re.match(rf"(\d+) calls and (\d+) .* on {isa} ", report).groups())
-    assert calls >= 270 * len(routines)
-    assert requests == 1 if heap == "heap" else requests > 1
+    assert calls >= 270 * len(rest.split()[3:])
+    assert (requests > 1) == (memory == "no-heap")

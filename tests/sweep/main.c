@@ -1,13 +1,11 @@
-/* usage: sweep s|d|c|z heap|no-heap ROUTINE...
- * Calls each routine at every order and with every set of flags, and stops at a wrong result. The
- * environment chooses the instruction set and the method. */
+/* usage: sweep s|d|c|z heap|no-heap THOROUGH_ORDER PART PARTS ROUTINE...
+ * Calls each routine at every order, and stops at a wrong result. Up to THOROUGH_ORDER, every set
+ * of flags meets every width and leading dimension. Above it those take turns, and the sets of
+ * flags are dealt out among PARTS runs. The environment chooses the kernels and the method. */
 #include "routines.h"
 
 #include <stdio.h>
 #include <stdlib.h>
-
-/* Up to here calls are cheap, and run on scratch that has little to spare. */
-enum { LAST_STACK_ORDER = 128 };
 
 /* The letters are the flags that lead to different strides or kernels. */
 typedef struct {
@@ -27,6 +25,7 @@ static const routine routines[] = {{"trsm", try_trsm, "LR", "LU", "NTC", "NU", t
                                    {"her2", try_her2, "L", "LU", "NT", "N", false}};
 
 static bool has_heap;
+static long thorough_order, part, parts;
 static long calls, heap_requests;
 
 /* Takes the C library's place. The cpu module has its scratch from here. */
@@ -66,40 +65,44 @@ static void try_variant(const routine *r, call c, int variant) {
     exit(1);
 }
 
-/* Where trying every variant costs too much, they take turns along the orders and the flags. */
-static void try_orders(const routine *r, call c, bool is_thorough) {
+static void try_orders(const routine *r, call c) {
     static int turn;
     int variants = r->has_columns ? VARIANTS : 2;
     turn++;
-    for (c.order = 1; c.order <= LAST_ORDER; c.order++)
+    for (c.order = 1; c.order <= thorough_order; c.order++)
         for (int variant = 0; variant < variants; variant++)
-            if ((is_thorough && c.order <= LAST_STACK_ORDER) ||
-                variant == (c.order + turn) % variants)
-                try_variant(r, c, variant);
+            try_variant(r, c, variant);
+    /* The skip at every seventh order keeps a flag from going with the order's parity. */
+    for (int variant = turn; c.order <= LAST_ORDER; c.order++)
+        if ((c.order + c.order / 7 + turn) % parts == part)
+            try_variant(r, c, variant++ % variants);
 }
 
-static void try_flags(const routine *r, call c, bool is_thorough) {
+static void try_flags(const routine *r, call c) {
     for (const char *side = r->sides; (c.side = *side); side++)
         for (const char *uplo = r->uplos; (c.uplo = *uplo); uplo++)
             for (const char *trans = r->transposes; (c.trans = *trans); trans++)
                 for (const char *diag = r->diags; (c.diag = *diag); diag++)
                     if (c.trans != 'C' || tb_is_complex(c.type))
-                        try_orders(r, c, is_thorough);
+                        try_orders(r, c);
 }
 
 int main(int argc, char **argv) {
     const char *letters = "sdcz";
-    const char *letter = argc > 3 ? strchr(letters, *argv[1]) : NULL;
+    const char *letter = argc > 6 ? strchr(letters, *argv[1]) : NULL;
     call c = {0};
     if (!letter || triblas_create(&c.handle, NULL))
         return 2;
     c.type = (triblas_type)(letter - letters);
     has_heap = strcmp(argv[2], "heap") == 0;
+    thorough_order = strtol(argv[3], NULL, 10);
+    part = strtol(argv[4], NULL, 10);
+    parts = strtol(argv[5], NULL, 10);
     make_problems(c.type);
-    for (int i = 3; i < argc; i++)
+    for (int i = 6; i < argc; i++)
         for (size_t k = 0; k < sizeof routines / sizeof *routines; k++)
             if (strcmp(argv[i], routines[k].name) == 0)
-                try_flags(&routines[k], c, has_heap && !getenv("TRIBLAS_METHOD"));
+                try_flags(&routines[k], c);
     printf("%ld calls and %ld requests for scratch on %s\n", calls, heap_requests,
            triblas_device_name(c.handle));
     triblas_destroy(c.handle);
