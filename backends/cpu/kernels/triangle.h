@@ -7,24 +7,17 @@
 #include "tile.h"
 
 enum { PANEL_ROW_BYTES = PARTS * MAX_WIDTH * VECTOR_BYTES };
-_Static_assert(PANEL_ROW_BYTES <= (int)CPU_ROW_BYTES, "a leaf's panel must fit its scratch");
+_Static_assert(PANEL_ROW_BYTES + sizeof(pivot) <= CPU_ROW_BYTES,
+               "a leaf's panel and pivots must fit its scratch");
 
-/* The largest triangle that stays in the cache whatever its leading dimension. */
-enum { CACHED_ORDER = 64 };
-
-TB_INLINE void *take(cpu_scratch *scratch, int64_t bytes) {
-    char *memory = scratch->memory;
-    bytes = tb_round_up(bytes, 64);
-    scratch->memory += bytes;
-    scratch->bytes -= bytes;
-    return memory;
-}
-
-TB_INLINE const pivot *find_pivots(pivot *pivots, view a, int64_t order, bool unit) {
+TB_INLINE const pivot *find_pivots(pivot *pivots, view a, int64_t order, bool unit, bool inverts) {
     if (unit)
         return NULL;
     for (int64_t i = 0; i < order; i++)
-        pivots[i] = pivot_of(get(at(a, i, i)));
+        if (inverts)
+            set_pivot_to_invert(&pivots[i], at(a, i, i));
+        else
+            set_pivot(&pivots[i], at(a, i, i), false);
     return pivots;
 }
 
@@ -32,16 +25,16 @@ TB_INLINE const pivot *find_pivots(pivot *pivots, view a, int64_t order, bool un
  * for several panels is worth a compact copy. */
 TB_INLINE view compact(const tb_matrix *a, bool unit, int64_t cols, cpu_scratch scratch) {
     int64_t order = a->rows;
-    if (order <= CACHED_ORDER || cols <= PANEL_COLUMNS)
+    if (order <= CPU_CACHED_ORDER || cols <= PANEL_COLUMNS)
         return view_of(a);
     const int64_t line = 64 / ELEMENT_BYTES;
     int64_t ld = (tb_ceil_div(order, line) | 1) * line;
-    if (tb_abs(a->row_stride + a->col_stride) < 2 * order ||
-        ld * order * ELEMENT_BYTES > scratch.bytes)
+    int64_t bytes = ld * order * ELEMENT_BYTES;
+    if (tb_abs(a->row_stride + a->col_stride) < 2 * order || bytes > scratch.bytes)
         return view_of(a);
-    tb_matrix padded = *a;
-    padded.rows = padded.cols = ld;
-    tb_matrix copy = tb_packed_like(&padded, scratch.memory, 0, 1);
+    tb_matrix padded =
+        tb_lines_are_columns(a) ? tb_block(*a, 0, 0, ld, order) : tb_block(*a, 0, 0, order, ld);
+    tb_matrix copy = tb_packed_like(&padded, cpu_take(&scratch, bytes), 0, 1);
     tb_copy(&copy, a, ELEMENT_BYTES, unit ? TB_STRICTLY_LOWER : TB_LOWER);
     return view_of(&copy);
 }
@@ -105,12 +98,12 @@ typedef enum { SUBSTITUTE, APPLY_INVERSES, MULTIPLY } panel_job;
 TB_INLINE void for_each_panel(const tb_problem *p, cpu_scratch scratch, panel_job job) {
     int64_t order = p->b.rows;
     int64_t cols = p->b.cols;
-    vector *x = take(&scratch, order * PANEL_ROW_BYTES);
-    vector *spare = take(&scratch, job == APPLY_INVERSES ? 2 * CPU_BLOCK * PANEL_ROW_BYTES : 0);
+    vector *x = cpu_take(&scratch, order * PANEL_ROW_BYTES);
+    vector *spare = cpu_take(&scratch, job == APPLY_INVERSES ? 2 * CPU_BLOCK * PANEL_ROW_BYTES : 0);
+    pivot *storage = cpu_take(&scratch, order * (int64_t)sizeof(pivot));
     view a = compact(&p->a, p->unit, cols, scratch);
     view b = columns_flipped_if(p->b.col_stride < 0, view_of(&p->b), cols);
-    pivot storage[CPU_LEAF];
-    const pivot *pivots = find_pivots(storage, a, order, p->unit || job == MULTIPLY);
+    const pivot *pivots = find_pivots(storage, a, order, p->unit || job == MULTIPLY, false);
     for (int64_t j = 0, count; j < cols; j += count) {
         int width = next_width(cols - j);
         count = tb_min(width * LANES, cols - j);
@@ -145,12 +138,12 @@ static void multiply(const tb_problem *p, cpu_scratch scratch) {
  * triangle to the right of these, so the result may take their place at once. */
 static void invert(const tb_problem *p, cpu_scratch scratch) {
     int64_t order = p->b.rows;
-    vector *x = take(&scratch, order * PANEL_ROW_BYTES);
+    vector *x = cpu_take(&scratch, order * PANEL_ROW_BYTES);
+    pivot *storage = cpu_take(&scratch, order * (int64_t)sizeof(pivot));
     view a = compact(&p->b, p->unit, order, scratch);
     view b = view_of(&p->b);
     bool flipped = b.across < 0;
-    pivot storage[CPU_LEAF];
-    const pivot *pivots = find_pivots(storage, a, order, p->unit);
+    const pivot *pivots = find_pivots(storage, a, order, p->unit, true);
     for (int64_t j = 0, count; j < order; j += count) {
         int64_t rows = order - j;
         /* A wide panel spends more on the zeros above the diagonal. */
