@@ -19,7 +19,8 @@ else
     dependencies: amdhip)
 
   # Strength reduction gives each address its own scalar registers, and runs out of them.
-  flags = ['-mllvm', '-disable-lsr']
+  # A loop that is too long for the default limit on unrolling puts its array in memory.
+  flags = ['-mllvm', '-disable-lsr', '-mllvm', '-pragma-unroll-threshold=32768']
   foreach architecture : get_option('amd_architectures')
     flags += '--offload-arch=' + architecture
   endforeach
