@@ -2,7 +2,6 @@
 
 import numpy as np
 import pytest
-import scipy.linalg
 from support import matrices as m
 
 
@@ -57,11 +56,19 @@ def test_residual_ratio_of_steep_blocks_of_eight(device, dtype, rng, steepness):
     assert ratio_of_a_solve(device, rng, t) < 30
 
 
-def test_the_hard_matrices_do_defeat_plain_inversion(rng):
-    t = m.hard("cholesky", np.float64, 0)[:64, :64]
-    b = t @ known_solutions(rng, np.float64, 64)
-    inverse = scipy.linalg.solve_triangular(t, np.eye(64), lower=True)
-    assert m.solve_ratio(t, inverse @ b, b) > 1000
+@pytest.mark.parametrize("which", ["lower", "upper"])
+def test_residual_ratio_of_dense_lu_factors(device, dtype, rng, which):
+    """These do not defeat inversion, but are what most programs bring, and are refined."""
+    t = m.lu_factor(m.random(rng, dtype, 256, 256), which)
+    assert ratio_of_a_solve(device, rng, t) < 30
+
+
+@pytest.mark.parametrize("kind", m.HARD_KINDS)
+def test_the_hard_matrices_do_defeat_plain_inversion(dtype, rng, kind):
+    for seed in range(3):
+        t = m.hard(kind, dtype, seed)
+        b = t @ known_solutions(rng, dtype, len(t))
+        assert m.solve_ratio(t, m.solved_without_guard(t, b), b) > 30
 
 
 @pytest.mark.parametrize("kind", ["cholesky", "lu_lower", "lu_upper", "random"])

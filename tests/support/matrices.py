@@ -11,6 +11,7 @@ TYPES = {"s": np.float32, "d": np.float64, "c": np.complex64, "z": np.complex128
 LETTERS = {np.dtype(t): letter for letter, t in {**TYPES, "h": np.float16}.items()}
 FLAG_SETS = [s + u + t + d for s in "LR" for u in "LU" for t in "NTC" for d in "NU"]
 HARD_KINDS = ["cholesky", "lu_lower", "lu_upper", "vandermonde", "random"]
+SPARSE_KINDS = ["network", "flow_lower", "flow_upper", "plant_lower", "plant_upper"]
 
 
 def epsilon(dtype):
@@ -42,25 +43,83 @@ def gaussian_kernel(rng, n, jitter):
     return np.exp(-((x[:, None] - x) ** 2) / 0.02) + jitter * np.eye(n)
 
 
-@functools.cache
-def hard(kind, dtype, seed):
-    """A lower triangle on which multiplying by inverted blocks is not backward stable."""
-    rng = np.random.default_rng(seed)
-    single = epsilon(dtype) > 1e-10
-    n = 256
-    if kind == "cholesky":
-        t = np.linalg.cholesky(gaussian_kernel(rng, n, 1e-4 if single else 1e-10))
-    elif kind == "vandermonde":
-        t = np.linalg.qr(np.vander(np.linspace(0, 1, n), 64 if single else n, True), "r").T
-    elif kind == "random":
-        t = np.tril(rng.standard_normal((64, 64) if single else (n, n)))
-    else:
-        _, lower, upper = scipy.linalg.lu(rng.standard_normal((n, n)))
-        t = lower if kind == "lu_lower" else upper.T
+def with_phases(rng, t, dtype):
+    """Turning rows and columns in the complex plane changes no magnitude, of t or its inverse."""
     if is_complex(dtype):
         left, right = np.exp(2j * np.pi * rng.uniform(0, 1, (2, len(t))))
         t = left[:, None] * t * right
     return t.astype(dtype)
+
+
+def lu_factor(a, which):
+    """L, or U in reverse, by partial pivoting."""
+    _, lower, upper = scipy.linalg.lu(a)
+    return lower if which == "lower" else upper[::-1, ::-1]
+
+
+@functools.cache
+def hard(kind, dtype, seed):
+    """A lower triangle on which multiplying by inverted blocks is not backward stable.
+
+    Some are many small triangles in a row. One large one would have so large an inverse that any
+    answer had a small residual ratio.
+    """
+    rng = np.random.default_rng(seed)
+    single = epsilon(dtype) > 1e-10
+    n = 256
+    if kind == "cholesky":
+        t = np.linalg.cholesky(gaussian_kernel(rng, n, 1e-7 if single else 1e-10))
+    elif kind == "lu_lower":
+        # Wilkinson's matrix, whose multipliers are all near −1, coupled to others of its kind.
+        wilkinson = np.eye(n) - np.tril(rng.uniform(0.9, 1, (n, n)), -1)
+        part = np.arange(n) // (14 if single else 28)
+        weak = rng.uniform(-1, 1, (n, n)) * (1e-5 if single else 1e-10)
+        t = lu_factor(np.where(part[:, None] == part, wilkinson, weak), "lower")
+    elif kind == "lu_upper":
+        t = lu_factor(gaussian_kernel(rng, n, 1e-7 if single else 1e-10), "upper")
+    elif kind == "vandermonde":
+        degree = 12 if single else 20
+        fits = [np.vander(rng.uniform(0, 1, 50), degree, True) for _ in range(n // degree)]
+        t = scipy.linalg.block_diag(*[np.linalg.qr(fit, "r")[::-1, ::-1] for fit in fits])
+    else:
+        part = np.arange(n) // (12 if single else 32)
+        t = np.tril(rng.standard_normal((n, n))) * (part[:, None] == part)
+    return with_phases(rng, t, dtype)
+
+
+@functools.cache
+def sparse_factor(kind, dtype):
+    """A lower triangle from the LU or Cholesky factors of a sparse matrix."""
+    rng = np.random.default_rng(0)
+    n = 192
+    a = np.zeros((n, n))
+    rows = np.arange(1, n)
+    if kind == "network":
+        # The admittances of a power grid: a tree, nearly singular.
+        a[rows, np.maximum(rows - rng.integers(1, 5, n - 1), 0)] = -(10 ** rng.uniform(0, 3, n - 1))
+        a += a.T
+        return with_phases(rng, np.linalg.cholesky(a + np.diag(0.1 - a.sum(0))), dtype)
+    if kind.startswith("flow"):
+        # Convection and diffusion along a line.
+        a = 2 * np.eye(n) - 0.6 * np.eye(n, k=-1) - 1.4 * np.eye(n, k=1)
+    else:
+        # A chemical plant: a few neighbours to each unknown, in all kinds of units.
+        a = np.diag(10 ** rng.uniform(-2, 2, n))
+        for _ in range(2):
+            a[rows, np.clip(rows + rng.integers(-6, 7, n - 1), 0, n - 1)] += rng.choice(
+                [-1, 1], n - 1
+            ) * 10 ** rng.uniform(-3, 3, n - 1)
+    return with_phases(rng, lu_factor(a, kind.split("_")[1]), dtype)
+
+
+def solved_without_guard(t, b, block=32):
+    x = b.copy()
+    for first in range(0, len(t), block):
+        rows = slice(first, first + block)
+        identity = np.eye(len(x[rows]), dtype=t.dtype)
+        inverse = scipy.linalg.solve_triangular(t[rows, rows], identity, lower=True)
+        x[rows] = inverse @ (x[rows] - t[rows, :first] @ x[:first])
+    return x
 
 
 def region(n, uplo, diag="N"):
@@ -86,6 +145,17 @@ def solve_ratio(t, x, b):
     residual = np.abs(widened(b) - widened(t) @ widened(x)).sum(0)
     scale = np.abs(widened(t)).sum(0).max() * np.abs(widened(x)).sum(0) * epsilon(x.dtype)
     return np.nan_to_num(residual / np.maximum(scale, 1e-300), nan=np.inf).max()
+
+
+def backward_error(t, x, b):
+    """Oettli and Prager's largest |b − t·x| / (|t|·|x| + |b|), in units of ε."""
+    wide = np.clongdouble if is_complex(x.dtype) else np.longdouble
+    residual = b.astype(wide)
+    for i, row in enumerate(t):
+        used = np.flatnonzero(row)
+        residual[i] -= row[used].astype(wide) @ x[used].astype(wide)
+    scale = np.abs(widened(t)) @ np.abs(widened(x)) + np.abs(widened(b))
+    return np.nan_to_num(np.abs(residual) / scale, nan=np.inf).max() / epsilon(x.dtype)
 
 
 def inverse_ratio(t, x):

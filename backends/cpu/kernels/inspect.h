@@ -14,41 +14,66 @@ TB_INLINE double worse(double a, double b) {
     return isnan(a) || isgreater(a, b) ? a : b;
 }
 
-/* ‖t·x − I‖∞ */
-static double residual_of(view t, view x, bool unit, int64_t order) {
-    double norm = 0;
-    for (int64_t i = 0; i < order; i++) {
-        double row = 0;
-        for (int64_t j = 0; j <= i; j++) {
-            scalar sum = {i == j ? (real)1 : 0, 0};
-            for (int64_t k = j; k <= i; k++)
-                sum =
-                    minus_product(sum, lower_element(t, unit, i, k), lower_element(x, unit, k, j));
-            row += magnitude(sum);
-        }
-        norm = worse(norm, row);
-    }
-    return norm;
+TB_INLINE double magnitude_at(view t, bool unit, int64_t i, int64_t j) {
+    return magnitude(lower_element(t, unit, i, j));
 }
 
-/* The row sums of |t|·|x| are |t| times the row sums of |x|. */
-static int judge(const tb_matrix *block, const tb_matrix *inverse, bool unit, bool is_callers) {
-    view t = view_of(block);
-    view x = view_of(inverse);
-    double sums[CPU_BLOCK];
+static double roundings_in_inverse(view t, view x, bool unit, int64_t order) {
+    double most = 0;
+    for (int64_t i = 0; i < order; i++)
+        for (int64_t j = 0; j <= i; j++) {
+            scalar residual = {i == j ? (real)1 : 0, 0};
+            double bound = 0;
+            for (int64_t k = j; k <= i; k++) {
+                scalar left = lower_element(t, unit, i, k);
+                scalar right = lower_element(x, unit, k, j);
+                residual = minus_product(residual, left, right);
+                bound += magnitude(left) * magnitude(right);
+            }
+            most = worse(most, TB_ROUNDINGS(magnitude(residual), bound));
+        }
+    return most;
+}
+
+/* The guard's growth, from the rows alone. */
+static double growth_of_rows(tb_matrix block, tb_matrix inverse, bool unit) {
+    view t = view_of(&block);
+    view x = view_of(&inverse);
+    double t_sums[CPU_BLOCK];
+    double x_sums[CPU_BLOCK];
     double q = 0;
-    for (int64_t i = 0; i < block->rows; i++) {
-        sums[i] = 0;
-        for (int64_t k = 0; k <= i; k++)
-            sums[i] += magnitude(lower_element(x, unit, i, k));
-        double row = 0;
-        for (int64_t k = 0; k <= i; k++)
-            row += magnitude(lower_element(t, unit, i, k)) * sums[k];
-        q = worse(q, row);
+    for (int64_t i = 0; i < block.rows; i++) {
+        double t_sum = magnitude_at(t, unit, i, i);
+        double x_sum = magnitude_at(x, unit, i, i);
+        double of_tx = 0;
+        double of_xt = 0;
+        bool is_fragile = false;
+        for (int64_t k = 0; k < i; k++) {
+            double in_t = magnitude(get(at(t, i, k)));
+            double in_x = magnitude(get(at(x, i, k)));
+            t_sum += in_t;
+            x_sum += in_x;
+            of_tx += in_t * x_sums[k];
+            of_xt += in_x * t_sums[k];
+            is_fragile |= TB_IS_FRAGILE(in_t, in_x);
+        }
+        t_sums[i] = t_sum;
+        x_sums[i] = x_sum;
+        double diagonal = magnitude_at(t, unit, i, i);
+        of_tx += diagonal * x_sum;
+        of_xt += magnitude_at(x, unit, i, i) * t_sum;
+        q = worse(worse(q, TB_LEAST_GROWTH(is_fragile, diagonal)), worse(of_tx, of_xt));
     }
-    if (is_callers && !TB_ACCEPTS(residual_of(t, x, unit, block->rows), q, REAL_BYTES == 8))
-        return -1;
-    return TB_VERDICT(q, REAL_BYTES == 8);
+    return q;
+}
+
+/* The guard's verdict, or −1 for an inverse of the caller's that it refuses. */
+static int judge(const tb_matrix *t, const tb_matrix *x, bool unit, bool is_callers) {
+    double of_columns =
+        growth_of_rows(tb_reversed(tb_transposed(*t)), tb_reversed(tb_transposed(*x)), unit);
+    double q = worse(growth_of_rows(*t, *x, unit), of_columns);
+    double roundings = is_callers ? roundings_in_inverse(view_of(t), view_of(x), unit, t->rows) : 0;
+    return is_callers && !TB_ACCEPTS(roundings, q) ? -1 : TB_VERDICT(q);
 }
 
 static bool is_finite(const tb_matrix *m, tb_region region) {

@@ -41,8 +41,8 @@ enum { GPU_ROOMY_BYTES = 200 << 10, GPU_CHUNK_BYTES = 16 };
     X(substitute_8,  substitute,  GPU_TEAMS(8),    8,           8,         4)                      \
     X(substitute_16, substitute,  GPU_TEAMS(16),   16,          16,        4)                      \
     X(substitute_32, substitute,  GPU_TEAMS(32),   32,          32,        4)                      \
-    X(invert,        invert,      4 * GPU_BLOCK,   GPU_BLOCK,   GPU_BLOCK, 4)                      \
-    X(adopt,         invert,      4 * GPU_BLOCK,   GPU_BLOCK,   GPU_BLOCK, 4)                      \
+    X(invert,        invert,      4 * GPU_BLOCK,   GPU_BLOCK,   GPU_BLOCK, 3)                      \
+    X(adopt,         invert,      4 * GPU_BLOCK,   GPU_BLOCK,   GPU_BLOCK, 2)                      \
     X(solve_8,       solve,       GPU_SLIM,        GPU_BLOCK,   8,         2)                      \
     X(solve_16,      solve,       128,             GPU_BLOCK,   16,        2)                      \
     X(solve_32,      solve,       128,             GPU_BLOCK,   32,        GPU_SOLVERS)            \

@@ -62,68 +62,113 @@ INLINE void double_blocks(LOCAL scalar *square, int order) {
     }
 }
 
-INLINE real row_total(LOCAL const real *shares, int i) {
-    real total = 0;
+/* The larger, or a NaN: as integers, floats without a sign keep their order, and NaN comes last. */
+INLINE int worse(int bits, real x) {
+    return GREATER(bits, FLOAT_BITS((float)x) & 0x7fffffff);
+}
+
+/* For a word that was zero at the last barrier. */
+INLINE float worst_in_group(LOCAL int *worst, int mine) {
+    ATOMIC_MAX(worst, mine);
+    BARRIER();
+    return BITS_FLOAT(*worst);
+}
+
+/* Sums of magnitudes along one row, or one column, of T and of X. */
+typedef struct ALIGNED(2 * REAL_BYTES) {
+    real of_t, of_x;
+} line_sums;
+
+/* SHARES threads take turns along row i and down column i, which together have an element for
+ * each j. A thread's part of those, in T and in X: */
+enum { TURNS = BLOCK / SHARES };
+typedef struct {
+    real t[TURNS], x[TURNS];
+} magnitudes;
+
+#define FOR_MY_TURNS                                                                               \
+    UNROLL                                                                                         \
+    for (int turn = 0, i = THREAD % BLOCK, j = THREAD / BLOCK; turn < TURNS; turn++, j += SHARES)
+
+INLINE void add_weighted(line_sums *sums, real t, real x, line_sums other) {
+    sums->of_t = fma(t, other.of_x, sums->of_t);
+    sums->of_x = fma(x, other.of_t, sums->of_x);
+}
+
+/* Leaves each thread's share of its row's sums, and then of its column's. If is_weighted, the
+ * magnitudes of T are multiplied by the sums of X that are in totals, and the other way round. */
+INLINE void share_sums(LOCAL line_sums *shares, const magnitudes *mine, bool is_weighted,
+                       LOCAL const line_sums *totals) {
+    line_sums row = {0, 0}, column = {0, 0}, ones = {1, 1};
+    FOR_MY_TURNS {
+        if (j <= i)
+            add_weighted(&row, mine->t[turn], mine->x[turn], is_weighted ? totals[j] : ones);
+        if (j >= i)
+            add_weighted(&column, mine->t[turn], mine->x[turn],
+                         is_weighted ? totals[BLOCK + j] : ones);
+    }
+    shares[THREAD] = row;
+    shares[THREADS + THREAD] = column;
+    BARRIER();
+}
+
+/* The lines are the rows, and then the columns. */
+INLINE line_sums total_of_line(LOCAL const line_sums *shares, int line) {
+    line_sums total = {0, 0};
     UNROLL
-    for (int share = 0; share < SHARES; share++)
-        total += shares[share * BLOCK + i];
+    for (int share = 0; share < SHARES; share++) {
+        line_sums part = shares[line / BLOCK * THREADS + share * BLOCK + line % BLOCK];
+        total.of_t += part.of_t;
+        total.of_x += part.of_x;
+    }
     return total;
 }
 
-/* Each thread gives its share of one row's sum. Returns the largest sum, or a NaN: as integers,
- * floats without a sign keep their order, and NaN comes last. */
-INLINE float largest_row_sum(LOCAL real *shares, LOCAL int *largest, real mine) {
-    BARRIER();
-    shares[THREAD] = mine;
-    if (THREAD == 0)
-        *largest = 0;
-    BARRIER();
-    if (THREAD < BLOCK)
-        ATOMIC_MAX(largest, FLOAT_BITS((float)row_total(shares, THREAD)) & 0x7fffffff);
-    BARRIER();
-    return BITS_FLOAT(*largest);
-}
-
-/* The row sums of |T|·|X| are |T| times the row sums of |X|. */
-INLINE float growth(LOCAL scalar *square, LOCAL real *shares, LOCAL real *row_sums,
-                    LOCAL int *largest) {
-    int i = THREAD % BLOCK;
-    real mine = 0;
-    UNROLL
-    for (int n = 0; n < BLOCK; n += SHARES)
-        if (n + THREAD / BLOCK <= i)
-            mine += magnitude(X(i, n + THREAD / BLOCK));
-    shares[THREAD] = mine;
-    BARRIER();
-    if (THREAD < BLOCK)
-        row_sums[i] = row_total(shares, i);
-    BARRIER();
-    mine = 0;
-    UNROLL
-    for (int n = 0; n < BLOCK; n += SHARES)
-        if (n + THREAD / BLOCK <= i)
-            mine += magnitude(T(i, n + THREAD / BLOCK)) * row_sums[n + THREAD / BLOCK];
-    return largest_row_sum(shares, largest, mine);
-}
-
-/* ‖T·X − I‖∞ */
-INLINE float residual(LOCAL scalar *square, LOCAL real *shares, LOCAL int *largest) {
-    int i = THREAD % BLOCK;
-    real mine = 0;
-    for (int j = THREAD / BLOCK; j <= i; j += SHARES) {
-        scalar sum = make(i == j, 0);
-        for (int k = j; k <= i; k++)
-            sum = minus_product(sum, T(i, k), X(k, j));
-        mine += magnitude(sum);
+/* The guard's q. */
+INLINE float growth(LOCAL scalar *square, LOCAL line_sums *shares, LOCAL line_sums *totals,
+                    LOCAL int *worst) {
+    magnitudes mine;
+    bool is_fragile = false;
+    FOR_MY_TURNS {
+        int row = choose(i > j, i, j), column = choose(i > j, j, i);
+        mine.t[turn] = magnitude(T(row, column));
+        mine.x[turn] = magnitude(X(row, column));
+        is_fragile |= TB_IS_FRAGILE(mine.t[turn], mine.x[turn]);
     }
-    return largest_row_sum(shares, largest, mine);
+    share_sums(shares, &mine, false, totals);
+    for (int line = THREAD; line < 2 * BLOCK; line += THREADS)
+        totals[line] = total_of_line(shares, line);
+    BARRIER();
+    share_sums(shares, &mine, true, totals);
+    real diagonal = magnitude(T(THREAD % BLOCK, THREAD % BLOCK));
+    int q = worse(0, TB_LEAST_GROWTH(is_fragile, diagonal));
+    for (int line = THREAD; line < 2 * BLOCK; line += THREADS) {
+        line_sums total = total_of_line(shares, line);
+        q = worse(worse(q, total.of_t), total.of_x);
+    }
+    return worst_in_group(worst, q);
+}
+
+INLINE float roundings_in_inverse(LOCAL scalar *square, LOCAL int *worst) {
+    int i = THREAD % BLOCK;
+    int mine = 0;
+    for (int j = THREAD / BLOCK; j <= i; j += SHARES) {
+        scalar residual = make(i == j, 0);
+        real bound = 0;
+        UNROLL_BY(2)
+        for (int k = j; k <= i; k++) {
+            residual = minus_product(residual, T(i, k), X(k, j));
+            bound += magnitude(T(i, k)) * magnitude(X(k, j));
+        }
+        mine = worse(mine, TB_ROUNDINGS(magnitude(residual), bound));
+    }
+    return worst_in_group(worst, mine);
 }
 
 KERNEL {
     SHARED scalar square[BLOCK * SQUARE_PITCH];
-    SHARED real shares[THREADS];
-    SHARED real row_sums[BLOCK];
-    SHARED int largest;
+    SHARED line_sums shares[2 * THREADS], totals[2 * BLOCK];
+    SHARED int worst_growth, worst_error;
     long index = p.first_group + GROUP;
     long item = p.items > 1 ? index / p.blocks : 0;
     if (IS_SKIPPED(item))
@@ -131,6 +176,8 @@ KERNEL {
     int block = (int)(index - item * p.blocks);
     int top = block_start(p, block);
     int order = block_start(p, block + 1) - top;
+    if (THREAD == 0)
+        worst_growth = worst_error = 0;
     load_triangle(square, false, from(OPERAND(a, item), top, top), order, HAS(UNIT));
 
     if (IS_KERNEL(adopt)) {
@@ -144,9 +191,9 @@ KERNEL {
         for (int size = BASE; size < BLOCK; size *= 2)
             double_blocks(square, size);
     }
-    float q = growth(square, shares, row_sums, &largest);
-    float error = IS_KERNEL(adopt) ? residual(square, shares, &largest) : 0;
-    if (IS_KERNEL(adopt) && !TB_ACCEPTS(error, q, REAL_BYTES == 8))
+    float q = growth(square, shares, totals, &worst_growth);
+    float roundings = IS_KERNEL(adopt) ? roundings_in_inverse(square, &worst_error) : 0;
+    if (IS_KERNEL(adopt) && !TB_ACCEPTS(roundings, q))
         return;
 
     GLOBAL scalar *inverse = (GLOBAL scalar *)(work + p.inverses) + index * BLOCK * BLOCK;
@@ -156,5 +203,5 @@ KERNEL {
             inverse[n * BLOCK + THREAD] = X(THREAD % BLOCK, n + THREAD / BLOCK);
     if (THREAD == 0)
         ((GLOBAL int *)(work + p.verdicts))[index] =
-            HAS(NO_INVERSE) ? TB_SUBSTITUTE : TB_VERDICT(q, REAL_BYTES == 8);
+            HAS(NO_INVERSE) ? TB_SUBSTITUTE : TB_VERDICT(q);
 }

@@ -55,13 +55,15 @@
 #define UNROLL _Pragma("unroll")
 #endif
 
-#define ROLLED _Pragma("unroll 1")
+#define PRAGMA(text) _Pragma(#text)
+#define UNROLL_BY(count) PRAGMA(unroll count)
+#define ROLLED UNROLL_BY(1)
 
 /* For a long loop that indexes no array. Unrolled whole, it makes AMD's compiler spill. */
 #if MMA
 #define UNROLL_SOME UNROLL
 #else
-#define UNROLL_SOME _Pragma("unroll 2")
+#define UNROLL_SOME UNROLL_BY(2)
 #endif
 
 #if REAL_BYTES == 8

@@ -138,7 +138,7 @@ INLINE base_rows substituted(base_rows x, LOCAL scalar *square, int corner, bool
     return x;
 }
 
-/* Each lane brings the verdict on one of the block's rows, and the worst holds. Zeros in the
+/* Each lane brings the verdict on one of the block's lines, and the worst holds. Zeros in the
  * inverse would carry a NaN or Inf to rows that substitution spares. */
 INLINE base_rows solved(base_rows r, LOCAL scalar *square, int corner, int verdict, bool unit) {
     base_rows x = plus_inverse_times(zero_rows(), square, corner, r);
@@ -150,22 +150,44 @@ INLINE base_rows solved(base_rows r, LOCAL scalar *square, int corner, int verdi
     return plus_inverse_times(x, square, corner, minus_block_times(r, square, corner, corner, x));
 }
 
-/* Gives the guard's verdict on each row of |T|·|X|, which is |T| times the row sums of |X|. */
+/* The guard's verdict on one row or column of a base block. Neighbouring lanes have the others. */
+INLINE int verdict_on_line(LOCAL scalar *square, int line, bool is_column) {
+    int corner = line / BASE * BASE;
+    real in_t[BASE], in_x[BASE];
+    real t_sum = 0, x_sum = 0;
+    bool is_fragile = false;
+    UNROLL
+    for (int k = 0; k < BASE; k++) {
+        in_t[k] = magnitude(*(is_column ? &T(corner + k, line) : &T(line, corner + k)));
+        in_x[k] = magnitude(*(is_column ? &X(corner + k, line) : &X(line, k)));
+        t_sum += in_t[k];
+        x_sum += in_x[k];
+        is_fragile |= TB_IS_FRAGILE(in_t[k], in_x[k]);
+    }
+    real diagonal = magnitude(T(line, line));
+    int verdict = TB_VERDICT(TB_LEAST_GROWTH(is_fragile, diagonal));
+    /* The growth is at most T's largest sum times X's, and that settles most blocks. */
+    real limit = 4 * magnitude(T(corner, corner));
+    if (!any_in_warp(!((t_sum <= limit) & (x_sum * limit <= TB_TRUSTED_GROWTH))))
+        return verdict;
+    real of_t = 0, of_x = 0;
+    UNROLL
+    for (int k = 0; k < BASE; k++) {
+        of_t += in_t[k] * (real)from_lane(x_sum, corner % 32 + k);
+        of_x += in_x[k] * (real)from_lane(t_sum, corner % 32 + k);
+    }
+    return GREATER(verdict, GREATER(TB_VERDICT(of_t), TB_VERDICT(of_x)));
+}
+
+/* Leaves the verdicts on the piece's rows, and then those on its columns. */
 INLINE void invert_and_judge(LOCAL scalar *square, LOCAL int *verdicts, int rows,
                              gpu_parameters p) {
     if (THREAD < ORDER && (HAS(UNIT) || THREAD >= rows))
         T(THREAD, THREAD) = make(1, 0);
     invert_base_blocks(square, ORDER);
-    if (THREAD < ORDER) {
-        int corner = THREAD / BASE * BASE;
-        real row_sum = 0, q = 0;
-        UNROLL
-        for (int k = 0; k < BASE; k++)
-            row_sum += magnitude(X(THREAD, k));
-        UNROLL
-        for (int k = 0; k < BASE; k++)
-            q += magnitude(T(THREAD, corner + k)) * (real)from_lane(row_sum, corner % 32 + k);
-        verdicts[THREAD] = HAS(NO_INVERSE) ? TB_SUBSTITUTE : TB_VERDICT(q, REAL_BYTES == 8);
+    if (THREAD < 2 * ORDER) {
+        int verdict = verdict_on_line(square, THREAD % ORDER, THREAD >= ORDER);
+        verdicts[THREAD] = HAS(NO_INVERSE) ? TB_SUBSTITUTE : verdict;
     }
     BARRIER();
 }
@@ -202,6 +224,7 @@ INLINE void subtract_above(sums *s, LOCAL scalar *square, strip w, int top) {
 INLINE void solve_piece(sums *s, LOCAL scalar *square, LOCAL const int *verdicts, strip w,
                         int top) {
     view b = from(w.b, top, 0);
+    LOCAL const int *my_verdicts = verdicts + THREAD / BASE % 2 * ORDER + THREAD % BASE;
     ROLLED
     for (int corner = 0; corner < LESSER(ORDER, w.rows - top); corner += BASE) {
         if (corner % STAGE == 0 && corner > 0 && top + ORDER < w.rows) {
@@ -210,7 +233,7 @@ INLINE void solve_piece(sums *s, LOCAL scalar *square, LOCAL const int *verdicts
         }
         base_rows x;
         FOR_MY_BASE_ROWS x.steps[j].at[i] = get_sum(s, i, j);
-        x = solved(x, square, corner, verdicts[corner + THREAD % BASE], w.unit);
+        x = solved(x, square, corner, my_verdicts[corner], w.unit);
         store_rows(&b, conjugated_if(w.conjugate, x), w.rows - top - corner, w.cols);
         shift_sums(s, BASE / STEP);
         if (corner < ORDER / 2)
@@ -222,7 +245,7 @@ INLINE void solve_piece(sums *s, LOCAL scalar *square, LOCAL const int *verdicts
 
 KERNEL {
     SHARED scalar square[(ORDER + BASE) * PITCH(COLS)];
-    SHARED int verdicts[ORDER];
+    SHARED int verdicts[2 * ORDER];
     long strips = ceil_div(p.cols, ROWS);
     long index = p.first_group + GROUP;
     long item = strips == 1 ? index : p.items == 1 ? 0 : index / strips;
