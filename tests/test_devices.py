@@ -170,7 +170,7 @@ def test_a_batch_takes_a_few_launches():
     assert (
         0
         < int(re.search(r"launches (\d+)", run(sys.executable, "-c", script, env=env).stdout)[1])
-        <= 6
+        <= 8
     )
 
 

@@ -1,180 +1,434 @@
 #include "check.h"
 
-#include "plan.h"
+#include "guard.h"
+#include "launch.h"
 
 #include <complex.h>
+#include <math.h>
 #include <stdlib.h>
 
 /* a, b and c each lie in a square that holds two of the largest blocks and a ragged one, and keeps
  * chunks aligned. An update's depth passes through its whole ring. */
-enum { SIDE = 132, SQUARE = SIDE * SIDE, UPDATE_DEPTH = 43, HUGE_UPDATE_DEPTH = 84 };
+enum { RAGGED = 11, SIDE = 140, SQUARE = SIDE * SIDE, UPDATE_DEPTH = 43, HUGE_UPDATE_DEPTH = 84 };
+enum { A, B, C, OPERANDS };
 
-/* b = a, under the name of an operation that no kernel does by itself. */
-static const tb_operation COPY = TB_INVERT_BLOCK;
+typedef double complex square[SIDE][SIDE];
 
-/* Small multiples of a power of two, so that the sums are exact even in single precision. */
-static double complex known_a(const tb_problem *p, int64_t i, int64_t k) {
-    double im = tb_is_complex(p->type) ? (double)((i + k * 2) % 3 - 1) : 0;
-    return i == k ? 2 : ((double)((i * 7 + k * 3) % 5 - 2) + im * I) / 256;
+/* Each kernel runs twice. The first run has its matrices by columns, and conjugates. The second
+ * has them by rows and backwards, with a unit diagonal and an alpha that is not 1. */
+typedef struct {
+    tb_context context; /* its own, to stay clear of whatever the caller has queued */
+    gpu_kernel kernel;
+    gpu_geometry tile;
+    bool is_second;
+    tb_problem p;
+    tb_report *report;
+    /* The operands as the kernel should understand them, and what b must hold afterwards. */
+    square a, b, c, answer;
+    char memory[sizeof(square[OPERANDS])]; /* the host's copy of the squares on the device */
+} trial;
+
+static void *host_address(const trial *t, tb_matrix m, int64_t i, int64_t j) {
+    m.base = t->memory;
+    m.offset -= GPU_HEADER_BYTES / tb_element_size(t->p.type);
+    return tb_address(&m, tb_element_size(t->p.type), i, j);
 }
 
-static double complex known_x(const tb_problem *p, int64_t i, int64_t j) {
-    double im = tb_is_complex(p->type) ? (double)((i * 2 + j) % 5 - 2) : 0;
-    return (double)((i + 5 * j) % 7 - 3) + im * I;
+static void put(const trial *t, tb_matrix m, int64_t i, int64_t j, double complex x) {
+    tb_write_scalar(t->p.type, host_address(t, m, i, j), triblas_value(creal(x), cimag(x)));
 }
 
-static double complex known_product(const tb_problem *p, int64_t i, int64_t j) {
-    if (tb_is_rank2(p))
-        return i < j ? 0
-                     : known_a(p, i, 0) * known_x(p, j, 0) + known_x(p, i, 0) * known_a(p, j, 0);
-    double complex sum = 0;
-    for (int64_t k = 0; k < (p->operation == TB_UPDATE ? p->a.cols : i + 1); k++)
-        sum += known_a(p, i, k) * known_x(p, k, j);
-    return sum;
+/* To within some hundred roundings of size. */
+static bool holds(const trial *t, tb_matrix m, int64_t i, int64_t j, double complex x,
+                  double size) {
+    triblas_scalar found = tb_read_scalar(t->p.type, host_address(t, m, i, j));
+    double error = fabs(found.re - creal(x)) + fabs(found.im - cimag(x));
+    return error <= size * (tb_is_double(t->p.type) ? 1e-13 : 2e-5);
 }
 
-static double complex known_b(const tb_problem *p, int64_t i, int64_t j) {
-    return p->operation == TB_SOLVE ? known_product(p, i, j) : known_x(p, i, j);
+static tb_matrix by_columns(const trial *t, int operand, int64_t rows, int64_t cols) {
+    int64_t offset = GPU_HEADER_BYTES / tb_element_size(t->p.type) + operand * SQUARE;
+    return tb_block(tb_dense(t->context.reserve, offset, SIDE, SIDE), 0, 0, rows, cols);
 }
 
-static double complex known_answer(const tb_problem *p, int64_t i, int64_t j) {
-    if (p->operation == TB_SOLVE)
-        return known_x(p, i, j);
-    if (p->operation == COPY)
-        return known_a(p, i, j);
-    double complex kept = p->operation == TB_MULTIPLY ? 0 : known_x(p, i, j);
-    return tb_is_rank2(p) ? kept + known_product(p, i, j) : kept - known_product(p, i, j);
+/* update_huge copies whole chunks, so no plan gives it a matrix that lies backwards. */
+static tb_matrix placed(const trial *t, int operand, int64_t rows, int64_t cols) {
+    if (!t->is_second)
+        return by_columns(t, operand, rows, cols);
+    tb_matrix m = tb_transposed(by_columns(t, operand, cols, rows));
+    return t->kernel == GPU_update_huge ? m : tb_reversed(m);
 }
 
-typedef double complex formula(const tb_problem *p, int64_t i, int64_t j);
-
-static void fill(const tb_problem *p, const tb_matrix *m, formula *element) {
-    for (int64_t j = 0; j < m->cols; j++)
-        for (int64_t i = 0; i < m->rows; i++) {
-            double complex value = element(p, i, j);
-            tb_write_scalar(p->type, tb_address(m, tb_element_size(p->type), i, j),
-                            triblas_value(creal(value), cimag(value)));
-        }
+static void store(const trial *t, tb_matrix m, square values, tb_region region, bool conjugate) {
+    for (int64_t i = 0; i < m.rows; i++)
+        for (int64_t j = 0; j < (region == TB_WHOLE ? m.cols : i + (region == TB_LOWER)); j++)
+            put(t, m, i, j, conjugate ? conj(values[i][j]) : values[i][j]);
 }
 
-static bool holds_known_answer(const tb_problem *p) {
-    for (int64_t j = 0; j < p->b.cols; j++)
-        for (int64_t i = 0; i < p->b.rows; i++) {
-            triblas_scalar found =
-                tb_read_scalar(p->type, tb_address(&p->b, tb_element_size(p->type), i, j));
-            double error = cabs(found.re + found.im * I - known_answer(p, i, j));
-            if (!(error < (tb_is_double(p->type) ? 1e-13 : 1e-4)))
+static int64_t device_bytes(const trial *t) {
+    return OPERANDS * SQUARE * tb_element_size(t->p.type);
+}
+
+static void upload(trial *t, tb_region region_of_a) {
+    store(t, t->p.a, t->a, region_of_a, t->p.conjugate);
+    store(t, t->p.b, t->b, TB_WHOLE, false);
+    store(t, t->p.c, t->c, TB_WHOLE, t->p.conjugate && t->kernel == GPU_rank2);
+    gpu_upload(t->context.queue, t->context.reserve, GPU_HEADER_BYTES, t->memory, device_bytes(t),
+               t->report);
+}
+
+static void download(trial *t) {
+    gpu_download(t->context.queue, t->memory, t->context.reserve, GPU_HEADER_BYTES, device_bytes(t),
+                 t->report);
+    gpu_finish(t->context.queue, t->report);
+}
+
+static bool b_is_right(trial *t) {
+    download(t);
+    for (int64_t i = 0; i < t->p.b.rows; i++) {
+        double size = 0;
+        for (int64_t j = 0; j < t->p.b.cols; j++)
+            size = fmax(size, fabs(creal(t->answer[i][j])));
+        for (int64_t j = 0; j < t->p.b.cols; j++)
+            if (!holds(t, t->p.b, i, j, t->answer[i][j], size))
                 return false;
-        }
+    }
     return true;
 }
 
-/* The sizes that reach all of a kernel's threads. A solve's answer checks its inversion too. */
-static tb_problem problem_for(const tb_context *context, triblas_type type, gpu_kernel kernel) {
-    gpu_geometry g = gpu_geometry_of(&context->limits, type, kernel);
-    tb_problem p = {.operation = TB_SOLVE, .type = type, .alpha.re = 1, .batch = 1};
-    switch (kernel) {
+static double complex number(const trial *t, int64_t re, int64_t im) {
+    return (double)re + (tb_is_complex(t->p.type) ? (double)im * I : 0);
+}
+
+/* Small multiples of a power of two, so that sums are exact even in single precision. None is
+ * zero, for which the guard would ask for refinement. */
+static void pose(trial *t, int64_t rows, int64_t cols, int64_t depth) {
+    t->p.a = placed(t, A, rows, depth);
+    t->p.b = placed(t, B, rows, cols);
+    for (int64_t i = 0; i < tb_max(rows, depth); i++) {
+        for (int64_t k = 0; k < depth; k++)
+            t->a[i][k] = number(t, (i * 7 + k * 3) % 5 * 2 - 5, (i + k * 2) % 3 - 1) / 512;
+        t->a[i][i] = t->p.unit ? 1 : number(t, 2, 2);
+        for (int64_t j = 0; j < cols; j++)
+            t->answer[i][j] = t->b[i][j] = t->c[i][j] =
+                number(t, (i + 5 * j) % 7 - 3, (i * 2 + j) % 5 - 2);
+    }
+}
+
+/* result = kept·result + factor·a·c, with all of a or its lower triangle. */
+static void add_product(trial *t, square result, double kept, double factor, tb_region region) {
+    for (int64_t i = 0; i < t->p.b.rows; i++)
+        for (int64_t j = 0; j < t->p.b.cols; j++) {
+            double complex sum = 0;
+            for (int64_t k = 0; k < (region == TB_WHOLE ? t->p.a.cols : i + 1); k++)
+                sum += t->a[i][k] * t->c[k][j];
+            result[i][j] = kept * result[i][j] + factor * sum;
+        }
+}
+
+/* Between the two runs, each verdict falls on a whole block. */
+static int verdict_for(const trial *t, int64_t block) {
+    return (int)(block + (t->is_second ? TB_SUBSTITUTE : TB_TRUST)) % 3;
+}
+
+/* Cuts three unknowns off from the rest, and makes them x/s, x and x·s. The inverse then holds s²,
+ * which is out of range. If it underflows, only refinement finds the third unknown; if it
+ * overflows, only substitution does. */
+static void add_chain(trial *t, int64_t first, int verdict) {
+    int exponent = tb_is_double(t->p.type) ? 600 : 80;
+    double s = ldexp(1, verdict == TB_REFINE ? -exponent : exponent);
+    for (int64_t i = first; i < first + 3; i++) {
+        for (int64_t k = 0; k < t->p.a.rows; k++)
+            if (k != i)
+                t->a[i][k] = t->a[k][i] = 0;
+        for (int64_t j = 0; j < t->p.b.cols; j++)
+            t->answer[i][j] = t->c[i][j] = i == first ? t->c[i][j] / s : t->c[i - 1][j] * s;
+    }
+    for (int64_t i = first + 1; i < first + 3; i++)
+        t->a[i][i - 1] = -s * t->a[i][i];
+}
+
+static void pose_solve(trial *t, int64_t order, int64_t cols, int64_t block_size) {
+    pose(t, order, cols, order);
+    for (int64_t block = 0; block * block_size < order; block++)
+        if (verdict_for(t, block) != TB_TRUST)
+            add_chain(t, block * block_size + (t->is_second ? 4 : 1), verdict_for(t, block));
+    add_product(t, t->b, 0, 1 / t->p.alpha.re, TB_LOWER);
+    upload(t, tb_region_of_a(&t->p));
+}
+
+static bool check_substitute(trial *t) {
+    pose_solve(t, t->tile.rows, t->tile.wanted_threads + 3, t->tile.rows);
+    gpu_launch_substitute(&t->context, t->kernel, &t->p, (gpu_gate){0}, t->report);
+    return b_is_right(t);
+}
+
+static bool check_sweep(trial *t) {
+    pose_solve(t, 2 * t->tile.cols + RAGGED, t->tile.rows, t->tile.cols);
+    gpu_launch_strips(&t->context, t->kernel, &t->p, (gpu_gate){0}, t->report);
+    return b_is_right(t);
+}
+
+/* A solve has no c, so its square takes the inverses. */
+static gpu_blocks blocks_in(const trial *t, int operand) {
+    int64_t start = by_columns(t, operand, 0, 0).offset * tb_element_size(t->p.type);
+    gpu_space space = {.buffer = t->context.reserve, .offset = start};
+    return gpu_place_blocks(&t->context, &t->p, t->tile.rows, space);
+}
+
+static bool check_solve(trial *t) {
+    pose_solve(t, 2 * t->tile.rows + RAGGED, t->tile.cols, t->tile.rows);
+    gpu_blocks blocks = blocks_in(t, C);
+    gpu_launch_invert(&t->context, &t->p, &blocks, NULL, (gpu_gate){0}, t->report);
+    gpu_launch_solve(&t->context, t->kernel, &t->p, &blocks, (gpu_gate){0}, t->report);
+    return b_is_right(t);
+}
+
+/* answer = the inverse of a's first block. */
+static void invert_on_host(trial *t) {
+    for (int64_t i = 0; i < t->tile.rows; i++)
+        for (int64_t j = 0; j <= i; j++) {
+            double complex sum = i == j;
+            for (int64_t k = j; k < i; k++)
+                sum -= t->a[i][k] * t->answer[k][j];
+            t->answer[i][j] = sum / t->a[i][i];
+        }
+}
+
+static bool first_inverse_is_right(trial *t, int operand) {
+    tb_matrix x = by_columns(t, operand, 0, 0);
+    x.col_stride = t->tile.rows;
+    for (int64_t i = 0; i < t->tile.rows; i++)
+        for (int64_t j = 0; j <= i; j++)
+            if (!holds(t, x, i, j, t->answer[i][j], 1))
+                return false;
+    return true;
+}
+
+static int verdict_found(const trial *t, const gpu_blocks *blocks, int block) {
+    int verdict;
+    memcpy(&verdict, t->memory + blocks->verdicts - GPU_HEADER_BYTES + block * sizeof verdict,
+           sizeof verdict);
+    return verdict;
+}
+
+static bool check_invert(trial *t) {
+    int64_t size = t->tile.rows;
+    t->p.conjugate = false;
+    pose(t, 2 * size + RAGGED, 0, 2 * size + RAGGED);
+    add_chain(t, size + 1, TB_REFINE);
+    add_chain(t, 2 * size + 1, TB_SUBSTITUTE);
+    invert_on_host(t);
+    upload(t, tb_region_of_a(&t->p));
+    gpu_blocks blocks = blocks_in(t, C);
+    gpu_launch_invert(&t->context, &t->p, &blocks, NULL, (gpu_gate){0}, t->report);
+    download(t);
+    /* An element that cancels to nothing may send the first block to refinement. */
+    return first_inverse_is_right(t, C) && verdict_found(t, &blocks, 0) != TB_SUBSTITUTE &&
+           verdict_found(t, &blocks, 1) == TB_REFINE &&
+           verdict_found(t, &blocks, 2) == TB_SUBSTITUTE;
+}
+
+/* Only odd rows refer to other unknowns, and only to even ones, which makes the inverse exact.
+ * It is offered for both blocks, and is wrong for the second. */
+static bool check_adopt(trial *t) {
+    enum { UNTOUCHED = -1 };
+    int64_t size = t->tile.rows;
+    t->p.conjugate = false;
+    pose(t, size + RAGGED, 0, size + RAGGED);
+    for (int64_t i = 0; i < t->p.a.rows; i++)
+        for (int64_t k = 0; k < i; k++)
+            t->a[i][k] *= i % 2 > k % 2;
+    t->a[size + 1][size] *= 2;
+    invert_on_host(t);
+    tb_supplied supplied = {.size = size, .inverses = placed(t, C, size, size)};
+    supplied.inverses.item_stride = 0;
+    store(t, supplied.inverses, t->answer, tb_region_of_a(&t->p), false);
+    upload(t, tb_region_of_a(&t->p));
+    gpu_blocks blocks = blocks_in(t, B);
+    gpu_launch_invert(&t->context, &t->p, &blocks, &supplied, (gpu_gate){0}, t->report);
+    download(t);
+    return first_inverse_is_right(t, B) && verdict_found(t, &blocks, 0) == TB_TRUST &&
+           verdict_found(t, &blocks, 1) == UNTOUCHED;
+}
+
+static bool check_multiply(trial *t) {
+    t->p.conjugate = false;
+    pose(t, 2 * t->tile.rows + RAGGED, t->tile.cols, 2 * t->tile.rows + RAGGED);
+    add_product(t, t->answer, 0, -1, TB_LOWER);
+    upload(t, tb_region_of_a(&t->p));
+    gpu_launch_strips(&t->context, t->kernel, &t->p, (gpu_gate){0}, t->report);
+    return b_is_right(t);
+}
+
+static bool check_update(trial *t) {
+    int64_t depth = t->kernel == GPU_update_huge ? HUGE_UPDATE_DEPTH : UPDATE_DEPTH;
+    pose(t, t->tile.rows, t->tile.cols, depth);
+    t->p.c = placed(t, C, depth, t->tile.cols);
+    add_product(t, t->answer, t->p.alpha.re, -1, TB_WHOLE);
+    upload(t, TB_WHOLE);
+    gpu_launch_tiles(&t->context, t->kernel, &t->p, (gpu_gate){0}, t->report);
+    return b_is_right(t);
+}
+
+enum { ELEMENTWISE_ORDER = 35 };
+
+static void run_elementwise(trial *t, tb_region region, long flags, gpu_gate gate) {
+    upload(t, TB_WHOLE);
+    gpu_arguments arguments = gpu_arguments_of(&t->p, gate);
+    arguments.parameters.flags |= flags;
+    gpu_launch_elementwise(&t->context, t->kernel, &arguments, region, t->report);
+}
+
+/* The second run pads a strict triangle with the identity. */
+static bool check_copy(trial *t) {
+    t->p.conjugate = false;
+    pose(t, ELEMENTWISE_ORDER, ELEMENTWISE_ORDER, ELEMENTWISE_ORDER);
+    for (int64_t i = 0; i < ELEMENTWISE_ORDER; i++)
+        for (int64_t j = 0; j < ELEMENTWISE_ORDER; j++)
+            t->answer[i][j] = t->is_second && j > i ? 0 : t->a[i][j];
+    run_elementwise(t, t->is_second ? TB_STRICTLY_LOWER : TB_WHOLE, t->is_second ? GPU_PAD : 0,
+                    (gpu_gate){0});
+    return b_is_right(t);
+}
+
+/* The first run finds its alpha on the device. */
+static bool check_scale(trial *t) {
+    t->p.conjugate = false;
+    pose(t, ELEMENTWISE_ORDER, ELEMENTWISE_ORDER, 1);
+    double complex alpha = t->is_second ? t->p.alpha.re : t->a[0][0];
+    if (!t->is_second)
+        t->p.alpha = (triblas_scalar){.data = t->p.a.base, .offset = t->p.a.offset};
+    for (int64_t i = 0; i < ELEMENTWISE_ORDER; i++)
+        for (int64_t j = 0; j < ELEMENTWISE_ORDER; j++)
+            t->answer[i][j] *= alpha;
+    run_elementwise(t, TB_WHOLE, 0, (gpu_gate){0});
+    return b_is_right(t);
+}
+
+/* The first run is Hermitian. */
+static bool check_rank2(trial *t) {
+    bool is_hermitian = !t->is_second;
+    pose(t, ELEMENTWISE_ORDER, ELEMENTWISE_ORDER, 1);
+    t->p.c = placed(t, C, ELEMENTWISE_ORDER, 1);
+    for (int64_t i = 0; i < ELEMENTWISE_ORDER; i++) {
+        for (int64_t j = 0; j <= i; j++)
+            t->answer[i][j] +=
+                t->p.alpha.re * (t->a[i][0] * (is_hermitian ? conj(t->c[j][0]) : t->c[j][0]) +
+                                 t->c[i][0] * (is_hermitian ? conj(t->a[j][0]) : t->a[j][0]));
+        t->answer[i][i] = is_hermitian ? creal(t->answer[i][i]) : t->answer[i][i];
+    }
+    run_elementwise(t, TB_LOWER, is_hermitian ? GPU_HERMITIAN : 0, (gpu_gate){0});
+    return b_is_right(t);
+}
+
+/* The searches answer in a word at the start of a's square, which they do not use. */
+static gpu_gate place_word(trial *t, int64_t value) {
+    memcpy(t->memory, &value, sizeof value);
+    return (gpu_gate){t->context.reserve, GPU_HEADER_BYTES / sizeof value, 0};
+}
+
+static bool word_is(trial *t, int64_t value) {
+    download(t);
+    return memcmp(t->memory, &value, sizeof value) == 0;
+}
+
+/* The Inf is in the triangle that is searched only in the second run. */
+static bool check_find_special(trial *t) {
+    enum { LAST = ELEMENTWISE_ORDER - 1 };
+    pose(t, ELEMENTWISE_ORDER, ELEMENTWISE_ORDER, 0);
+    t->b[t->is_second ? LAST : LAST - 1][LAST] = INFINITY;
+    run_elementwise(t, TB_LOWER, 0, place_word(t, 0));
+    return word_is(t, t->is_second);
+}
+
+static bool check_find_zero(trial *t) {
+    enum { EARLY = 70, LATE = SIDE - 5 };
+    t->p.unit = false;
+    pose(t, SIDE, SIDE, 0);
+    for (int64_t i = 0; i < SIDE; i++)
+        t->b[i][i] = i != EARLY && i != LATE;
+    gpu_gate info = place_word(t, -1);
+    upload(t, TB_WHOLE);
+    gpu_launch_find_zero(&t->context, &t->p, info, t->report);
+    return word_is(t, t->is_second ? SIDE - LATE : EARLY + 1);
+}
+
+#pragma GCC diagnostic error "-Wswitch"
+
+/* With no default, a kernel that has no known problem does not compile. */
+static bool check(trial *t) {
+    switch (t->kernel) {
     case GPU_substitute_8:
     case GPU_substitute_16:
     case GPU_substitute_32:
-        p.b.rows = p.a.cols = g.rows;
-        p.b.cols = g.wanted_threads + 3;
-        break;
+        return check_substitute(t);
+    case GPU_invert:
+        return check_invert(t);
+    case GPU_adopt:
+        return check_adopt(t);
     case GPU_solve_8:
     case GPU_solve_16:
     case GPU_solve_32:
     case GPU_solve_64:
-    case GPU_multiply:
-        p.operation = kernel == GPU_multiply ? TB_MULTIPLY : TB_SOLVE;
-        p.b.rows = p.a.cols = 2 * g.rows + 3;
-        p.b.cols = g.cols;
-        break;
+        return check_solve(t);
     case GPU_sweep:
-        p.b.rows = p.a.cols = 2 * g.cols + 3;
-        p.b.cols = g.rows;
-        break;
+        return check_sweep(t);
+    case GPU_multiply:
+        return check_multiply(t);
     case GPU_update_small:
     case GPU_update_large:
     case GPU_update_huge:
-        p.operation = TB_UPDATE;
-        p.b.rows = g.rows;
-        p.b.cols = p.c.cols = g.cols;
-        p.a.cols = p.c.rows = kernel == GPU_update_huge ? HUGE_UPDATE_DEPTH : UPDATE_DEPTH;
-        break;
-    case GPU_rank2:
-        p.operation = TB_SYMMETRIC;
-        p.b.rows = p.b.cols = p.c.rows = SIDE / 4;
-        p.a.cols = p.c.cols = 1;
-        break;
+        return check_update(t);
     case GPU_copy:
-        p.operation = COPY;
-        p.b.rows = p.b.cols = p.a.cols = SIDE / 4;
+        return check_copy(t);
+    case GPU_scale:
+        return check_scale(t);
+    case GPU_rank2:
+        return check_rank2(t);
+    case GPU_find_special:
+        return check_find_special(t);
+    case GPU_find_zero:
+        return check_find_zero(t);
+    case GPU_KERNEL_COUNT:
         break;
-    default:
-        p.batch = 0;
     }
-    p.a.rows = p.b.rows;
-    return p;
+    return false;
 }
 
-static tb_problem placed(tb_problem p, const void *base, int64_t offset, bool by_rows) {
-    tb_matrix *operands[] = {&p.a, &p.b, &p.c};
-    for (int64_t i = 0; i < 3; i++) {
-        tb_matrix square = tb_dense(base, offset + i * SQUARE, SIDE, SIDE);
-        *operands[i] = tb_block(by_rows ? tb_transposed(square) : square, 0, 0, operands[i]->rows,
-                                operands[i]->cols);
-    }
-    return p;
+/* What a kernel should not read is NaN. */
+static bool passes(trial *t, triblas_type type, bool is_second) {
+    t->is_second = is_second;
+    t->p = (tb_problem){.type = type,
+                        .unit = is_second,
+                        .conjugate = !is_second && tb_is_complex(type),
+                        .alpha.re = is_second ? -2 : 1,
+                        .batch = 1};
+    memset(t->memory, 0xff, (size_t)device_bytes(t));
+    return check(t);
 }
 
-static void run_known_problem(tb_context own, const tb_problem *p, void *host, bool by_rows,
-                              tb_report *report) {
-    int64_t size = tb_element_size(p->type);
-    int64_t bytes = 3L * SQUARE * size;
-    int64_t start = gpu_take(&own.workspace, bytes);
-    tb_problem here = placed(*p, host, 0, by_rows);
-    tb_problem there = placed(*p, own.reserve, start / size, by_rows);
-    fill(&here, &here.a, known_a);
-    fill(&here, &here.b, known_b);
-    fill(&here, &here.c, known_x);
-    gpu_upload(own.queue, own.reserve, start, host, bytes, report);
-    if (p->operation == COPY)
-        gpu_copy(&own, &there, TB_WHOLE, report);
-    else
-        gpu_run(&own, &there, report);
-    gpu_download(own.queue, host, own.reserve, start, bytes, report);
-    gpu_finish(own.queue, report);
-    if (!report->status && !holds_known_answer(&here))
-        tb_fail(report, TRIBLAS_DEVICE_ERROR, "%s got a known problem wrong in kernel %s",
-                own.limits.summary.name, gpu_kernel_names[own.under_check]);
-}
-
-/* In a context of its own, to stay clear of whatever the caller has queued. */
 void gpu_check_kernel(tb_context *context, triblas_type type, gpu_kernel kernel,
                       tb_report *report) {
-    if (context->is_checked[type][kernel] || context->is_for_check || report->status)
+    if (context->is_checked[type][kernel] || report->status)
         return;
-    tb_problem p = problem_for(context, type, kernel);
-    context->is_checked[type][kernel] = p.batch == 0;
-    if (p.batch == 0)
-        return;
-    void *host = calloc(3L * SQUARE, (size_t)tb_element_size(type));
-    if (!host) {
+    trial *t = calloc(1, sizeof *t);
+    if (!t) {
         tb_fail(report, TRIBLAS_OUT_OF_MEMORY, "no host memory for the self-check");
         return;
     }
-    tb_method callers_method = report->method;
-    tb_context own = {.device = context->device,
-                      .limits = context->limits,
-                      .is_for_check = true,
-                      .under_check = kernel};
-    own.queue = gpu_new_queue(own.device, report);
-    gpu_equip(&own, 0, report);
-    for (int by_rows = 0; by_rows <= !tb_is_rank2(&p) && !report->status; by_rows++)
-        run_known_problem(own, &p, host, by_rows, report);
+    t->context = (tb_context){.device = context->device, .limits = context->limits};
+    t->kernel = kernel;
+    t->tile = gpu_geometry_of(&context->limits, type, kernel);
+    t->report = report;
+    t->context.queue = gpu_new_queue(context->device, report);
+    gpu_equip(&t->context, 0, report);
+    for (int run = 0; run < 2 && !report->status; run++)
+        if (!passes(t, type, run == 1))
+            tb_fail(report, TRIBLAS_DEVICE_ERROR, "%s got a known problem wrong in kernel %s",
+                    context->limits.summary.name, gpu_kernel_names[kernel]);
     context->is_checked[type][kernel] = !report->status;
-    report->method = callers_method;
-    gpu_close_queue(own.queue);
-    gpu_free(own.device, own.reserve);
-    free(host);
+    gpu_close_queue(t->context.queue);
+    gpu_free(context->device, t->context.reserve);
+    free(t);
 }

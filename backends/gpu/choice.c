@@ -22,17 +22,6 @@ static int64_t parts_of(const tb_problem *p) {
     return tb_is_complex(p->type) ? 2 : 1;
 }
 
-/* The sweep's tile is the transpose of b's. */
-int64_t gpu_strips(const tb_context *context, const tb_problem *p, gpu_kernel kernel) {
-    gpu_geometry g = geometry(context, p, kernel);
-    return tb_ceil_div(p->b.cols, kernel == GPU_sweep ? g.rows : g.cols) * p->batch;
-}
-
-int64_t gpu_tiles(const tb_context *context, const tb_problem *p, gpu_kernel kernel) {
-    return tb_ceil_div(p->b.rows, geometry(context, p, kernel).rows) *
-           gpu_strips(context, p, kernel);
-}
-
 /* Whether a kernel's tiles keep the device busy enough to their last wave. */
 static bool fills_waves(const tb_context *context, const tb_problem *p, gpu_kernel kernel,
                         int64_t percent) {
@@ -45,8 +34,6 @@ static bool fills_waves(const tb_context *context, const tb_problem *p, gpu_kern
 bool gpu_has_swept_leaves(const tb_context *context, const tb_problem *p) {
     if (!context->limits.has_mma || p->operation != TB_SOLVE || p->blocks)
         return false;
-    if (context->is_for_check)
-        return context->under_check == GPU_sweep;
     return p->b.rows * parts_of(p) <= ALWAYS_SWEPT ||
            10 * gpu_strips(context, p, GPU_sweep) >= 8L * context->limits.units;
 }
@@ -80,13 +67,17 @@ int64_t gpu_panel_rows(const tb_context *context, const tb_problem *p) {
     return 0;
 }
 
+gpu_kernel gpu_substitute_kernel(const tb_problem *p) {
+    return p->b.rows <= 8    ? GPU_substitute_8
+           : p->b.rows <= 16 ? GPU_substitute_16
+                             : GPU_substitute_32;
+}
+
 /* A narrow tile shortens each step down the chain of blocks, and a wide one reads the triangle
  * less often. The costs are in microseconds. */
 gpu_kernel gpu_solve_kernel(const tb_context *context, const tb_problem *p, int64_t blocks) {
     static const double step[] = {2.3, 2.8, 4.0, 6.5};
     static const double pass[] = {1.0, 1.0, 1.15, 1.9};
-    if (context->is_for_check)
-        return context->under_check;
     gpu_kernel best = GPU_solve_8;
     double least = INFINITY;
     for (gpu_kernel kernel = GPU_solve_8; kernel <= GPU_solve_64; kernel++) {
@@ -134,8 +125,6 @@ static bool lies_in_whole_chunks(const tb_matrix *m, triblas_type type) {
 
 /* Larger tiles are faster and draw less power, but take longer to start and to end. */
 gpu_kernel gpu_update_kernel(const tb_context *context, const tb_problem *p) {
-    if (context->is_for_check)
-        return context->under_check;
     int64_t narrowest = tb_min(p->b.rows, p->b.cols);
     if (geometry(context, p, GPU_update_huge).wanted_threads && p->a.cols >= LEAST_HUGE_DEPTH &&
         narrowest >= GPU_GRANULE && lies_in_whole_chunks(&p->a, p->type) &&

@@ -7,10 +7,6 @@
 
 enum { GPU_GRANULE = 128, GPU_SUBSTITUTION_ORDER = 32, GPU_INVERSION_LEAF = 2048 };
 
-/* How many of a kernel's tiles cover b, and how many strips of them. */
-int64_t gpu_tiles(const tb_context *context, const tb_problem *p, gpu_kernel kernel);
-int64_t gpu_strips(const tb_context *context, const tb_problem *p, gpu_kernel kernel);
-
 /* Whether p's leaves are for the sweep kernel, which needs no inverted blocks beforehand. */
 bool gpu_has_swept_leaves(const tb_context *context, const tb_problem *p);
 /* Whether a solve, multiply or inversion is better taken whole than split. */
@@ -18,6 +14,8 @@ bool gpu_is_small_enough(const tb_context *context, const tb_problem *p);
 /* For tb_engine's panel_rows. */
 int64_t gpu_panel_rows(const tb_context *context, const tb_problem *p);
 
+/* For a solve up to GPU_SUBSTITUTION_ORDER. */
+gpu_kernel gpu_substitute_kernel(const tb_problem *p);
 /* For a solve that has this many inverted blocks. */
 gpu_kernel gpu_solve_kernel(const tb_context *context, const tb_problem *p, int64_t blocks);
 

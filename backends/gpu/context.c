@@ -1,5 +1,12 @@
 #include "context.h"
 
+int64_t gpu_take(gpu_space *space, int64_t bytes) {
+    int64_t offset = space->offset;
+    space->offset += tb_round_up(bytes, GPU_SPACE_ALIGNMENT);
+    space->bytes -= tb_round_up(bytes, GPU_SPACE_ALIGNMENT);
+    return offset;
+}
+
 static gpu_space spare_reserve(const tb_context *context) {
     return (gpu_space){context->reserve, GPU_HEADER_BYTES, GPU_RESERVE_BYTES - GPU_HEADER_BYTES};
 }

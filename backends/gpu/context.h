@@ -10,6 +10,11 @@ typedef struct {
     int64_t offset, bytes;
 } gpu_space;
 
+enum { GPU_SPACE_ALIGNMENT = 256 };
+
+/* Takes bytes from the start of a space, and returns their offset. */
+int64_t gpu_take(gpu_space *space, int64_t bytes);
+
 /* The reserve starts with the counters of a chained solve and a gate word. The rest is a workspace
  * that every plan can make do with. */
 enum {
@@ -28,8 +33,7 @@ struct tb_context {
     void *own_workspace;
     gpu_space workspace;
     bool is_checked[TRIBLAS_COMPLEX_DOUBLE + 1][GPU_KERNEL_COUNT];
-    bool is_for_check; /* and then under_check is used in place of its siblings */
-    gpu_kernel under_check;
+    bool *dry_run; /* if given, a launch only marks its kernel here */
 };
 
 /* Allocates the memory of a context whose device has been entered. */

@@ -1,6 +1,7 @@
 #include "launch.h"
 
-#include "check.h"
+/* Keeps a grid's threads below 2³², which is HIP's limit. */
+enum { GROUPS_PER_GRID = 1 << 22 };
 
 _Static_assert(sizeof(long) == 8, "gpu_parameters must have the kernels' layout");
 
@@ -9,14 +10,51 @@ gpu_geometry gpu_geometry_of(const gpu_limits *limits, triblas_type type, gpu_ke
     const bool ROOMY = limits->is_roomy;
     const int PARTS = tb_is_complex(type) ? 2 : 1;
     const int REAL_BYTES = tb_is_double(type) ? 8 : 4;
-#define GEOMETRY(name, source, threads, rows, cols, resident) {threads, rows, cols, resident},
-    // NOLINTNEXTLINE(bugprone-branch-clone): some sizes in the table happen to be equal
-    return (gpu_geometry[]){GPU_KERNELS(GEOMETRY)}[kernel];
+#define GEOMETRY(name, source, threads, rows, cols, resident)                                      \
+    case GPU_##name:                                                                               \
+        return (gpu_geometry){threads, rows, cols, resident};
+    switch (kernel) {
+        // NOLINTNEXTLINE(bugprone-branch-clone): some sizes in the table happen to be equal
+        GPU_KERNELS(GEOMETRY)
+    default:
+        __builtin_unreachable();
+    }
 }
 
-int gpu_threads_of(tb_context *context, triblas_type type, gpu_kernel kernel, tb_report *report) {
+/* The threads that each group gets on this device. Only building the kernel can tell. */
+static int threads_of(tb_context *context, triblas_type type, gpu_kernel kernel,
+                      tb_report *report) {
     return (int)tb_min(gpu_geometry_of(&context->limits, type, kernel).wanted_threads,
                        gpu_build(context->device, type, kernel, report));
+}
+
+/* The sweep's tile is the transpose of b's. */
+int64_t gpu_strips(const tb_context *context, const tb_problem *p, gpu_kernel kernel) {
+    gpu_geometry g = gpu_geometry_of(&context->limits, p->type, kernel);
+    return tb_ceil_div(p->b.cols, kernel == GPU_sweep ? g.rows : g.cols) * p->batch;
+}
+
+int64_t gpu_tiles(const tb_context *context, const tb_problem *p, gpu_kernel kernel) {
+    return tb_ceil_div(p->b.rows, gpu_geometry_of(&context->limits, p->type, kernel).rows) *
+           gpu_strips(context, p, kernel);
+}
+
+int64_t gpu_block_count(const tb_problem *solve, int64_t size) {
+    return tb_ceil_div(solve->position % size + solve->b.rows, size);
+}
+
+int64_t gpu_inverse_bytes(const tb_context *context, triblas_type type) {
+    int64_t order = gpu_geometry_of(&context->limits, type, GPU_invert).rows;
+    return order * order * tb_element_size(type);
+}
+
+gpu_blocks gpu_place_blocks(const tb_context *context, const tb_problem *solve, int64_t size,
+                            gpu_space space) {
+    int64_t count = gpu_block_count(solve, size) * solve->batch;
+    gpu_blocks blocks = {.header = {size}, .buffer = space.buffer, .first = solve->position / size};
+    blocks.inverses = gpu_take(&space, count * gpu_inverse_bytes(context, solve->type));
+    blocks.verdicts = space.offset;
+    return blocks;
 }
 
 static gpu_operand operand_of(const tb_matrix *m) {
@@ -45,17 +83,86 @@ gpu_arguments gpu_arguments_of(const tb_problem *p, gpu_gate gate) {
     return arguments;
 }
 
-void gpu_launch_groups(tb_context *context, gpu_kernel kernel, gpu_arguments *arguments,
-                       int64_t groups, tb_report *report) {
-    int threads = gpu_threads_of(context, arguments->type, kernel, report);
-    gpu_check_kernel(context, arguments->type, kernel, report);
-    arguments->parameters.groups = groups;
-    for (int64_t first = 0; first < groups; first += GPU_GROUPS_PER_GRID) {
-        arguments->parameters.first_group = first;
-        gpu_launch(context->queue, arguments->type, kernel,
-                   tb_min(GPU_GROUPS_PER_GRID, groups - first), threads, arguments->buffers,
-                   &arguments->parameters, report);
+/* In as many grids as any runtime's limits need. */
+static void launch_groups(tb_context *context, gpu_kernel kernel, gpu_arguments *arguments,
+                          int64_t groups, tb_report *report) {
+    if (context->dry_run) {
+        context->dry_run[kernel] = true;
+        return;
     }
+    int threads = threads_of(context, arguments->type, kernel, report);
+    arguments->parameters.groups = groups;
+    for (int64_t first = 0; first < groups; first += GROUPS_PER_GRID) {
+        arguments->parameters.first_group = first;
+        gpu_launch(context->queue, arguments->type, kernel, tb_min(GROUPS_PER_GRID, groups - first),
+                   threads, arguments->buffers, &arguments->parameters, report);
+    }
+}
+
+void gpu_launch_tiles(tb_context *context, gpu_kernel kernel, const tb_problem *p, gpu_gate gate,
+                      tb_report *report) {
+    gpu_arguments arguments = gpu_arguments_of(p, gate);
+    launch_groups(context, kernel, &arguments, gpu_tiles(context, p, kernel), report);
+}
+
+void gpu_launch_strips(tb_context *context, gpu_kernel kernel, const tb_problem *p, gpu_gate gate,
+                       tb_report *report) {
+    gpu_arguments arguments = gpu_arguments_of(p, gate);
+    launch_groups(context, kernel, &arguments, gpu_strips(context, p, kernel), report);
+}
+
+void gpu_launch_substitute(tb_context *context, gpu_kernel kernel, const tb_problem *p,
+                           gpu_gate gate, tb_report *report) {
+    int teams = threads_of(context, p->type, kernel, report) /
+                gpu_geometry_of(&context->limits, p->type, kernel).rows;
+    gpu_arguments arguments = gpu_arguments_of(p, gate);
+    launch_groups(context, kernel, &arguments, tb_ceil_div(gpu_strips(context, p, kernel), teams),
+                  report);
+}
+
+static gpu_arguments arguments_with_blocks(const tb_context *context, const tb_problem *p,
+                                           const gpu_blocks *blocks, gpu_gate gate) {
+    int64_t size = blocks->header.size;
+    int64_t skipped = p->position / size - blocks->first;
+    gpu_arguments arguments = gpu_arguments_of(p, gate);
+    gpu_parameters *parameters = &arguments.parameters;
+    arguments.buffers[GPU_WORK] = blocks->buffer;
+    parameters->block_size = size;
+    parameters->position = p->position % size;
+    parameters->blocks = gpu_block_count(p, size);
+    parameters->inverses = blocks->inverses + skipped * gpu_inverse_bytes(context, p->type);
+    parameters->verdicts = blocks->verdicts + skipped * (int64_t)sizeof(int);
+    return arguments;
+}
+
+void gpu_launch_invert(tb_context *context, const tb_problem *solve, const gpu_blocks *blocks,
+                       const tb_supplied *supplied, gpu_gate gate, tb_report *report) {
+    tb_problem p = *solve;
+    p.c = supplied ? supplied->inverses : (tb_matrix){0};
+    gpu_arguments arguments = arguments_with_blocks(context, &p, blocks, gate);
+    arguments.parameters.supplied_size = supplied ? supplied->size : 0;
+    arguments.parameters.supplied_position = p.position;
+    launch_groups(context, supplied ? GPU_adopt : GPU_invert, &arguments,
+                  arguments.parameters.blocks * p.batch, report);
+}
+
+void gpu_launch_solve(tb_context *context, gpu_kernel kernel, const tb_problem *p,
+                      const gpu_blocks *blocks, gpu_gate gate, tb_report *report) {
+    gpu_arguments arguments = arguments_with_blocks(context, p, blocks, gate);
+    int64_t groups = gpu_strips(context, p, kernel);
+    if (context->limits.has_mma && groups < GPU_COUNTER_COUNT && arguments.parameters.blocks > 1 &&
+        groups * arguments.parameters.blocks <= GROUPS_PER_GRID) {
+        arguments.buffers[GPU_COUNTERS] = context->reserve;
+        groups *= arguments.parameters.blocks;
+    }
+    launch_groups(context, kernel, &arguments, groups, report);
+}
+
+void gpu_launch_find_zero(tb_context *context, const tb_problem *p, gpu_gate info,
+                          tb_report *report) {
+    gpu_arguments arguments = gpu_arguments_of(p, info);
+    arguments.parameters.flags |= p->b.row_stride < 0 ? GPU_REVERSED : 0;
+    launch_groups(context, GPU_find_zero, &arguments, p->batch, report);
 }
 
 void gpu_launch_elementwise(tb_context *context, gpu_kernel kernel, gpu_arguments *arguments,
@@ -73,6 +180,6 @@ void gpu_launch_elementwise(tb_context *context, gpu_kernel kernel, gpu_argument
         p->runs = p->runs / 2 + 1;
     }
     int64_t threads = p->run_length * p->runs * p->items;
-    int64_t groups = tb_ceil_div(threads, gpu_threads_of(context, arguments->type, kernel, report));
-    gpu_launch_groups(context, kernel, arguments, groups, report);
+    int64_t groups = tb_ceil_div(threads, threads_of(context, arguments->type, kernel, report));
+    launch_groups(context, kernel, arguments, groups, report);
 }

@@ -1,11 +1,8 @@
-/* Turns a problem on device data into one kernel's arguments. */
+/* Turns a problem on device data into the launch of one given kernel. */
 #ifndef GPU_LAUNCH_H
 #define GPU_LAUNCH_H
 
 #include "context.h"
-
-/* Keeps a grid's threads below 2³², which is HIP's limit. */
-enum { GPU_GROUPS_PER_GRID = 1 << 22 };
 
 typedef struct {
     int wanted_threads, rows, cols, resident;
@@ -13,8 +10,26 @@ typedef struct {
 
 gpu_geometry gpu_geometry_of(const gpu_limits *limits, triblas_type type, gpu_kernel kernel);
 
-/* The threads that each group gets on this device. Only building the kernel can tell. */
-int gpu_threads_of(tb_context *context, triblas_type type, gpu_kernel kernel, tb_report *report);
+/* How many of a kernel's tiles cover b, and how many strips of them. */
+int64_t gpu_tiles(const tb_context *context, const tb_problem *p, gpu_kernel kernel);
+int64_t gpu_strips(const tb_context *context, const tb_problem *p, gpu_kernel kernel);
+
+/* Inverted diagonal blocks on the device, from block number first on. */
+typedef struct {
+    tb_blocks header;
+    void *buffer;
+    int64_t first;
+    int64_t inverses, verdicts; /* offsets in bytes */
+    tb_matrix resident;         /* for host data, the triangle's copy on the device */
+} gpu_blocks;
+
+/* How many blocks of this size one of a solve's triangles has, and what any inverse takes. */
+int64_t gpu_block_count(const tb_problem *solve, int64_t size);
+int64_t gpu_inverse_bytes(const tb_context *context, triblas_type type);
+
+/* Lays the blocks of all a solve's items out in space. */
+gpu_blocks gpu_place_blocks(const tb_context *context, const tb_problem *solve, int64_t size,
+                            gpu_space space);
 
 /* Words that switch items off: trtri's info, or the mark of a zero alpha. */
 typedef struct {
@@ -31,9 +46,22 @@ typedef struct {
 /* The operands, sizes, flags and alpha of p. The caller adds what only its kernel takes. */
 gpu_arguments gpu_arguments_of(const tb_problem *p, gpu_gate gate);
 
-/* Launches groups, in as many grids as any runtime's limits need. */
-void gpu_launch_groups(tb_context *context, gpu_kernel kernel, gpu_arguments *arguments,
-                       int64_t groups, tb_report *report);
+/* With a group for each tile of b, for each strip of tiles, or for a few of substitute's strips. */
+void gpu_launch_tiles(tb_context *context, gpu_kernel kernel, const tb_problem *p, gpu_gate gate,
+                      tb_report *report);
+void gpu_launch_strips(tb_context *context, gpu_kernel kernel, const tb_problem *p, gpu_gate gate,
+                       tb_report *report);
+void gpu_launch_substitute(tb_context *context, gpu_kernel kernel, const tb_problem *p,
+                           gpu_gate gate, tb_report *report);
+
+/* Launches invert; or adopt, if inverses are supplied. */
+void gpu_launch_invert(tb_context *context, const tb_problem *solve, const gpu_blocks *blocks,
+                       const tb_supplied *supplied, gpu_gate gate, tb_report *report);
+void gpu_launch_solve(tb_context *context, gpu_kernel kernel, const tb_problem *p,
+                      const gpu_blocks *blocks, gpu_gate gate, tb_report *report);
+
+void gpu_launch_find_zero(tb_context *context, const tb_problem *p, gpu_gate info,
+                          tb_report *report);
 
 /* Launches one of the kernels of elementwise.cl over a region of b. */
 void gpu_launch_elementwise(tb_context *context, gpu_kernel kernel, gpu_arguments *arguments,

@@ -1,6 +1,6 @@
 gpu = declare_dependency(
   link_whole: static_library('gpu', 'bounds.c', 'check.c', 'choice.c', 'context.c', 'launch.c',
-                             'module.c', 'pipeline.c', 'plan.c', 'shelter.c', 'staging.c',
+                             'module.c', 'pipeline.c', 'plan.c', 'run.c', 'shelter.c', 'staging.c',
                              dependencies: common, gnu_symbol_visibility: 'hidden',
                              build_by_default: false),
   include_directories: include_directories('.'),

@@ -3,8 +3,6 @@
 #include "blocked.h"
 #include "choice.h"
 
-enum { ALIGNMENT = 256 };
-
 typedef struct {
     tb_engine engine;
     tb_context *context;
@@ -13,31 +11,13 @@ typedef struct {
     tb_report *report;
 } device_engine;
 
-int64_t gpu_take(gpu_space *space, int64_t bytes) {
-    int64_t offset = space->offset;
-    space->offset += tb_round_up(bytes, ALIGNMENT);
-    space->bytes -= tb_round_up(bytes, ALIGNMENT);
-    return offset;
-}
-
-static gpu_geometry geometry(const tb_context *context, triblas_type type, gpu_kernel kernel) {
-    return gpu_geometry_of(&context->limits, type, kernel);
-}
-
 static int64_t block_order(const tb_context *context, triblas_type type) {
-    return geometry(context, type, GPU_invert).rows;
-}
-
-static int64_t inverse_bytes(const tb_context *context, triblas_type type) {
-    return block_order(context, type) * block_order(context, type) * tb_element_size(type);
-}
-
-static int64_t block_count(const tb_problem *p, int64_t size) {
-    return tb_ceil_div(p->position % size + p->b.rows, size);
+    return gpu_geometry_of(&context->limits, type, GPU_invert).rows;
 }
 
 int64_t gpu_blocks_bytes(const tb_context *context, const tb_problem *solve, int64_t size) {
-    return block_count(solve, size) * (inverse_bytes(context, solve->type) + ALIGNMENT);
+    return gpu_block_count(solve, size) *
+           (gpu_inverse_bytes(context, solve->type) + GPU_SPACE_ALIGNMENT);
 }
 
 /* What one item of a leaf needs. An inversion solves for a copy of the identity. */
@@ -47,7 +27,7 @@ static int64_t leaf_bytes(const tb_context *context, const tb_problem *p) {
                         ? 0
                         : gpu_blocks_bytes(context, p, block_order(context, p->type));
     if (p->operation == TB_INVERT)
-        return bytes + tb_round_up(order * order * tb_element_size(p->type), ALIGNMENT);
+        return bytes + tb_round_up(order * order * tb_element_size(p->type), GPU_SPACE_ALIGNMENT);
     return p->operation == TB_SOLVE && !p->blocks && !gpu_has_swept_leaves(context, p) ? bytes : 0;
 }
 
@@ -62,79 +42,36 @@ int64_t gpu_workspace_size(const tb_context *context, triblas_type type, int64_t
     return each * tb_min(batch, tb_max(1, GPU_DEFAULT_WORKSPACE / tb_max(each, 1)));
 }
 
-static void point_to_blocks(gpu_arguments *arguments, const tb_context *context,
-                            const tb_problem *p, const gpu_blocks *blocks) {
-    int64_t size = blocks->header.size;
-    int64_t skipped = p->position / size - blocks->first;
-    gpu_parameters *parameters = &arguments->parameters;
-    arguments->buffers[GPU_WORK] = blocks->buffer;
-    parameters->block_size = size;
-    parameters->position = p->position % size;
-    parameters->blocks = block_count(p, size);
-    parameters->inverses = blocks->inverses + skipped * inverse_bytes(context, p->type);
-    parameters->verdicts = blocks->verdicts + skipped * (int64_t)sizeof(int);
-}
-
-gpu_blocks gpu_invert_blocks(tb_context *context, const tb_problem *solve, int64_t size,
+gpu_blocks gpu_plan_inverses(tb_context *context, const tb_problem *solve, int64_t size,
                              const tb_supplied *supplied, gpu_space space, gpu_gate gate,
                              tb_report *report) {
-    int64_t count = block_count(solve, size) * solve->batch;
-    gpu_blocks blocks = {.header = {size}, .buffer = space.buffer, .first = solve->position / size};
-    blocks.inverses = gpu_take(&space, count * inverse_bytes(context, solve->type));
-    blocks.verdicts = space.offset;
-    tb_problem p = *solve;
-    p.c = supplied ? supplied->inverses : (tb_matrix){0};
-    gpu_arguments arguments = gpu_arguments_of(&p, gate);
-    point_to_blocks(&arguments, context, &p, &blocks);
-    arguments.parameters.supplied_size = supplied ? supplied->size : 0;
-    arguments.parameters.supplied_position = p.position;
-    gpu_launch_groups(context, GPU_invert, &arguments, count, report);
-    if (p.c.base)
-        gpu_launch_groups(context, GPU_adopt, &arguments, count, report);
+    gpu_blocks blocks = gpu_place_blocks(context, solve, size, space);
+    gpu_launch_invert(context, solve, &blocks, NULL, gate, report);
+    if (supplied && supplied->inverses.base)
+        gpu_launch_invert(context, solve, &blocks, supplied, gate, report);
     return blocks;
 }
 
-static void substitute(const device_engine *e, const tb_problem *p) {
-    gpu_kernel kernel = p->b.rows <= 8    ? GPU_substitute_8
-                        : p->b.rows <= 16 ? GPU_substitute_16
-                                          : GPU_substitute_32;
-    int teams = gpu_threads_of(e->context, p->type, kernel, e->report) /
-                geometry(e->context, p->type, kernel).rows;
-    gpu_arguments arguments = gpu_arguments_of(p, e->gate);
-    gpu_launch_groups(e->context, kernel, &arguments,
-                      tb_ceil_div(gpu_strips(e->context, p, kernel), teams), e->report);
-}
-
-static void launch_strips(const device_engine *e, const tb_problem *p, gpu_kernel kernel) {
-    gpu_arguments arguments = gpu_arguments_of(p, e->gate);
-    gpu_launch_groups(e->context, kernel, &arguments, gpu_strips(e->context, p, kernel), e->report);
+static gpu_blocks invert_in_workspace(const device_engine *e, const tb_problem *solve) {
+    return gpu_plan_inverses(e->context, solve, block_order(e->context, solve->type), NULL,
+                             e->space, e->gate, e->report);
 }
 
 static void solve(const device_engine *e, const tb_problem *p) {
     tb_context *context = e->context;
     if (p->b.rows <= GPU_SUBSTITUTION_ORDER && p->method != TB_INVERSE && !p->blocks) {
         e->report->method = e->report->method ? e->report->method : TB_SUBSTITUTION;
-        substitute(e, p);
+        gpu_launch_substitute(context, gpu_substitute_kernel(p), p, e->gate, e->report);
         return;
     }
     e->report->method = p->method ? p->method : TB_INVERSE;
     if (gpu_has_swept_leaves(context, p) && gpu_is_small_enough(context, p)) {
-        launch_strips(e, p, GPU_sweep);
+        gpu_launch_strips(context, GPU_sweep, p, e->gate, e->report);
         return;
     }
-    gpu_blocks blocks = p->blocks ? *(const gpu_blocks *)p->blocks
-                                  : gpu_invert_blocks(context, p, block_order(context, p->type),
-                                                      NULL, e->space, e->gate, e->report);
-    gpu_arguments arguments = gpu_arguments_of(p, e->gate);
-    point_to_blocks(&arguments, context, p, &blocks);
-    gpu_kernel kernel = gpu_solve_kernel(context, p, arguments.parameters.blocks);
-    int64_t groups = gpu_strips(context, p, kernel);
-    if (context->limits.has_mma && groups < GPU_COUNTER_COUNT && arguments.parameters.blocks > 1 &&
-        groups * arguments.parameters.blocks <= GPU_GROUPS_PER_GRID) {
-        arguments.buffers[GPU_COUNTERS] = context->reserve;
-        groups *= arguments.parameters.blocks;
-    }
-    gpu_launch_groups(context, kernel, &arguments, groups, e->report);
+    gpu_blocks blocks = p->blocks ? *(const gpu_blocks *)p->blocks : invert_in_workspace(e, p);
+    gpu_kernel kernel = gpu_solve_kernel(context, p, gpu_block_count(p, blocks.header.size));
+    gpu_launch_solve(context, kernel, p, &blocks, e->gate, e->report);
 }
 
 static void copy(const device_engine *e, const tb_problem *p, tb_matrix to, tb_matrix source,
@@ -147,7 +84,7 @@ static void copy(const device_engine *e, const tb_problem *p, tb_matrix to, tb_m
     gpu_launch_elementwise(e->context, GPU_copy, &arguments, region, e->report);
 }
 
-void gpu_copy(tb_context *context, const tb_problem *p, tb_region region, tb_report *report) {
+void gpu_plan_copy(tb_context *context, const tb_problem *p, tb_region region, tb_report *report) {
     copy(&(device_engine){.context = context, .report = report}, p, p->b, p->a, region, 0);
 }
 
@@ -171,10 +108,8 @@ static void invert(device_engine e, const tb_problem *p) {
 
 static void update(const device_engine *e, const tb_problem *p) {
     tb_problem turned = gpu_turned_update(*p);
-    gpu_kernel kernel = gpu_update_kernel(e->context, &turned);
-    gpu_arguments arguments = gpu_arguments_of(&turned, e->gate);
-    gpu_launch_groups(e->context, kernel, &arguments, gpu_tiles(e->context, &turned, kernel),
-                      e->report);
+    gpu_launch_tiles(e->context, gpu_update_kernel(e->context, &turned), &turned, e->gate,
+                     e->report);
 }
 
 static bool is_leaf(const tb_engine *engine, const tb_problem *p) {
@@ -192,7 +127,7 @@ static void run_leaf(tb_engine *engine, const tb_problem *p) {
     if (p->operation == TB_UPDATE) {
         update(e, p);
     } else if (p->operation == TB_MULTIPLY) {
-        launch_strips(e, p, GPU_multiply);
+        gpu_launch_strips(e->context, GPU_multiply, p, e->gate, e->report);
     } else {
         int64_t each = leaf_bytes(e->context, p);
         int64_t most = each ? tb_max(1, e->space.bytes / each) : p->batch;
@@ -233,8 +168,7 @@ static void solve_blocked(device_engine *e, const tb_problem *p) {
     gpu_blocks blocks;
     if (p->operation == TB_SOLVE && !p->blocks && p->batch == 1 && !is_leaf(&e->engine, p) &&
         !gpu_has_swept_leaves(e->context, p) && leaf_bytes(e->context, p) <= e->space.bytes) {
-        blocks = gpu_invert_blocks(e->context, p, block_order(e->context, p->type), NULL, e->space,
-                                   e->gate, e->report);
+        blocks = invert_in_workspace(e, p);
         solve.blocks = &blocks.header;
     }
     tb_run_blocked(&e->engine, &solve);
@@ -254,14 +188,12 @@ static void scale_and_solve(device_engine *e, const tb_problem *p) {
 
 static void check_and_invert(device_engine *e, const tb_problem *p) {
     e->gate = (gpu_gate){p->info, p->info_offset, 1};
-    gpu_arguments arguments = gpu_arguments_of(p, e->gate);
-    arguments.parameters.flags |= p->b.row_stride < 0 ? GPU_REVERSED : 0;
-    gpu_launch_groups(e->context, GPU_find_zero, &arguments, p->batch, e->report);
+    gpu_launch_find_zero(e->context, p, e->gate, e->report);
     if (p->b.rows > 0)
         tb_run_blocked(&e->engine, p);
 }
 
-void gpu_run(tb_context *context, const tb_problem *p, tb_report *report) {
+void gpu_plan(tb_context *context, const tb_problem *p, tb_report *report) {
     device_engine e = {
         {is_leaf, run_leaf, GPU_GRANULE, panel_rows}, context, context->workspace, {0}, report};
     if (tb_is_rank2(p)) {
