@@ -181,6 +181,7 @@ static bool is_finite(tb_context *context, const tb_problem *p, const tb_matrix 
     gpu_gate gate = {context->reserve, GPU_GATE_OFFSET / sizeof found, 0};
     gpu_arguments arguments = gpu_arguments_of(&scan, gate);
     arguments.parameters.flags |= p->type == TRIBLAS_HALF ? GPU_FROM_HALF : 0;
+    gpu_check_kernel(context, scan.type, GPU_find_special, report);
     gpu_upload(context->queue, context->reserve, GPU_GATE_OFFSET, &zero, sizeof zero, report);
     gpu_launch_elementwise(context, GPU_find_special, &arguments, region, report);
     gpu_download(context->queue, &found, context->reserve, GPU_GATE_OFFSET, sizeof found, report);

@@ -4,7 +4,7 @@
 #ifndef GPU_PIPELINE_H
 #define GPU_PIPELINE_H
 
-#include "plan.h"
+#include "run.h"
 
 enum { GPU_STAGES = 5, GPU_LARGEST_SLOT = 64 << 20 };
 
