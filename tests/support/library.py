@@ -22,16 +22,17 @@ def copy_build(directory, modules="*"):
 
 
 @functools.cache
-def load(backend, emulated=False, **settings):
+def load(backend, emulated=False, watched=False, **settings):
     """A copy that has read these settings, with every call logged and no fallback allowed."""
     directory = tempfile.mkdtemp(prefix="triblas")
     atexit.register(shutil.rmtree, directory)
     copy_build(directory, "cpu")
     library = c.CDLL(str(copy_build(directory, backend)))
     library.directory, library.is_emulated = Path(directory), bool(emulated)
-    if emulated:
-        emulator = needs(BUILD / "tests/emulator/libemulator.so")
-        shutil.copy(emulator, library.directory / f"libtriblas-{backend}.so")
+    if emulated or watched:
+        name = "emulator" if emulated else f"watched-{backend}"
+        stand_in = needs(BUILD / f"tests/emulator/lib{name}.so")
+        shutil.copy(stand_in, library.directory / f"libtriblas-{backend}.so")
     library.triblas_last_error.restype = library.triblas_device_name.restype = c.c_char_p
     chosen = environment(False, **{"backend": backend, "strict": 1, "log": "calls", **settings})
     handle = c.c_void_p()
