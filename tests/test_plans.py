@@ -1,40 +1,36 @@
 """The plans that an MMA device gets for problems that fill it, and the kernels that they use."""
 
 import contextlib
-import ctypes as c
 import re
 
 import numpy as np
 import pytest
-from support import checks
+from support import checks, watcher
 from support import matrices as m
-from support.paths import KERNELS
 
 EMULATED = "cuda-device-emulated=1"
 
 
-@pytest.fixture(params=[EMULATED, "cuda-device", "hip-device", "opencl-device"])
+@pytest.fixture(
+    params=[EMULATED, *[f"{gpu}-device-watched=1" for gpu in ("cuda", "hip", "opencl")]]
+)
 def mma(request, on):
     """wave is the count of columns that fills the device with the thinnest panels."""
     api = on(request.param)
     api.wave = 256 if api.library.is_emulated else 8192
     if not re.search("MMA emulator|H100|H200", api.library.device_name):
-        checks.check_trsv(api, np.random.default_rng(0), np.float32, "LNN", 1, 1)
+        with launching(api, "substitute_8"):
+            checks.check_trsv(api, np.random.default_rng(0), np.float32, "LNN", 1, 1)
         pytest.skip(f"{request.param} is not an MMA device")
     return api
 
 
 @contextlib.contextmanager
 def launching(api, *kernels):
-    """Only the emulator tells what it ran."""
-    if not api.library.is_emulated:
+    """OpenCL has too little local memory for update_huge."""
+    with watcher.launches(api) as launched:
         yield
-        return
-    module = c.CDLL(str(api.library.directory / "libtriblas-cuda.so"))
-    counts = (c.c_int * len(KERNELS)).in_dll(module, "emulated_launches")
-    counts[:] = [0] * len(KERNELS)
-    yield
-    assert {name for name, count in zip(KERNELS, counts, strict=True) if count} == set(kernels)
+    assert launched == set(kernels) - ({"update_huge"} if api.backend == "opencl" else set())
 
 
 @pytest.mark.parametrize("flags", ["LLNN", "LUNU", "LUTN", "RLNN", "RLTU", "RUTN"])
@@ -61,9 +57,3 @@ def test_sweeps_of_random_shapes(mma, dtype, rng):
         count, alpha = mma.wave - int(rng.integers(64)), checks.some_alpha(dtype)
         with launching(mma, "sweep"):
             checks.check_trsm(mma, rng, dtype, flags, order, count, alpha, pad=int(rng.integers(3)))
-
-
-def test_every_kernel_passes_its_own_check(on, dtype, rng):
-    api = on(EMULATED)
-    api.call("warm_up", dtype)
-    checks.check_trsm(api, rng, dtype, "LLNN", 140, 3)

@@ -18,9 +18,6 @@ typedef void kernel_function(buffer, buffer, buffer, buffer, buffer, buffer, buf
 GPU_KERNELS(DECLARE)
 static kernel_function *const kernels[][4] = {GPU_KERNELS(LIST)};
 
-/* For the tests, which ask what a call used. */
-__attribute__((visibility("default"))) int emulated_launches[GPU_KERNEL_COUNT];
-
 /* Devices and queues have no state. */
 static char anything;
 
@@ -43,7 +40,6 @@ void gpu_launch(gpu_queue *queue, triblas_type type, gpu_kernel kernel, int64_t 
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
     pthread_mutex_lock(&lock);
     launch.kernel = kernels[kernel][type];
-    emulated_launches[kernel]++;
     launch.buffers = buffers;
     launch.parameters = parameters;
     for (unsigned group = 0; group < groups && !report->status; group++)
@@ -67,6 +63,8 @@ gpu_device *gpu_pick_device(const tb_config *config, gpu_limits *limits, tb_repo
 
 /* New memory holds NaN. */
 void *gpu_allocate(gpu_device *device, int64_t bytes, tb_report *report) {
+    if (report->status)
+        return NULL;
     void *memory = malloc((size_t)bytes);
     if (!memory)
         abort();
@@ -75,12 +73,14 @@ void *gpu_allocate(gpu_device *device, int64_t bytes, tb_report *report) {
 
 void gpu_upload(gpu_queue *queue, void *buffer, int64_t offset, const void *host, int64_t bytes,
                 tb_report *report) {
-    memcpy((char *)buffer + offset, host, (size_t)bytes);
+    if (!report->status)
+        memcpy((char *)buffer + offset, host, (size_t)bytes);
 }
 
 void gpu_download(gpu_queue *queue, void *host, const void *buffer, int64_t offset, int64_t bytes,
                   tb_report *report) {
-    memcpy(host, (const char *)buffer + offset, (size_t)bytes);
+    if (!report->status)
+        memcpy(host, (const char *)buffer + offset, (size_t)bytes);
 }
 
 // clang-format off

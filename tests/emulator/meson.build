@@ -1,3 +1,12 @@
+# Each GPU module again, with watcher.c between its plans and its runtime.
+watcher = declare_dependency(sources: files('watcher.c'), link_args: '-Wl,--wrap=gpu_launch,--wrap=gpu_allocate')
+foreach name, parts : backends
+  if name != 'cpu'
+    shared_module('watched-' + name, dependencies: [parts, watcher], gnu_symbol_visibility: 'hidden',
+                  link_args: stay_loaded)
+  endif
+endforeach
+
 # The kernels are compiled as nvcc takes them, in namespaces, so by the C++ compiler.
 cxx = find_program('c++', required: false)
 if not cxx.found() or meson.is_cross_build() or not cc.compiles('_Float16 half;')
@@ -13,5 +22,5 @@ foreach letter, shape : types
               '-DREAL_BYTES=@0@'.format(shape[0]), '-DPARTS=@0@'.format(shape[1]),
               f'-Dtriblas_=@letter@_', '@INPUT@', '-o', '@OUTPUT@'])
 endforeach
-shared_module('emulator', 'adapter.c', 'group.c', emulated_kernels, dependencies: gpu,
+shared_module('emulator', 'adapter.c', 'group.c', emulated_kernels, dependencies: [gpu, watcher],
               c_args: '-Wno-unused-parameter', gnu_symbol_visibility: 'hidden', link_args: stay_loaded)
