@@ -1,6 +1,7 @@
 /* The native API's handles and statuses. */
 #include "loader.h"
 #include "native.h"
+#include "offload.h"
 #include "triblas_cuda.h"
 #include "triblas_hip.h"
 #include "triblas_opencl.h"
@@ -114,6 +115,17 @@ const char *triblas_device_name(const triblas_handle *handle) {
     return handle ? handle->device.name : "";
 }
 
+typedef struct {
+    const tb_module *module;
+    tb_context *context;
+    triblas_type type;
+} warming;
+
+static void warm_up(void *context, tb_report *report) {
+    const warming *w = context;
+    w->module->warm_up(w->context, w->type, report);
+}
+
 triblas_status triblas_warm_up(triblas_handle *handle, triblas_type type) {
     triblas_status status = tb_check_handle(handle, tb_working_type(type));
     if (status)
@@ -122,9 +134,12 @@ triblas_status triblas_warm_up(triblas_handle *handle, triblas_type type) {
     tb_begin(&report);
     tb_backend backend = handle->target.backend;
     bool is_gpu = backend == TB_OPENCL || backend == TB_HIP || backend == TB_CUDA;
-    const tb_module *module = is_gpu ? tb_load(backend, &report) : NULL;
-    if (module)
-        module->warm_up(handle->target.context, tb_working_type(type), &report);
+    warming w = {is_gpu ? tb_load(backend, &report) : NULL, handle->target.context,
+                 tb_working_type(type)};
+    if (w.module && w.context)
+        warm_up(&w, &report);
+    else if (w.module)
+        tb_run_staged(w.module, warm_up, &w, &report);
     return tb_conclude(&report);
 }
 

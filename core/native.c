@@ -43,14 +43,14 @@ triblas_scalar tb_resolve_alpha(const triblas_handle *handle, triblas_type type,
     return alpha;
 }
 
-triblas_status tb_find_target(const triblas_handle *handle, const tb_problem *p,
-                              tb_target *target) {
+triblas_status tb_find_target(const triblas_handle *handle, tb_problem *p, tb_target *target) {
     tb_report report;
     tb_begin(&report);
     if (handle->target.context) {
         *target = handle->target;
         tb_load(target->backend, &report);
     } else {
+        p->threads = tb_thread_count(NULL);
         *target = tb_choose(handle->target.backend, p);
     }
     return tb_conclude(&report);

@@ -48,6 +48,6 @@ triblas_scalar tb_resolve_alpha(const triblas_handle *handle, triblas_type type,
                                 triblas_scalar alpha);
 
 /* Where the handle sends this problem. Fails for device data in a forked child. */
-triblas_status tb_find_target(const triblas_handle *handle, const tb_problem *p, tb_target *target);
+triblas_status tb_find_target(const triblas_handle *handle, tb_problem *p, tb_target *target);
 
 #endif

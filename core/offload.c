@@ -125,9 +125,11 @@ typedef struct {
 
 static void run_staged_job(void *context) {
     const staged_job *j = context;
-    begin(j->gpu, &(tb_problem){.threads = j->threads}, j->report);
-    if (!j->report->status)
-        j->job(j->context, j->report);
+    do {
+        begin(j->gpu, &(tb_problem){.threads = j->threads}, j->report);
+        if (!j->report->status)
+            j->job(j->context, j->report);
+    } while (can_retry(j->gpu, j->report));
     end(j->gpu, j->report);
 }
 

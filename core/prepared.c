@@ -1,6 +1,8 @@
 /* The native API's prepared triangles. */
+#include "gpu_thread.h"
 #include "loader.h"
 #include "native.h"
+#include "offload.h"
 
 #include <stdlib.h>
 
@@ -31,21 +33,43 @@ static tb_matrix fold_inverses(const triblas_triangle *t, const triblas_array *g
     return blocks;
 }
 
+static bool is_staged(const tb_target *target) {
+    return !target->context && target->backend != TB_CPU;
+}
+
+typedef struct {
+    triblas_triangle *triangle;
+    tb_problem solve;
+    tb_supplied supplied;
+} preparation;
+
+static void prepare(void *context, tb_report *report) {
+    const preparation *p = context;
+    const tb_target *target = &p->triangle->target;
+    p->triangle->blocks = target->module->prepare(target->context, &p->solve, &p->supplied, report);
+}
+
 static triblas_status invert_once(triblas_triangle *t, int64_t nb, const triblas_array *inverses) {
-    tb_problem p;
-    describe(t, &p, t->order, triblas_value(1, 0), triblas_single(NULL, t->order));
-    p.position = t->position = tb_solves_in_reverse(t->flags) ? (nb - t->order % nb) % nb : 0;
-    tb_supplied supplied = {nb, inverses ? fold_inverses(t, inverses, nb) : (tb_matrix){0}};
-    triblas_status status = tb_find_target(t->handle, &p, &t->target);
+    preparation p = {t,
+                     .supplied = {nb, inverses ? fold_inverses(t, inverses, nb) : (tb_matrix){0}}};
+    describe(t, &p.solve, t->order, triblas_value(1, 0), triblas_single(NULL, t->order));
+    t->position = tb_solves_in_reverse(t->flags) ? (nb - t->order % nb) % nb : 0;
+    p.solve.position = t->position;
+    triblas_status status = tb_find_target(t->handle, &p.solve, &t->target);
     if (status)
         return status;
     tb_report report;
     tb_begin(&report);
-    t->blocks = t->target.module->prepare(t->target.context, &p, &supplied, &report);
-    if (!report.status || t->target.context || t->target.backend == TB_CPU)
-        return tb_conclude(&report);
-    tb_note_failure(t->target.backend, &report);
-    return invert_once(t, nb, inverses);
+    if (is_staged(&t->target)) {
+        tb_run_staged(t->target.module, prepare, &p, &report);
+        if (!report.status)
+            return TRIBLAS_SUCCESS;
+        tb_note_failure(t->target.backend, &report);
+        t->target = tb_choose(TB_CPU, &p.solve);
+        tb_begin(&report);
+    }
+    prepare(&p, &report);
+    return tb_conclude(&report);
 }
 
 triblas_status triblas_prepare(triblas_handle *handle, triblas_type type, triblas_layout layout,
@@ -104,10 +128,19 @@ triblas_status triblas_solve(const triblas_triangle *triangle, int64_t count, tr
     return tb_conclude(&report);
 }
 
+static void release(void *triangle) {
+    const triblas_triangle *t = triangle;
+    t->target.module->release(t->target.context, t->blocks);
+}
+
 void triblas_release(triblas_triangle *triangle) {
     tb_report report;
     tb_begin(&report);
-    if (triangle && triangle->blocks && tb_load(triangle->target.backend, &report))
-        triangle->target.module->release(triangle->target.context, triangle->blocks);
+    if (triangle && triangle->blocks && tb_load(triangle->target.backend, &report)) {
+        if (is_staged(&triangle->target))
+            tb_run_on_gpu_thread(release, triangle, &report);
+        else
+            release(triangle);
+    }
     free(triangle);
 }

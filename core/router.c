@@ -49,8 +49,6 @@ void tb_run(tb_target target, tb_routine routine, tb_problem *p, tb_report *repo
     if (target.backend == TB_CPU)
         open_shortcut(settings, target.module);
     p->method = settings->method;
-    if (!p->threads && !target.context)
-        p->threads = tb_thread_count(NULL);
     if (settings->check_numerics)
         tb_check_inputs(&target, routine, p);
     tb_event event = tb_event_of(routine, p);

@@ -18,7 +18,6 @@ struct tb_engine {
 
 /* LU's row swaps, if the problem still has its pivots, are made in host memory. */
 void tb_run_blocked(tb_engine *engine, const tb_problem *p);
-#define tb_run_with_swaps tb_run_blocked
 
 /* The two triangular solves that a TB_CHOLESKY_SOLVE or TB_LU_SOLVE is made of. */
 TB_INLINE void tb_split_factored(const tb_problem *p, tb_problem solves[2]) {

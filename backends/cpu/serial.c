@@ -137,7 +137,7 @@ static void run_blocked(cpu_plan plan, const tb_problem *p, cpu_scratch scratch)
         tb_run_blocked(&e.engine, &inversion);
         return;
     }
-    tb_run_with_swaps(&e.engine, p);
+    tb_run_blocked(&e.engine, p);
 }
 
 void cpu_run_serial(cpu_plan plan, const tb_problem *p) {

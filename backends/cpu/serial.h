@@ -26,8 +26,9 @@ TB_INLINE bool cpu_fits_stack(cpu_plan plan, const tb_problem *p) {
            p->b.rows * CPU_ROW_BYTES <= CPU_STACK_BYTES;
 }
 
+/* That kernel takes b by columns only. */
 TB_INLINE bool cpu_is_tiny_factored(const tb_problem *p) {
-    return tb_is_factored(p) && p->b.rows <= CPU_TINY;
+    return tb_is_factored(p) && p->b.rows <= CPU_TINY && p->b.row_stride == 1;
 }
 
 /* The kernel that takes this problem whole on the stack's scratch, or NULL. */
