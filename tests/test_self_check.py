@@ -13,7 +13,7 @@ from support.shim import shimmed
 
 pytestmark = pytest.mark.release
 OUT_OF_MEMORY, DEVICE_ERROR = 4, 5
-UNIT, CONJUGATE, LOWER = 1, 2, 4
+UNIT, CONJUGATE, LOWER, CONJUGATE_C = 1, 2, 4, 512
 ONE_UNIT = {"POCL_MAX_PTHREAD_COUNT": 1, "POCL_CPU_MAX_CU_COUNT": 1, **POCL_ALONE}
 
 
@@ -109,6 +109,8 @@ def faults_of(kernel):
         yield {"overlooked_flags": UNIT}
     if solves or kind in ("update", "rank2"):
         yield {"overlooked_flags": CONJUGATE}
+    if kind == "update":
+        yield {"overlooked_flags": CONJUGATE_C}
 
 
 def test_each_fault_of_each_kernel_is_caught(unchecked):
@@ -165,7 +167,9 @@ def test_a_kernel_without_a_known_problem_does_not_compile(tmp_path):
     command = needs("cc"), "-fsyntax-only", "-D_GNU_SOURCE", *includes, gpu / "check.c"
     run(*command)
     catalogue = gpu / "kernels/catalogue.h"
-    with_twin = re.sub(r"(?m)^ +X\(copy,(.*\n)", r"\g<0>X(novel,\1", catalogue.read_text())
+    with_twin = re.sub(
+        r"(?m)^ +X\(copy, +copy,(.*\n)", r"\g<0>X(novel, novel,\1", catalogue.read_text()
+    )
     catalogue.write_text(with_twin)
     result = run(*command, check=False)
     assert result.returncode and re.search("error.*novel", result.stderr)

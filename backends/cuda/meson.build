@@ -14,26 +14,30 @@ cuda_headers = declare_dependency(
 driver = declare_dependency(link_args: ['-L' + toolkit / 'lib64/stubs', '-lcuda'],
                             dependencies: cuda_headers)
 
-targets = {'portable': ['-DMMA=0', '-gencode=arch=compute_75,code=compute_75'],
-           'mma': ['-DMMA=1', '-gencode=arch=compute_90,code=compute_90']}
+# Each family has PTX for its oldest device, and machine code for those of nvidia_architectures.
+targets = {'portable': ['-gencode=arch=compute_75,code=compute_75'],
+           'h100': ['-gencode=arch=compute_90,code=compute_90']}
 foreach architecture : get_option('nvidia_architectures')
-  kind = architecture in ['90', '100'] ? 'mma' : 'portable'
-  targets += {kind: targets[kind] + f'-gencode=arch=compute_@architecture@,code=sm_@architecture@'}
+  family = architecture in ['90', '100'] ? 'h100' : 'portable'
+  targets += {family: targets[family] + f'-gencode=arch=compute_@architecture@,code=sm_@architecture@'}
 endforeach
 
 images = []
-foreach kind, flags : targets
+image_families = '-DIMAGE_FAMILIES(F)='
+foreach family, flags : targets
+  image_families += f'F(@family@)'
   foreach letter, shape : types
     images += custom_target(
-      output: f'@kind@_@letter@.bin', input: ahead_of_time, depend_files: ahead_of_time_sources,
-      command: [nvcc, '-fatbin', '-diag-suppress=177', flags, '-I' + kernel_directories[1],
+      output: f'@family@_@letter@.bin', input: ahead_of_time, depend_files: kernel_sources,
+      command: [nvcc, '-fatbin', '-diag-suppress=177', flags, kernel_includes, '-DFAMILY=' + family,
                 '-DREAL_BYTES=@0@'.format(shape[0]), '-DPARTS=@0@'.format(shape[1]),
                 '@INPUT@', '-o', '@OUTPUT@'])
   endforeach
 endforeach
 nvidia_images = declare_dependency(
   sources: custom_target(output: 'images.stamp.h', input: images, command: stamp),
-  compile_args: ['-DHAS_MMA_IMAGES=1', '-DIMAGE_DIRECTORY="@0@"'.format(meson.current_build_dir())])
+  compile_args: ['-DIS_FOR_NVIDIA=1', image_families,
+                 '-DIMAGE_DIRECTORY="@0@"'.format(meson.current_build_dir())])
 
 if has_cuda
   backends += {'cuda': declare_dependency(sources: adapter, include_directories: '.',

@@ -8,8 +8,8 @@
 #include <stdlib.h>
 
 /* a, b and c each lie in a square that holds two of the largest blocks and a ragged one, and keeps
- * chunks aligned. An update's depth passes through its whole ring. */
-enum { RAGGED = 11, SIDE = 140, SQUARE = SIDE * SIDE, UPDATE_DEPTH = 43, HUGE_UPDATE_DEPTH = 84 };
+ * chunks aligned. */
+enum { RAGGED = 11, SIDE = 140, SQUARE = SIDE * SIDE };
 enum { A, B, C, OPERANDS };
 
 typedef double complex square[SIDE][SIDE];
@@ -20,7 +20,7 @@ typedef struct {
     tb_context context; /* its own, to stay clear of whatever the caller has queued */
     gpu_kernel kernel;
     gpu_geometry tile;
-    bool is_second;
+    bool is_second, conjugates_c;
     tb_problem p;
     tb_report *report;
     /* The operands as the kernel should understand them, and what b must hold afterwards. */
@@ -72,7 +72,7 @@ static int64_t device_bytes(const trial *t) {
 static void upload(trial *t, tb_region region_of_a) {
     store(t, t->p.a, t->a, region_of_a, t->p.conjugate);
     store(t, t->p.b, t->b, TB_WHOLE, false);
-    store(t, t->p.c, t->c, TB_WHOLE, t->p.conjugate && t->kernel == GPU_rank2);
+    store(t, t->p.c, t->c, TB_WHOLE, t->conjugates_c);
     gpu_upload(t->context.queue, t->context.reserve, GPU_HEADER_BYTES, t->memory, device_bytes(t),
                t->report);
 }
@@ -159,13 +159,13 @@ static void pose_solve(trial *t, int64_t order, int64_t cols, int64_t block_size
 
 static bool check_substitute(trial *t) {
     pose_solve(t, t->tile.rows, t->tile.wanted_threads + 3, t->tile.rows);
-    gpu_launch_substitute(&t->context, t->kernel, &t->p, (gpu_gate){0}, t->report);
+    gpu_launch_substitute(&t->context, t->kernel, &t->p, (gpu_info){0}, t->report);
     return b_is_right(t);
 }
 
 static bool check_sweep(trial *t) {
     pose_solve(t, 2 * t->tile.cols + RAGGED, t->tile.rows, t->tile.cols);
-    gpu_launch_strips(&t->context, t->kernel, &t->p, (gpu_gate){0}, t->report);
+    gpu_launch_strips(&t->context, t->kernel, &t->p, (gpu_info){0}, t->report);
     return b_is_right(t);
 }
 
@@ -179,8 +179,8 @@ static gpu_blocks blocks_in(const trial *t, int operand) {
 static bool check_solve(trial *t) {
     pose_solve(t, 2 * t->tile.rows + RAGGED, t->tile.cols, t->tile.rows);
     gpu_blocks blocks = blocks_in(t, C);
-    gpu_launch_invert(&t->context, &t->p, &blocks, NULL, (gpu_gate){0}, t->report);
-    gpu_launch_solve(&t->context, t->kernel, &t->p, &blocks, (gpu_gate){0}, t->report);
+    gpu_launch_invert(&t->context, &t->p, &blocks, NULL, (gpu_info){0}, t->report);
+    gpu_launch_solve(&t->context, t->kernel, &t->p, &blocks, (gpu_info){0}, t->report);
     return b_is_right(t);
 }
 
@@ -221,7 +221,7 @@ static bool check_invert(trial *t) {
     invert_on_host(t);
     upload(t, tb_region_of_a(&t->p));
     gpu_blocks blocks = blocks_in(t, C);
-    gpu_launch_invert(&t->context, &t->p, &blocks, NULL, (gpu_gate){0}, t->report);
+    gpu_launch_invert(&t->context, &t->p, &blocks, NULL, (gpu_info){0}, t->report);
     download(t);
     /* An element that cancels to nothing may send the first block to refinement. */
     return first_inverse_is_right(t, C) && verdict_found(t, &blocks, 0) != TB_SUBSTITUTE &&
@@ -246,7 +246,7 @@ static bool check_adopt(trial *t) {
     store(t, supplied.inverses, t->answer, tb_region_of_a(&t->p), false);
     upload(t, tb_region_of_a(&t->p));
     gpu_blocks blocks = blocks_in(t, B);
-    gpu_launch_invert(&t->context, &t->p, &blocks, &supplied, (gpu_gate){0}, t->report);
+    gpu_launch_invert(&t->context, &t->p, &blocks, &supplied, (gpu_info){0}, t->report);
     download(t);
     return first_inverse_is_right(t, B) && verdict_found(t, &blocks, 0) == TB_TRUST &&
            verdict_found(t, &blocks, 1) == UNTOUCHED;
@@ -257,25 +257,34 @@ static bool check_multiply(trial *t) {
     pose(t, 2 * t->tile.rows + RAGGED, t->tile.cols, 2 * t->tile.rows + RAGGED);
     add_product(t, t->answer, 0, -1, TB_LOWER);
     upload(t, tb_region_of_a(&t->p));
-    gpu_launch_strips(&t->context, t->kernel, &t->p, (gpu_gate){0}, t->report);
+    gpu_launch_strips(&t->context, t->kernel, &t->p, (gpu_info){0}, t->report);
+    return b_is_right(t);
+}
+
+/* The depth passes through the whole ring. The second run conjugates c. */
+static bool check_update_of_depth(trial *t, int64_t depth) {
+    pose(t, t->tile.rows, t->tile.cols, depth);
+    t->p.c = placed(t, C, depth, t->tile.cols);
+    t->conjugates_c = t->is_second;
+    add_product(t, t->answer, t->p.alpha.re, -1, TB_WHOLE);
+    upload(t, TB_WHOLE);
+    gpu_launch_update(&t->context, t->kernel, &t->p, t->conjugates_c, (gpu_info){0}, t->report);
     return b_is_right(t);
 }
 
 static bool check_update(trial *t) {
-    int64_t depth = t->kernel == GPU_update_huge ? HUGE_UPDATE_DEPTH : UPDATE_DEPTH;
-    pose(t, t->tile.rows, t->tile.cols, depth);
-    t->p.c = placed(t, C, depth, t->tile.cols);
-    add_product(t, t->answer, t->p.alpha.re, -1, TB_WHOLE);
-    upload(t, TB_WHOLE);
-    gpu_launch_tiles(&t->context, t->kernel, &t->p, (gpu_gate){0}, t->report);
-    return b_is_right(t);
+    return check_update_of_depth(t, 43);
+}
+
+static bool check_update_huge(trial *t) {
+    return check_update_of_depth(t, 84);
 }
 
 enum { ELEMENTWISE_ORDER = 35 };
 
-static void run_elementwise(trial *t, tb_region region, long flags, gpu_gate gate) {
+static void run_elementwise(trial *t, tb_region region, long flags, gpu_info info) {
     upload(t, TB_WHOLE);
-    gpu_arguments arguments = gpu_arguments_of(&t->p, gate);
+    gpu_arguments arguments = gpu_arguments_of(&t->p, info);
     arguments.parameters.flags |= flags;
     gpu_launch_elementwise(&t->context, t->kernel, &arguments, region, t->report);
 }
@@ -288,7 +297,7 @@ static bool check_copy(trial *t) {
         for (int64_t j = 0; j < ELEMENTWISE_ORDER; j++)
             t->answer[i][j] = t->is_second && j > i ? 0 : t->a[i][j];
     run_elementwise(t, t->is_second ? TB_STRICTLY_LOWER : TB_WHOLE, t->is_second ? GPU_PAD : 0,
-                    (gpu_gate){0});
+                    (gpu_info){0});
     return b_is_right(t);
 }
 
@@ -302,13 +311,14 @@ static bool check_scale(trial *t) {
     for (int64_t i = 0; i < ELEMENTWISE_ORDER; i++)
         for (int64_t j = 0; j < ELEMENTWISE_ORDER; j++)
             t->answer[i][j] *= alpha;
-    run_elementwise(t, TB_WHOLE, 0, (gpu_gate){0});
+    run_elementwise(t, TB_WHOLE, 0, (gpu_info){0});
     return b_is_right(t);
 }
 
 /* The first run is Hermitian. */
 static bool check_rank2(trial *t) {
     bool is_hermitian = !t->is_second;
+    t->conjugates_c = t->p.conjugate;
     pose(t, ELEMENTWISE_ORDER, ELEMENTWISE_ORDER, 1);
     t->p.c = placed(t, C, ELEMENTWISE_ORDER, 1);
     for (int64_t i = 0; i < ELEMENTWISE_ORDER; i++) {
@@ -318,14 +328,14 @@ static bool check_rank2(trial *t) {
                                  t->c[i][0] * (is_hermitian ? conj(t->a[j][0]) : t->a[j][0]));
         t->answer[i][i] = is_hermitian ? creal(t->answer[i][i]) : t->answer[i][i];
     }
-    run_elementwise(t, TB_LOWER, is_hermitian ? GPU_HERMITIAN : 0, (gpu_gate){0});
+    run_elementwise(t, TB_LOWER, is_hermitian ? GPU_HERMITIAN : 0, (gpu_info){0});
     return b_is_right(t);
 }
 
 /* The searches answer in a word at the start of a's square, which they do not use. */
-static gpu_gate place_word(trial *t, int64_t value) {
+static gpu_info place_word(trial *t, int64_t value) {
     memcpy(t->memory, &value, sizeof value);
-    return (gpu_gate){t->context.reserve, GPU_HEADER_BYTES / sizeof value, 0};
+    return (gpu_info){t->context.reserve, GPU_HEADER_BYTES / sizeof value, 0};
 }
 
 static bool word_is(trial *t, int64_t value) {
@@ -348,53 +358,15 @@ static bool check_find_zero(trial *t) {
     pose(t, SIDE, SIDE, 0);
     for (int64_t i = 0; i < SIDE; i++)
         t->b[i][i] = i != EARLY && i != LATE;
-    gpu_gate info = place_word(t, -1);
+    gpu_info info = place_word(t, -1);
     upload(t, TB_WHOLE);
     gpu_launch_find_zero(&t->context, &t->p, info, t->report);
     return word_is(t, t->is_second ? SIDE - LATE : EARLY + 1);
 }
 
-#pragma GCC diagnostic error "-Wswitch"
-
-/* With no default, a kernel that has no known problem does not compile. */
-static bool check(trial *t) {
-    switch (t->kernel) {
-    case GPU_substitute_8:
-    case GPU_substitute_16:
-    case GPU_substitute_32:
-        return check_substitute(t);
-    case GPU_invert:
-        return check_invert(t);
-    case GPU_adopt:
-        return check_adopt(t);
-    case GPU_solve_8:
-    case GPU_solve_16:
-    case GPU_solve_32:
-    case GPU_solve_64:
-        return check_solve(t);
-    case GPU_sweep:
-        return check_sweep(t);
-    case GPU_multiply:
-        return check_multiply(t);
-    case GPU_update_small:
-    case GPU_update_large:
-    case GPU_update_huge:
-        return check_update(t);
-    case GPU_copy:
-        return check_copy(t);
-    case GPU_scale:
-        return check_scale(t);
-    case GPU_rank2:
-        return check_rank2(t);
-    case GPU_find_special:
-        return check_find_special(t);
-    case GPU_find_zero:
-        return check_find_zero(t);
-    case GPU_KERNEL_COUNT:
-        break;
-    }
-    return false;
-}
+/* A kernel does not compile unless there is a check named after its source. */
+#define CHECK_OF(name, source, ...) check_##source,
+static bool (*const checks[])(trial *t) = {GPU_KERNELS(CHECK_OF)};
 
 /* What a kernel should not read is NaN. */
 static bool passes(trial *t, triblas_type type, bool is_second) {
@@ -405,7 +377,7 @@ static bool passes(trial *t, triblas_type type, bool is_second) {
                         .alpha.re = is_second ? -2 : 1,
                         .batch = 1};
     memset(t->memory, 0xff, (size_t)device_bytes(t));
-    return check(t);
+    return checks[t->kernel](t);
 }
 
 void gpu_check_kernel(tb_context *context, triblas_type type, gpu_kernel kernel,

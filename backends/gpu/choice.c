@@ -3,16 +3,9 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* The orders of solves are for real types, and halved for complex ones. */
-enum {
-    ALWAYS_SWEPT = 128,
-    SWEPT_LEAF = 256,
-    CHAINED_LEAF = 512,
-    MULTIPLY_LEAF = 256,
-    THINNEST_PANEL = 256,
-    MOST_PANELS = 32, /* each is a frame on the caller's stack */
-    LEAST_HUGE_DEPTH = 512
-};
+static const gpu_tuning *tuning(const tb_context *context, const tb_problem *p) {
+    return gpu_tuning_of(context->limits.family, p->type);
+}
 
 static gpu_geometry geometry(const tb_context *context, const tb_problem *p, gpu_kernel kernel) {
     return gpu_geometry_of(&context->limits, p->type, kernel);
@@ -32,36 +25,38 @@ static bool fills_waves(const tb_context *context, const tb_problem *p, gpu_kern
 
 /* A sweep saves a launch and the inverses' trip through memory, but has one group for a strip. */
 bool gpu_has_swept_leaves(const tb_context *context, const tb_problem *p) {
-    if (!context->limits.has_mma || p->operation != TB_SOLVE || p->blocks)
+    if (!geometry(context, p, GPU_sweep).wanted_threads || p->operation != TB_SOLVE || p->blocks)
         return false;
-    return p->b.rows * parts_of(p) <= ALWAYS_SWEPT ||
+    return p->b.rows * parts_of(p) <= tuning(context, p)->always_swept ||
            10 * gpu_strips(context, p, GPU_sweep) >= 8L * context->limits.units;
 }
 
 /* A chained solve takes any order. It is split only for updates that can fill the device. */
 bool gpu_is_small_enough(const tb_context *context, const tb_problem *p) {
     int64_t order = p->b.rows;
-    if (!context->limits.has_mma)
-        return order <= GPU_GRANULE;
     if (p->operation == TB_MULTIPLY)
-        return order <= MULTIPLY_LEAF;
+        return order <= tuning(context, p)->multiply_leaf;
     if (p->operation == TB_INVERT)
-        return order <= (p->batch > 8 ? GPU_GRANULE : GPU_INVERSION_LEAF);
+        return order <= (p->batch > 8 ? GPU_GRANULE : tuning(context, p)->inversion_leaf);
     if (gpu_has_swept_leaves(context, p))
-        return order * parts_of(p) <= SWEPT_LEAF;
+        return order * parts_of(p) <= tuning(context, p)->swept_leaf;
+    if (!gpu_can(context->limits.family, GPU_CHAIN))
+        return order <= GPU_GRANULE;
     int64_t large_tiles =
         order / 2 * p->b.cols * parts_of(p) * p->batch / (GPU_GRANULE * GPU_GRANULE / 2);
-    return order * parts_of(p) <= CHAINED_LEAF || p->b.cols < GPU_GRANULE ||
+    return order * parts_of(p) <= tuning(context, p)->chained_leaf || p->b.cols < GPU_GRANULE ||
            10 * large_tiles < 19L * context->limits.units;
 }
 
 /* A tile pays for its start, and for reading and writing b, in each update. So rows are updated
  * just once, from all the rows above, in the thinnest panels that fill whole waves. */
 int64_t gpu_panel_rows(const tb_context *context, const tb_problem *p) {
-    if (!context->limits.has_mma || p->operation != TB_SOLVE)
+    enum { MOST_PANELS = 32 }; /* each is a frame on the caller's stack */
+    int64_t thinnest = tuning(context, p)->thinnest_panel;
+    if (!thinnest || p->operation != TB_SOLVE)
         return 0;
     tb_problem panel = *p;
-    for (panel.b.rows = THINNEST_PANEL; panel.b.rows < p->b.rows / 2; panel.b.rows += GPU_GRANULE)
+    for (panel.b.rows = thinnest; panel.b.rows < p->b.rows / 2; panel.b.rows += GPU_GRANULE)
         if (fills_waves(context, &panel, GPU_update_large, 94))
             return panel.b.rows * MOST_PANELS >= p->b.rows ? panel.b.rows : 0;
     return 0;
@@ -93,7 +88,7 @@ gpu_kernel gpu_solve_kernel(const tb_context *context, const tb_problem *p, int6
 }
 
 /* Sums are stored fastest down b's columns, and chunks are copied in the order of their addresses.
- * The kernels can conjugate a, but not c. */
+ * A problem can ask to conjugate a, but not c. */
 tb_problem gpu_turned_update(tb_problem p) {
     if (llabs(p.b.row_stride) > llabs(p.b.col_stride) && !(p.conjugate && tb_is_complex(p.type))) {
         tb_matrix a = p.a;
@@ -125,6 +120,7 @@ static bool lies_in_whole_chunks(const tb_matrix *m, triblas_type type) {
 
 /* Larger tiles are faster and draw less power, but take longer to start and to end. */
 gpu_kernel gpu_update_kernel(const tb_context *context, const tb_problem *p) {
+    enum { LEAST_HUGE_DEPTH = 512 };
     int64_t narrowest = tb_min(p->b.rows, p->b.cols);
     if (geometry(context, p, GPU_update_huge).wanted_threads && p->a.cols >= LEAST_HUGE_DEPTH &&
         narrowest >= GPU_GRANULE && lies_in_whole_chunks(&p->a, p->type) &&

@@ -1,11 +1,12 @@
 /* Which kernel takes a problem on device data, and at what size. The rules were measured on an
- * H100, and scale with the number of multiprocessors. */
+ * H100, and scale with the number of multiprocessors. The sizes that differ between devices are in
+ * kernels/families.h. */
 #ifndef GPU_CHOICE_H
 #define GPU_CHOICE_H
 
 #include "launch.h"
 
-enum { GPU_GRANULE = 128, GPU_SUBSTITUTION_ORDER = 32, GPU_INVERSION_LEAF = 2048 };
+enum { GPU_GRANULE = 128, GPU_SUBSTITUTION_ORDER = 32 };
 
 /* Whether p's leaves are for the sweep kernel, which needs no inverted blocks beforehand. */
 bool gpu_has_swept_leaves(const tb_context *context, const tb_problem *p);

@@ -1,18 +1,21 @@
 #include "launch.h"
 
+#include "kernels/fold.h"
+
 /* Keeps a grid's threads below 2³², which is HIP's limit. */
 enum { GROUPS_PER_GRID = 1 << 22 };
 
 _Static_assert(sizeof(long) == 8, "gpu_parameters must have the kernels' layout");
 
 gpu_geometry gpu_geometry_of(const gpu_limits *limits, triblas_type type, gpu_kernel kernel) {
-    const bool MMA = limits->has_mma;
-    const bool ROOMY = limits->is_roomy;
+    const gpu_tuning *tuning = gpu_tuning_of(limits->family, type);
     const int PARTS = tb_is_complex(type) ? 2 : 1;
     const int REAL_BYTES = tb_is_double(type) ? 8 : 4;
-#define GEOMETRY(name, source, threads, rows, cols, resident)                                      \
+#define CAN(capability) gpu_can(limits->family, GPU_##capability)
+#define TUNED(name) tuning->name
+#define GEOMETRY(name, source, exists, threads, rows, cols, resident)                              \
     case GPU_##name:                                                                               \
-        return (gpu_geometry){threads, rows, cols, resident};
+        return (gpu_geometry){(exists) ? (threads) : 0, rows, cols, resident};
     switch (kernel) {
         // NOLINTNEXTLINE(bugprone-branch-clone): some sizes in the table happen to be equal
         GPU_KERNELS(GEOMETRY)
@@ -61,11 +64,11 @@ static gpu_operand operand_of(const tb_matrix *m) {
     return (gpu_operand){m->offset, m->row_stride, m->col_stride, m->item_stride};
 }
 
-gpu_arguments gpu_arguments_of(const tb_problem *p, gpu_gate gate) {
+gpu_arguments gpu_arguments_of(const tb_problem *p, gpu_info info) {
     gpu_arguments arguments = {
         .type = p->type,
         .buffers = {p->a.base, p->b.base, p->c.base, p->a.items, p->b.items,
-                    p->c.items, [GPU_WORK] = p->alpha.data, [GPU_GATE] = gate.buffer},
+                    p->c.items, [GPU_WORK] = p->alpha.data, [GPU_INFO] = info.buffer},
         .parameters = {.a = operand_of(&p->a),
                        .b = operand_of(&p->b),
                        .c = operand_of(&p->c),
@@ -76,8 +79,8 @@ gpu_arguments gpu_arguments_of(const tb_problem *p, gpu_gate gate) {
                        .items = p->batch,
                        .flags = (p->unit ? GPU_UNIT : 0) | (p->conjugate ? GPU_CONJUGATE : 0) |
                                 (p->method == TB_SUBSTITUTION ? GPU_NO_INVERSE : 0),
-                       .gate_offset = gate.offset,
-                       .gate_stride = gate.stride,
+                       .info_offset = info.offset,
+                       .info_stride = info.stride,
                        .alpha_offset = p->alpha.offset}};
     tb_write_scalar(p->type, &arguments.parameters.alpha, p->alpha);
     return arguments;
@@ -99,32 +102,33 @@ static void launch_groups(tb_context *context, gpu_kernel kernel, gpu_arguments 
     }
 }
 
-void gpu_launch_tiles(tb_context *context, gpu_kernel kernel, const tb_problem *p, gpu_gate gate,
-                      tb_report *report) {
-    gpu_arguments arguments = gpu_arguments_of(p, gate);
+void gpu_launch_update(tb_context *context, gpu_kernel kernel, const tb_problem *p,
+                       bool conjugate_c, gpu_info info, tb_report *report) {
+    gpu_arguments arguments = gpu_arguments_of(p, info);
+    arguments.parameters.flags |= conjugate_c ? GPU_CONJUGATE_C : 0;
     launch_groups(context, kernel, &arguments, gpu_tiles(context, p, kernel), report);
 }
 
-void gpu_launch_strips(tb_context *context, gpu_kernel kernel, const tb_problem *p, gpu_gate gate,
+void gpu_launch_strips(tb_context *context, gpu_kernel kernel, const tb_problem *p, gpu_info info,
                        tb_report *report) {
-    gpu_arguments arguments = gpu_arguments_of(p, gate);
+    gpu_arguments arguments = gpu_arguments_of(p, info);
     launch_groups(context, kernel, &arguments, gpu_strips(context, p, kernel), report);
 }
 
 void gpu_launch_substitute(tb_context *context, gpu_kernel kernel, const tb_problem *p,
-                           gpu_gate gate, tb_report *report) {
+                           gpu_info info, tb_report *report) {
     int teams = threads_of(context, p->type, kernel, report) /
                 gpu_geometry_of(&context->limits, p->type, kernel).rows;
-    gpu_arguments arguments = gpu_arguments_of(p, gate);
+    gpu_arguments arguments = gpu_arguments_of(p, info);
     launch_groups(context, kernel, &arguments, tb_ceil_div(gpu_strips(context, p, kernel), teams),
                   report);
 }
 
 static gpu_arguments arguments_with_blocks(const tb_context *context, const tb_problem *p,
-                                           const gpu_blocks *blocks, gpu_gate gate) {
+                                           const gpu_blocks *blocks, gpu_info info) {
     int64_t size = blocks->header.size;
     int64_t skipped = p->position / size - blocks->first;
-    gpu_arguments arguments = gpu_arguments_of(p, gate);
+    gpu_arguments arguments = gpu_arguments_of(p, info);
     gpu_parameters *parameters = &arguments.parameters;
     arguments.buffers[GPU_WORK] = blocks->buffer;
     parameters->block_size = size;
@@ -136,10 +140,10 @@ static gpu_arguments arguments_with_blocks(const tb_context *context, const tb_p
 }
 
 void gpu_launch_invert(tb_context *context, const tb_problem *solve, const gpu_blocks *blocks,
-                       const tb_supplied *supplied, gpu_gate gate, tb_report *report) {
+                       const tb_supplied *supplied, gpu_info info, tb_report *report) {
     tb_problem p = *solve;
     p.c = supplied ? supplied->inverses : (tb_matrix){0};
-    gpu_arguments arguments = arguments_with_blocks(context, &p, blocks, gate);
+    gpu_arguments arguments = arguments_with_blocks(context, &p, blocks, info);
     arguments.parameters.supplied_size = supplied ? supplied->size : 0;
     arguments.parameters.supplied_position = p.position;
     launch_groups(context, supplied ? GPU_adopt : GPU_invert, &arguments,
@@ -147,10 +151,11 @@ void gpu_launch_invert(tb_context *context, const tb_problem *solve, const gpu_b
 }
 
 void gpu_launch_solve(tb_context *context, gpu_kernel kernel, const tb_problem *p,
-                      const gpu_blocks *blocks, gpu_gate gate, tb_report *report) {
-    gpu_arguments arguments = arguments_with_blocks(context, p, blocks, gate);
+                      const gpu_blocks *blocks, gpu_info info, tb_report *report) {
+    gpu_arguments arguments = arguments_with_blocks(context, p, blocks, info);
     int64_t groups = gpu_strips(context, p, kernel);
-    if (context->limits.has_mma && groups < GPU_COUNTER_COUNT && arguments.parameters.blocks > 1 &&
+    if (gpu_can(context->limits.family, GPU_CHAIN) && groups < GPU_COUNTER_COUNT &&
+        arguments.parameters.blocks > 1 &&
         groups * arguments.parameters.blocks <= GROUPS_PER_GRID) {
         arguments.buffers[GPU_COUNTERS] = context->reserve;
         groups *= arguments.parameters.blocks;
@@ -158,7 +163,7 @@ void gpu_launch_solve(tb_context *context, gpu_kernel kernel, const tb_problem *
     launch_groups(context, kernel, &arguments, groups, report);
 }
 
-void gpu_launch_find_zero(tb_context *context, const tb_problem *p, gpu_gate info,
+void gpu_launch_find_zero(tb_context *context, const tb_problem *p, gpu_info info,
                           tb_report *report) {
     gpu_arguments arguments = gpu_arguments_of(p, info);
     arguments.parameters.flags |= p->b.row_stride < 0 ? GPU_REVERSED : 0;
@@ -171,13 +176,13 @@ void gpu_launch_elementwise(tb_context *context, gpu_kernel kernel, gpu_argument
     p->flags &= ~GPU_UNIT;
     p->flags |= (region != TB_WHOLE ? GPU_LOWER : 0) | (region == TB_STRICTLY_LOWER ? GPU_UNIT : 0);
     gpu_geometry g = gpu_geometry_of(&context->limits, arguments->type, kernel);
-    bool by_columns = kernel == GPU_rank2 || GPU_BY_COLUMNS(*p);
-    p->runs = tb_ceil_div(by_columns ? p->cols : p->rows, g.cols);
-    p->run_length = by_columns ? p->rows : p->cols;
-    /* It folds the triangle: a run takes a long strip and a short one. */
     if (kernel == GPU_rank2) {
-        p->run_length = tb_max(p->rows, 2 * p->rows - p->runs * g.cols);
-        p->runs = p->runs / 2 + 1;
+        gpu_fold fold = gpu_fold_of(p->rows, p->cols, g.cols);
+        p->runs = fold.runs;
+        p->run_length = fold.run_length;
+    } else {
+        p->runs = tb_ceil_div(GPU_BY_COLUMNS(*p) ? p->cols : p->rows, g.cols);
+        p->run_length = GPU_BY_COLUMNS(*p) ? p->rows : p->cols;
     }
     int64_t threads = p->run_length * p->runs * p->items;
     int64_t groups = tb_ceil_div(threads, threads_of(context, arguments->type, kernel, report));

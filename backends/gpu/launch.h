@@ -4,6 +4,7 @@
 
 #include "context.h"
 
+/* A kernel that the device lacks wants no threads. */
 typedef struct {
     int wanted_threads, rows, cols, resident;
 } gpu_geometry;
@@ -31,11 +32,11 @@ int64_t gpu_inverse_bytes(const tb_context *context, triblas_type type);
 gpu_blocks gpu_place_blocks(const tb_context *context, const tb_problem *solve, int64_t size,
                             gpu_space space);
 
-/* Words that switch items off: trtri's info, or the mark of a zero alpha. */
+/* A word for each item, which kernels skip if it is not zero: trtri's info, or a zero alpha's. */
 typedef struct {
     const void *buffer;
     int64_t offset, stride;
-} gpu_gate;
+} gpu_info;
 
 typedef struct {
     triblas_type type;
@@ -44,26 +45,26 @@ typedef struct {
 } gpu_arguments;
 
 /* The operands, sizes, flags and alpha of p. The caller adds what only its kernel takes. */
-gpu_arguments gpu_arguments_of(const tb_problem *p, gpu_gate gate);
+gpu_arguments gpu_arguments_of(const tb_problem *p, gpu_info info);
 
-/* With a group for each tile of b, for each strip of tiles, or for a few of substitute's strips. */
-void gpu_launch_tiles(tb_context *context, gpu_kernel kernel, const tb_problem *p, gpu_gate gate,
-                      tb_report *report);
-void gpu_launch_strips(tb_context *context, gpu_kernel kernel, const tb_problem *p, gpu_gate gate,
+void gpu_launch_update(tb_context *context, gpu_kernel kernel, const tb_problem *p,
+                       bool conjugate_c, gpu_info info, tb_report *report);
+/* For sweep and multiply, which have a group for each strip. */
+void gpu_launch_strips(tb_context *context, gpu_kernel kernel, const tb_problem *p, gpu_info info,
                        tb_report *report);
 void gpu_launch_substitute(tb_context *context, gpu_kernel kernel, const tb_problem *p,
-                           gpu_gate gate, tb_report *report);
+                           gpu_info info, tb_report *report);
 
 /* Launches invert; or adopt, if inverses are supplied. */
 void gpu_launch_invert(tb_context *context, const tb_problem *solve, const gpu_blocks *blocks,
-                       const tb_supplied *supplied, gpu_gate gate, tb_report *report);
+                       const tb_supplied *supplied, gpu_info info, tb_report *report);
 void gpu_launch_solve(tb_context *context, gpu_kernel kernel, const tb_problem *p,
-                      const gpu_blocks *blocks, gpu_gate gate, tb_report *report);
+                      const gpu_blocks *blocks, gpu_info info, tb_report *report);
 
-void gpu_launch_find_zero(tb_context *context, const tb_problem *p, gpu_gate info,
+void gpu_launch_find_zero(tb_context *context, const tb_problem *p, gpu_info info,
                           tb_report *report);
 
-/* Launches one of the kernels of elementwise.cl over a region of b. */
+/* Launches one of the kernels that include bundle.cl over a region of b. */
 void gpu_launch_elementwise(tb_context *context, gpu_kernel kernel, gpu_arguments *arguments,
                             tb_region region, tb_report *report);
 

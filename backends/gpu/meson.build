@@ -1,19 +1,43 @@
 gpu = declare_dependency(
-  link_whole: static_library('gpu', 'bounds.c', 'check.c', 'choice.c', 'context.c', 'launch.c',
-                             'module.c', 'pipeline.c', 'plan.c', 'run.c', 'shelter.c', 'stager.c', 'staging.c',
+  link_whole: static_library('gpu', 'bounds.c', 'check.c', 'choice.c', 'context.c', 'family.c',
+                             'launch.c', 'module.c', 'pipeline.c', 'plan.c', 'run.c', 'shelter.c',
+                             'stager.c', 'staging.c',
                              dependencies: common, gnu_symbol_visibility: 'hidden',
                              build_by_default: false),
   include_directories: include_directories('.'),
   dependencies: common)
 
-kernel_sources = files('../common/guard.h', 'kernels/catalogue.h')
-foreach name : ['base', 'block', 'elementwise', 'invert', 'multiply', 'pivots', 'prelude', 'ptx',
-                'scalar', 'solve', 'substitute', 'sweep', 'tile', 'update', 'variant']
-  kernel_sources += files(f'kernels/@name@.cl')
+# Each kernel's source includes the files that it needs.
+kernel_files = ['base.cl', 'block.cl', 'bundle.cl', 'catalogue.h', 'chunked_slab.cl', 'common.cl',
+                'families.h', 'fold.h', 'operands.cl', 'prelude.cl', 'ptx.cl', 'quotient.cl', 'ring.cl',
+                'scalar.cl', 'slab.cl', 'square.cl', 'tile.cl', 'tile_fma.cl', 'tile_mma.cl', 'variant.cl']
+instances = []
+foreach line : fs.read('kernels/catalogue.h').split('\n')
+  if line.startswith('    X(')
+    row = line.substring(6).replace(' ', '').split(',')
+    kernel_files += row[1] + '.cl' in kernel_files ? [] : row[1] + '.cl'
+    instances += '''#if @2@
+#define NAME @0@
+namespace kernel_@0@ {
+#include "variant.cl"
+#include "@1@.cl"
+}
+#undef NAME
+#endif'''.format(row[0], row[1], row[2])
+  endif
 endforeach
-kernel_directories = [meson.current_source_dir(), meson.current_source_dir() / '../common']
-ahead_of_time = files('kernels/ahead_of_time.cu')
-ahead_of_time_sources = kernel_sources + files('kernels/instance.cuh')
+
+kernel_directories = [meson.current_source_dir() / 'kernels', meson.current_source_dir() / '../common']
+kernel_includes = ['-I' + kernel_directories[0], '-I' + kernel_directories[1]]
+kernel_sources = files('../common/guard.h')
+listed = 'F(guard_h, "guard.h")'
+foreach name : kernel_files
+  kernel_sources += files('kernels' / name)
+  listed += ' F(@0@, "@1@")'.format(name.underscorify(), name)
+endforeach
+configure_file(output: 'kernel_files.h', configuration: {'GPU_KERNEL_FILES(F)': listed})
+ahead_of_time = configure_file(input: 'kernels/ahead_of_time.cu.in', output: 'ahead_of_time.cu',
+                               configuration: {'INSTANCES': '\n'.join(instances)})
 
 # The compiler does not see what the assembler embeds, so a source that embeds files includes a
 # stamp, which is written again whenever they change.

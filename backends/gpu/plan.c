@@ -7,7 +7,7 @@ typedef struct {
     tb_engine engine;
     tb_context *context;
     gpu_space space;
-    gpu_gate gate;
+    gpu_info info;
     tb_report *report;
 } device_engine;
 
@@ -36,42 +36,42 @@ int64_t gpu_workspace_size(const tb_context *context, triblas_type type, int64_t
     tb_problem solve = {.operation = TB_SOLVE, .type = type, .method = TB_INVERSE, .b.rows = order};
     tb_problem inversion = solve;
     inversion.operation = TB_INVERT;
-    inversion.b.rows = tb_min(order, GPU_INVERSION_LEAF);
+    inversion.b.rows = tb_min(order, gpu_tuning_of(context->limits.family, type)->inversion_leaf);
     int64_t each = tb_max(leaf_bytes(context, &solve), leaf_bytes(context, &inversion));
     /* Past the default's worth of items, a batch already fills the device. */
     return each * tb_min(batch, tb_max(1, GPU_DEFAULT_WORKSPACE / tb_max(each, 1)));
 }
 
 gpu_blocks gpu_plan_inverses(tb_context *context, const tb_problem *solve, int64_t size,
-                             const tb_supplied *supplied, gpu_space space, gpu_gate gate,
+                             const tb_supplied *supplied, gpu_space space, gpu_info info,
                              tb_report *report) {
     gpu_blocks blocks = gpu_place_blocks(context, solve, size, space);
-    gpu_launch_invert(context, solve, &blocks, NULL, gate, report);
+    gpu_launch_invert(context, solve, &blocks, NULL, info, report);
     if (supplied && supplied->inverses.base)
-        gpu_launch_invert(context, solve, &blocks, supplied, gate, report);
+        gpu_launch_invert(context, solve, &blocks, supplied, info, report);
     return blocks;
 }
 
 static gpu_blocks invert_in_workspace(const device_engine *e, const tb_problem *solve) {
     return gpu_plan_inverses(e->context, solve, block_order(e->context, solve->type), NULL,
-                             e->space, e->gate, e->report);
+                             e->space, e->info, e->report);
 }
 
 static void solve(const device_engine *e, const tb_problem *p) {
     tb_context *context = e->context;
     if (p->b.rows <= GPU_SUBSTITUTION_ORDER && p->method != TB_INVERSE && !p->blocks) {
         e->report->method = e->report->method ? e->report->method : TB_SUBSTITUTION;
-        gpu_launch_substitute(context, gpu_substitute_kernel(p), p, e->gate, e->report);
+        gpu_launch_substitute(context, gpu_substitute_kernel(p), p, e->info, e->report);
         return;
     }
     e->report->method = p->method ? p->method : TB_INVERSE;
     if (gpu_has_swept_leaves(context, p) && gpu_is_small_enough(context, p)) {
-        gpu_launch_strips(context, GPU_sweep, p, e->gate, e->report);
+        gpu_launch_strips(context, GPU_sweep, p, e->info, e->report);
         return;
     }
     gpu_blocks blocks = p->blocks ? *(const gpu_blocks *)p->blocks : invert_in_workspace(e, p);
     gpu_kernel kernel = gpu_solve_kernel(context, p, gpu_block_count(p, blocks.header.size));
-    gpu_launch_solve(context, kernel, p, &blocks, e->gate, e->report);
+    gpu_launch_solve(context, kernel, p, &blocks, e->info, e->report);
 }
 
 static void copy(const device_engine *e, const tb_problem *p, tb_matrix to, tb_matrix source,
@@ -79,7 +79,7 @@ static void copy(const device_engine *e, const tb_problem *p, tb_matrix to, tb_m
     tb_problem move = *p;
     move.a = source;
     move.b = to;
-    gpu_arguments arguments = gpu_arguments_of(&move, e->gate);
+    gpu_arguments arguments = gpu_arguments_of(&move, e->info);
     arguments.parameters.flags |= flags;
     gpu_launch_elementwise(e->context, GPU_copy, &arguments, region, e->report);
 }
@@ -108,8 +108,8 @@ static void invert(device_engine e, const tb_problem *p) {
 
 static void update(const device_engine *e, const tb_problem *p) {
     tb_problem turned = gpu_turned_update(*p);
-    gpu_launch_tiles(e->context, gpu_update_kernel(e->context, &turned), &turned, e->gate,
-                     e->report);
+    gpu_launch_update(e->context, gpu_update_kernel(e->context, &turned), &turned, false, e->info,
+                      e->report);
 }
 
 static bool is_leaf(const tb_engine *engine, const tb_problem *p) {
@@ -129,7 +129,7 @@ static void run_leaf(tb_engine *engine, const tb_problem *p) {
     if (p->operation == TB_UPDATE) {
         update(e, p);
     } else if (p->operation == TB_MULTIPLY) {
-        gpu_launch_strips(e->context, GPU_multiply, p, e->gate, e->report);
+        gpu_launch_strips(e->context, GPU_multiply, p, e->info, e->report);
     } else {
         int64_t each = leaf_bytes(e->context, p);
         int64_t most = each ? tb_max(1, e->space.bytes / each) : p->batch;
@@ -176,11 +176,11 @@ static void solve_blocked(device_engine *e, const tb_problem *p) {
     tb_run_blocked(&e->engine, &solve);
 }
 
-/* An alpha on the device scales b first, and closes the gate on the solve if it is zero. */
+/* An alpha on the device scales b first, and through info skips the solve if it is zero. */
 static void scale_and_solve(device_engine *e, const tb_problem *p) {
     if (p->alpha.data)
-        e->gate = (gpu_gate){e->context->reserve, GPU_GATE_OFFSET / sizeof(int64_t), 0};
-    gpu_arguments arguments = gpu_arguments_of(p, e->gate);
+        e->info = (gpu_info){e->context->reserve, GPU_INFO_OFFSET / sizeof(int64_t), 0};
+    gpu_arguments arguments = gpu_arguments_of(p, e->info);
     gpu_launch_elementwise(e->context, GPU_scale, &arguments, TB_WHOLE, e->report);
     tb_problem rest = *p;
     rest.alpha = triblas_value(1, 0);
@@ -189,8 +189,8 @@ static void scale_and_solve(device_engine *e, const tb_problem *p) {
 }
 
 static void check_and_invert(device_engine *e, const tb_problem *p) {
-    e->gate = (gpu_gate){p->info, p->info_offset, 1};
-    gpu_launch_find_zero(e->context, p, e->gate, e->report);
+    e->info = (gpu_info){p->info, p->info_offset, 1};
+    gpu_launch_find_zero(e->context, p, e->info, e->report);
     if (p->b.rows > 0)
         tb_run_blocked(&e->engine, p);
 }
@@ -199,7 +199,7 @@ void gpu_plan(tb_context *context, const tb_problem *p, tb_report *report) {
     device_engine e = {
         {is_leaf, run_leaf, GPU_GRANULE, panel_rows}, context, context->workspace, {0}, report};
     if (tb_is_rank2(p)) {
-        gpu_arguments arguments = gpu_arguments_of(p, e.gate);
+        gpu_arguments arguments = gpu_arguments_of(p, e.info);
         arguments.parameters.flags |= p->operation == TB_HERMITIAN ? GPU_HERMITIAN : 0;
         gpu_launch_elementwise(context, GPU_rank2, &arguments, TB_LOWER, report);
     } else if (p->type == TRIBLAS_HALF) {

@@ -8,7 +8,7 @@
 void gpu_plan(tb_context *context, const tb_problem *p, tb_report *report);
 void gpu_plan_copy(tb_context *context, const tb_problem *p, tb_region region, tb_report *report);
 gpu_blocks gpu_plan_inverses(tb_context *context, const tb_problem *solve, int64_t size,
-                             const tb_supplied *supplied, gpu_space space, gpu_gate gate,
+                             const tb_supplied *supplied, gpu_space space, gpu_info info,
                              tb_report *report);
 
 /* The bytes for the inverted blocks of one triangle. */

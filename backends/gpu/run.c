@@ -20,10 +20,10 @@ void gpu_copy(tb_context *context, const tb_problem *p, tb_region region, tb_rep
 }
 
 gpu_blocks gpu_invert_blocks(tb_context *context, const tb_problem *solve, int64_t size,
-                             const tb_supplied *supplied, gpu_space space, gpu_gate gate,
+                             const tb_supplied *supplied, gpu_space space, gpu_info info,
                              tb_report *report) {
     gpu_check_kernel(context, solve->type, GPU_invert, report);
     if (supplied && supplied->inverses.base)
         gpu_check_kernel(context, solve->type, GPU_adopt, report);
-    return gpu_plan_inverses(context, solve, size, supplied, space, gate, report);
+    return gpu_plan_inverses(context, solve, size, supplied, space, info, report);
 }

@@ -12,7 +12,7 @@ void gpu_copy(tb_context *context, const tb_problem *p, tb_region region, tb_rep
 
 /* Inverts the blocks of each item into space, taking the caller's where supplied has them. */
 gpu_blocks gpu_invert_blocks(tb_context *context, const tb_problem *solve, int64_t size,
-                             const tb_supplied *supplied, gpu_space space, gpu_gate gate,
+                             const tb_supplied *supplied, gpu_space space, gpu_info info,
                              tb_report *report);
 
 #endif

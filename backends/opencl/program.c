@@ -1,30 +1,20 @@
 /* Builds each kernel from its source on first use. */
 #include "device.h"
+#include "kernel_files.h"
 #include "shelter.h"
 #include "sources.stamp.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-GPU_EMBED(prelude_source, "kernels/prelude.cl");
-GPU_EMBED(guard_source, "guard.h");
-GPU_EMBED(catalogue_source, "kernels/catalogue.h");
-GPU_EMBED(ptx_source, "kernels/ptx.cl");
-GPU_EMBED(scalar_source, "kernels/scalar.cl");
-GPU_EMBED(variant_source, "kernels/variant.cl");
-GPU_EMBED(tile_source, "kernels/tile.cl");
-GPU_EMBED(block_source, "kernels/block.cl");
-GPU_EMBED(base_source, "kernels/base.cl");
-GPU_EMBED(substitute_source, "kernels/substitute.cl");
-GPU_EMBED(invert_source, "kernels/invert.cl");
-GPU_EMBED(solve_source, "kernels/solve.cl");
-GPU_EMBED(sweep_source, "kernels/sweep.cl");
-GPU_EMBED(multiply_source, "kernels/multiply.cl");
-GPU_EMBED(update_source, "kernels/update.cl");
-GPU_EMBED(elementwise_source, "kernels/elementwise.cl");
-GPU_EMBED(pivots_source, "kernels/pivots.cl");
+#define EMBED_FILE(symbol, name) GPU_EMBED(symbol##_text, name);
+#define LIST_FILE(symbol, name) {"#include \"" name "\"\n", symbol##_text},
+GPU_KERNEL_FILES(EMBED_FILE)
+static const struct { const char *directive, *text; } files[] = {GPU_KERNEL_FILES(LIST_FILE)};
+enum { FILE_COUNT = sizeof files / sizeof *files };
 
-#define NAME_AND_SOURCE(name, source, ...) {#name, source##_source},
+#define NAME_AND_SOURCE(name, source, ...)                                                         \
+    {#name, "#include \"common.cl\"\n#include \"variant.cl\"\n#include \"" #source ".cl\"\n"},
 static const struct { const char *name, *source; } catalogue[] = {GPU_KERNELS(NAME_AND_SOURCE)};
 
 typedef struct {
@@ -46,23 +36,41 @@ static void report_build_log(const request *r, cl_program program, cl_int code) 
     free(log);
 }
 
+/* A program's text. No file is included twice, and each cuts the one that includes it in two. */
+typedef struct {
+    const char *starts[2 * FILE_COUNT + 1];
+    size_t lengths[2 * FILE_COUNT + 1];
+    cl_uint count;
+} pieces;
+
+/* To OpenCL, a length of 0 means the whole string. */
+static void add_piece(pieces *all, const char *start, const char *end) {
+    if (end > start) {
+        all->starts[all->count] = start;
+        all->lengths[all->count++] = (size_t)(end - start);
+    }
+}
+
+/* A driver would look for included files on the disk, so they are put in their places here. */
+static void add_with_includes(pieces *all, const char *text) {
+    for (const char *line = text; (line = strstr(line, "#include")); line++)
+        for (int i = 0; i < FILE_COUNT; i++) {
+            size_t length = strlen(files[i].directive);
+            if (strncmp(line, files[i].directive, length) == 0) {
+                add_piece(all, text, line);
+                add_with_includes(all, files[i].text);
+                text = line + length;
+            }
+        }
+    add_piece(all, text, text + strlen(text));
+}
+
 static cl_program create_program(const request *r) {
-    bool has_tiles = r->kernel >= GPU_solve_8 && r->kernel <= GPU_update_large;
-    bool has_base = r->kernel == GPU_invert || r->kernel == GPU_adopt || r->kernel == GPU_sweep;
-    bool has_blocks = has_tiles && !has_base && r->kernel < GPU_update_small;
-    const char *sources[] = {prelude_source,
-                             guard_source,
-                             catalogue_source,
-                             ptx_source,
-                             scalar_source,
-                             variant_source,
-                             has_tiles ? tile_source : "\n",
-                             has_blocks ? block_source : "\n",
-                             has_base ? base_source : "\n",
-                             catalogue[r->kernel].source};
+    pieces all = {.count = 0};
+    add_with_includes(&all, catalogue[r->kernel].source);
     cl_int code;
-    cl_program program = clCreateProgramWithSource(
-        r->device->context, sizeof sources / sizeof *sources, sources, NULL, &code);
+    cl_program program =
+        clCreateProgramWithSource(r->device->context, all.count, all.starts, all.lengths, &code);
     opencl_check(code, "clCreateProgramWithSource", r->report);
     return program;
 }
@@ -73,12 +81,13 @@ static cl_kernel compile(const request *r, int group_limit) {
     if (!program)
         return NULL;
     char text[256];
-    snprintf(text, sizeof text,
-             "-cl-std=CL1.2 -w -DNAME=%s -DREAL_BYTES=%d -DPARTS=%d -DMMA=%d -DGROUP_LIMIT=%d%s%s",
-             catalogue[r->kernel].name, tb_is_double(r->type) ? 8 : 4,
-             tb_is_complex(r->type) ? 2 : 1, d->limits.has_mma, group_limit,
-             d->limits.summary.is_cpu ? " -DROLLED_LOOPS" : "",
-             d->divides_exactly ? " -cl-fp32-correctly-rounded-divide-sqrt" : "");
+    snprintf(
+        text, sizeof text,
+        "-cl-std=CL1.2 -w -DNAME=%s -DREAL_BYTES=%d -DPARTS=%d -DFAMILY=%s -DGROUP_LIMIT=%d%s%s",
+        catalogue[r->kernel].name, tb_is_double(r->type) ? 8 : 4, tb_is_complex(r->type) ? 2 : 1,
+        gpu_family_name(d->limits.family), group_limit,
+        d->limits.summary.is_cpu ? " -DROLLED_LOOPS" : "",
+        d->divides_exactly ? " -cl-fp32-correctly-rounded-divide-sqrt" : "");
     cl_kernel kernel = NULL;
     cl_int code = clBuildProgram(program, 1, &d->id, text, NULL, NULL);
     if (code == CL_SUCCESS) {
@@ -110,7 +119,7 @@ static void build(void *argument) {
         cl_kernel kernel = compile(r, limit);
         if (!kernel)
             return;
-        if (d->limits.has_mma || fits_its_groups(r, kernel)) {
+        if (gpu_can(d->limits.family, GPU_MMA) || fits_its_groups(r, kernel)) {
             d->kernels[r->type][r->kernel] = (opencl_kernel){kernel, limit};
             return;
         }

@@ -41,7 +41,7 @@ static inline void start_chunk_copy(void *to, const void *source, bool is_inside
 static inline void await_earlier_kernels(void) {
 }
 
-static char roomy_shared[227 << 10] __align__(16);
+static char large_shared[227 << 10] __align__(16);
 
 static inline void prefetch(const void *address) {
     (void)*(const volatile char *)address;

@@ -16,9 +16,9 @@ emulated_kernels = []
 foreach letter, shape : types
   emulated_kernels += custom_target(
     output: f'kernels_@letter@.o', input: ahead_of_time,
-    depend_files: [ahead_of_time_sources, files('cuda_fp16.h', 'group.h')],
+    depend_files: [kernel_sources, files('cuda_fp16.h', 'group.h')],
     command: [cxx, '-x', 'c++', '-c', '-O2', '-fPIC', '-fvisibility=hidden', '-fno-exceptions',
-              '-fno-strict-aliasing', '-I' + meson.current_source_dir(), '-I' + kernel_directories[1], '-DMMA=1',
+              '-fno-strict-aliasing', '-I' + meson.current_source_dir(), kernel_includes, '-DFAMILY=h100',
               '-DREAL_BYTES=@0@'.format(shape[0]), '-DPARTS=@0@'.format(shape[1]),
               f'-Dtriblas_=@letter@_', '@INPUT@', '-o', '@OUTPUT@'])
 endforeach

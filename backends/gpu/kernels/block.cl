@@ -1,4 +1,9 @@
 /* Products of a BLOCK × BLOCK piece of the triangle, in registers, with a tile of b. */
+enum { IS_LEFT_SHARED = false, SLAB = 16 };
+#include "tile.cl"
+
+#include "slab.cl"
+
 typedef struct {
     left_factors steps[BLOCK / STEP];
 } piece;
@@ -7,7 +12,7 @@ enum { TILE_ELEMENTS = BLOCK * PITCH(COLS) };
 
 /* The rest is zero. A diagonal piece is read no further than its triangle. */
 INLINE void load_piece(piece *left, view a, int rows, int depth, bool is_diagonal, bool unit) {
-    if (MMA && rows == BLOCK && depth == BLOCK && !is_diagonal) {
+    if (TUNED(has_plain_loads) && rows == BLOCK && depth == BLOCK && !is_diagonal) {
         GLOBAL const scalar *source = at(a, my_row(0), my_depth());
         UNROLL
         for (int step = 0; step < BLOCK / STEP; step++, source += STEP * a.across) {

@@ -1,4 +1,6 @@
 /* b = −lower(a)·b. A group walks up a strip of COLS columns, so that it can work in place. */
+#include "block.cl"
+
 KERNEL {
     SHARED scalar tile[TILE_ELEMENTS];
     long strips = ceil_div(p.cols, COLS);

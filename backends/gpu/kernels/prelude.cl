@@ -1,10 +1,9 @@
-/* Makes one language of OpenCL C, CUDA and HIP. The build defines REAL_BYTES and PARTS; for OpenCL
- * also MMA, GROUP_LIMIT and, on a CPU, ROLLED_LOOPS. */
+/* Makes one language of OpenCL C, CUDA and HIP. For OpenCL the build defines GROUP_LIMIT and, on a
+ * CPU, ROLLED_LOOPS. */
 #ifdef __OPENCL_VERSION__
-#if REAL_BYTES == 8 || MMA
+#if REAL_BYTES == 8 || CAN(MMA)
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
 #endif
-#define ROOMY 0
 #define ENTRY __kernel __attribute__((reqd_work_group_size(THREADS, 1, 1))) void
 #define INLINE static inline __attribute__((always_inline))
 #define GLOBAL __global
@@ -24,7 +23,6 @@
 #define ITEM_BASE(buffer, entry, size) ((buffer) + (entry) * (size))
 #else
 #define GROUP_LIMIT 256
-#define ROOMY MMA
 #define INLINE static __device__ __forceinline__
 #define GLOBAL
 #define LOCAL
@@ -48,6 +46,9 @@
 #endif
 #endif
 
+/* For the headers that the host reads too. */
+#define GPU_INLINE INLINE
+
 /* Unrolling keeps arrays in a GPU's registers. On a CPU it only slows the build. */
 #ifdef ROLLED_LOOPS
 #define UNROLL
@@ -59,8 +60,8 @@
 #define UNROLL_BY(count) PRAGMA(unroll count)
 #define ROLLED UNROLL_BY(1)
 
-/* For a long loop that indexes no array. Unrolled whole, it makes AMD's compiler spill. */
-#if MMA
+/* For a long loop that indexes no array. */
+#if CAN(UNROLL_WHOLE)
 #define UNROLL_SOME UNROLL
 #else
 #define UNROLL_SOME UNROLL_BY(2)

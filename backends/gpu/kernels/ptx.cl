@@ -1,7 +1,8 @@
-/* The NVIDIA instructions that the MMA kernels need, and that neither language names. */
-#if MMA && !defined(GPU_PTX)
+/* NVIDIA's instructions for each capability, where neither language names them. */
+#ifndef GPU_PTX
 #define GPU_PTX
 
+#if CAN(ASYNC_COPY)
 /* Copies an element, or a zero, in the background, until AWAIT_COPIES has let all but the latest
  * few batches of copies finish. */
 INLINE void start_copy(LOCAL void *to, GLOBAL const void *source, bool is_inside) {
@@ -10,7 +11,6 @@ INLINE void start_copy(LOCAL void *to, GLOBAL const void *source, bool is_inside
                  : "memory");
 }
 
-#if ROOMY
 /* The same for an aligned chunk, which need not pass through the L1 cache. */
 INLINE void start_chunk_copy(void *to, const void *source, bool is_inside) {
     asm volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;" ::"r"(SHARED_ADDRESS(to)),
@@ -18,24 +18,28 @@ INLINE void start_chunk_copy(void *to, const void *source, bool is_inside) {
                  : "memory");
 }
 
-/* Returns once the kernels ahead in the stream have finished, and their writes can be seen. */
-INLINE void await_earlier_kernels(void) {
-    asm volatile("griddepcontrol.wait;" ::: "memory");
-}
-
-/* The shared memory that the launch asked for. */
-extern __shared__ __align__(16) char roomy_shared[];
-#endif
-
 #define END_BATCH_OF_COPIES() asm volatile("cp.async.commit_group;" ::: "memory")
 #define AWAIT_COPIES(pending) asm volatile("cp.async.wait_group %0;" ::"n"(pending) : "memory")
 
 INLINE void prefetch(GLOBAL const void *address) {
     asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
 }
+#endif
 
-/* A warp's 16 × 8 sums += 16 × 4 left factors · 4 × 8 right factors. Lane 4·g + t has the sums of
- * rows g and g + 8 in columns 2·t and 2·t + 1; left(g, t) and left(g + 8, t); and right(t, g). */
+#if CAN(LARGE_SHARED)
+/* The shared memory that the launch asked for. */
+extern __shared__ __align__(16) char large_shared[];
+#endif
+
+#if CAN(EARLY_LAUNCH)
+/* Returns once the kernels ahead in the stream have finished, and their writes can be seen. */
+INLINE void await_earlier_kernels(void) {
+    asm volatile("griddepcontrol.wait;" ::: "memory");
+}
+#endif
+
+#if CAN(MMA)
+/* tile_mma.cl shows which lane holds what. */
 INLINE void multiply_in_warp(double *upper, double *lower, const double *left, double right) {
     asm("mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64 "
         "{%0, %1, %2, %3}, {%4, %5}, {%6}, {%0, %1, %2, %3};"
@@ -61,7 +65,9 @@ INLINE double from_lane(double mine, int lane) {
                  : "r"(lane));
     return mine;
 }
+#endif
 
+#if CAN(CHAIN)
 /* The last ticket leaves the counter at zero. */
 INLINE int take_ticket(GLOBAL int *counter, int groups) {
     int ticket;
@@ -81,5 +87,6 @@ INLINE int read_progress(GLOBAL const int *counter) {
 INLINE void publish_progress(GLOBAL int *counter, int blocks) {
     asm volatile("st.release.gpu.global.s32 [%0], %1;" ::"l"(counter), "r"(blocks) : "memory");
 }
+#endif
 
 #endif

@@ -3,9 +3,9 @@
  *
  * Without counters, a group walks down a whole strip. With them it takes one block by ticket, and
  * waits for the groups above it, which hold earlier tickets and so are already running. */
+#include "block.cl"
 
-/* A narrow tile has registers to spare, and its speed is its latency. */
-enum { LOADS_AHEAD = MMA && COLS <= 16 };
+enum { LOADS_AHEAD = COLS <= TUNED(widest_read_ahead) };
 
 INLINE LOCAL scalar *my_place(LOCAL scalar *tile, int i, int j) {
     return tile + place(my_row(i), my_col(j), COLS);
@@ -65,12 +65,12 @@ INLINE void substitute_tile(LOCAL scalar *tile, view t, int rows, bool conjugate
 
 KERNEL {
     SHARED scalar tile[TILE_ELEMENTS];
-    SHARED int met_special;
+    SHARED int is_inverse_unfit;
     long strips = ceil_div(p.cols, COLS);
     long strip = p.first_group + GROUP;
     int first_block = 0;
     int end_block = (int)p.blocks;
-#if MMA
+#if CAN(CHAIN)
     SHARED int ticket;
     if (counters) {
         if (THREAD == 0)
@@ -107,14 +107,15 @@ KERNEL {
         load_sums(&s, ALPHA, from(b, top, 0), rows, cols);
 
         /* One loop for all the products keeps the code small enough for the instruction cache. */
-        int passes = block + (verdict == TB_REFINE ? 3 : 1);
-        for (int pass = 0; pass < passes; pass++) {
+        int passes = block + 1 + (verdict == TB_REFINE ? CORRECTION : ESTIMATE);
+        bool must_substitute = false;
+        for (int pass = 0; pass < passes && !must_substitute; pass++) {
             if (LOADS_AHEAD)
                 left = next;
             if (pass + LOADS_AHEAD < passes)
                 load_pass(LOADS_AHEAD ? &next : &left, p, row_of_a, inverse, block,
                           pass + LOADS_AHEAD);
-#if MMA
+#if CAN(CHAIN)
             while (pass < block && blocks_ready <= pass)
                 blocks_ready = read_progress(counters);
 #endif
@@ -124,29 +125,30 @@ KERNEL {
                 start_tile(tile, from_b, b, first, block_start(p, pass + 1) - first);
             } else {
                 exchange(&s, tile, pass - block, rows);
-                if (THREAD == 0 && pass == block)
-                    met_special = verdict == TB_SUBSTITUTE;
+                if (THREAD == 0 && pass == block + ESTIMATE)
+                    is_inverse_unfit = verdict == TB_SUBSTITUTE;
             }
             finish_copies();
             subtract_piece(&s, &left, conjugate, tile);
-            if (pass == block) {
+            /* Zeros in the inverse would carry a NaN or Inf to rows that substitution spares. */
+            if (pass == block + ESTIMATE) {
                 if (has_special(&s))
-                    ATOMIC_MAX(&met_special, 1);
+                    ATOMIC_MAX(&is_inverse_unfit, 1);
                 BARRIER();
-                passes = met_special ? 0 : passes;
+                must_substitute = is_inverse_unfit;
             }
         }
 
-        /* Zeros in the inverse would carry a NaN or Inf to rows that substitution spares. */
-        if (passes == 0)
+        /* The tile still holds −r. */
+        if (must_substitute)
             substitute_tile(tile, from(a, top, top), rows, conjugate, HAS(UNIT));
         BARRIER();
-        if (passes == 0)
+        if (must_substitute)
             FOR_MY_SUMS set_sum(&s, i, j, negated(*my_place(tile, i, j)));
         store_sums(from(b, top, 0), &s, rows, cols);
         BARRIER();
     }
-#if MMA
+#if CAN(CHAIN)
     /* The last block leaves the counter at zero for the next launch. */
     if (counters && THREAD == 0)
         publish_progress(counters, end_block < p.blocks ? end_block : 0);

@@ -2,13 +2,13 @@
  * triangle and ROWS columns, and then each thread solves a column in its registers. */
 enum { TEAMS = THREADS / ROWS, TRIANGLE_ELEMENTS = ROWS * (ROWS + 1) / 2 };
 
-#define T(i, j) t[(i) * ((i) + 1) / 2 + (j)]
-#define B(i, j) x[(j) * (ROWS + 1) + (i)]
+#define TRIANGLE(i, j) t[(i) * ((i) + 1) / 2 + (j)]
+#define COLUMNS(i, j) x[(j) * (ROWS + 1) + (i)]
 
 KERNEL {
     SHARED scalar triangles[TEAMS * TRIANGLE_ELEMENTS];
     SHARED scalar columns[THREADS * (ROWS + 1)];
-    int lane = THREAD % ROWS;
+    int member = THREAD % ROWS;
     LOCAL scalar *t = triangles + THREAD / ROWS * TRIANGLE_ELEMENTS;
     LOCAL scalar *x = columns + THREAD / ROWS * ROWS * (ROWS + 1);
     long strips = ceil_div(p.cols, ROWS);
@@ -21,20 +21,20 @@ KERNEL {
     view a = OPERAND(a, is_idle ? 0 : item);
     view b = from(OPERAND(b, is_idle ? 0 : item), 0, first_col);
 
-    /* Lanes run along whichever direction is contiguous. */
+    /* A team's members run along whichever direction is contiguous. */
     bool a_down = has_contiguous_columns(a);
     bool b_down = has_contiguous_columns(b) || cols == 1;
-    a = from(a_down ? a : transposed(a), lane, 0);
-    b = from(b_down ? b : transposed(b), lane, 0);
-    int b_lines = lane >= (b_down ? order : cols) ? 0 : b_down ? cols : order;
-    LOCAL scalar *my_line = b_down ? &B(lane, 0) : &B(0, lane);
+    a = from(a_down ? a : transposed(a), member, 0);
+    b = from(b_down ? b : transposed(b), member, 0);
+    int b_lines = member >= (b_down ? order : cols) ? 0 : b_down ? cols : order;
+    LOCAL scalar *my_line = b_down ? &COLUMNS(member, 0) : &COLUMNS(0, member);
     int line_hop = b_down ? ROWS + 1 : 1;
     UNROLL_SOME
     for (int n = 0; n < ROWS; n++) {
-        int i = a_down ? lane : n;
-        int j = a_down ? n : lane;
+        int i = a_down ? member : n;
+        int j = a_down ? n : member;
         if (i < order && j + HAS(UNIT) <= i)
-            start_copy(&T(i, j), at(a, 0, n), true);
+            start_copy(&TRIANGLE(i, j), at(a, 0, n), true);
         if (n < b_lines)
             start_copy(my_line + n * line_hop, at(b, 0, n), true);
     }
@@ -44,15 +44,15 @@ KERNEL {
     scalar held[ROWS];
     UNROLL
     for (int i = 0; i < ROWS; i++)
-        if (i < order && lane < cols) {
-            held[i] = conjugate_if(HAS(CONJUGATE), scaled(ALPHA, B(i, lane)));
+        if (i < order && member < cols) {
+            held[i] = conjugate_if(HAS(CONJUGATE), scaled(ALPHA, COLUMNS(i, member)));
             UNROLL
             for (int k = 0; k < ROWS; k++)
                 if (k < i)
-                    held[i] = minus_product(held[i], T(i, k), held[k]);
+                    held[i] = minus_product(held[i], TRIANGLE(i, k), held[k]);
             if (!HAS(UNIT))
-                held[i] = quotient(held[i], T(i, i));
-            B(i, lane) = conjugate_if(HAS(CONJUGATE), held[i]);
+                held[i] = quotient(held[i], TRIANGLE(i, i));
+            COLUMNS(i, member) = conjugate_if(HAS(CONJUGATE), held[i]);
         }
     BARRIER();
     UNROLL_SOME

@@ -1,12 +1,31 @@
-/* A whole solve in one launch, inversion included, for small orders or many columns. MMA only.
+/* A whole solve in one launch, inversion included, for small orders or many columns.
  *
- * A group sweeps down a strip of b, ORDER rows at a time, and each warp has 16 of its columns. The
- * tile of sums is the transpose of b's. A thread's sums are then just the factors that it needs
- * next, so the solved rows of a base block go on to the rows below without leaving its registers.
- */
-enum { ORDER = COLS, STAGE = 2 * BASE };
+ * A group sweeps down a strip of b, ORDER rows at a time, and each warp has 16 of the strip's
+ * columns. The tile of sums is the transpose of b's. So of each base block of b, lane 4·g + t holds
+ *
+ *                  column g    column g + 8
+ *     row 2t          ●             ●
+ *     row 2t + 1      ●             ●
+ *
+ * With tile_mma.cl, those are just the left factors that the lane needs next, and the solved rows
+ * go on to the rows below without leaving its registers. */
+enum { IS_LEFT_SHARED = false, SLAB = 8 };
+#include "tile.cl"
 
-/* A thread has rows 2·t and 2·t + 1 of a base block, where a multiply takes t and t + 4. So the
+#include "base.cl"
+#include "slab.cl"
+
+enum { ORDER = COLS, STRIP_COLS = ROWS, MY_B_COLS = MY_ROWS, STAGE = 2 * BASE };
+
+INLINE int my_b_row(int j) {
+    return my_col(j);
+}
+
+INLINE int my_b_col(int i) {
+    return my_row(i);
+}
+
+/* A lane has rows 2t and 2t + 1 of a base block, where a multiply takes t and t + 4. So the
  * triangle's columns are shuffled to match. */
 INLINE int line_of(int k) {
     return (k & ~7) + (k >> 1 & 3) + (k & 1) * 4;
@@ -52,24 +71,24 @@ typedef struct {
     UNROLL                                                                                         \
     for (int j = 0; j < BASE / STEP; j++)                                                          \
         UNROLL                                                                                     \
-    for (int i = 0; i < MY_ROWS; i++)
+    for (int i = 0; i < MY_B_COLS; i++)
 
 INLINE GLOBAL scalar *home_in(view b, int i, int j) {
-    return at(b, my_col(j) - my_col(0), my_row(i) - my_row(0));
+    return at(b, my_b_row(j) - my_b_row(0), my_b_col(i) - my_b_col(0));
 }
 
 /* These two leave alone what is outside rows and cols, and move b on to the next rows.
  * NVIDIA's OpenCL compiler never finishes if a strip's whole view is assigned there. */
 INLINE void load_rows(base_rows *x, view *b, int rows, int cols) {
     FOR_MY_BASE_ROWS
-    if (my_col(j) < rows && my_row(i) < cols)
+    if (my_b_row(j) < rows && my_b_col(i) < cols)
         x->steps[j].at[i] = *home_in(*b, i, j);
     b->data = at(*b, BASE, 0);
 }
 
 INLINE void store_rows(view *b, base_rows x, int rows, int cols) {
     FOR_MY_BASE_ROWS
-    if (my_col(j) < rows && my_row(i) < cols)
+    if (my_b_row(j) < rows && my_b_col(i) < cols)
         *home_in(*b, i, j) = x.steps[j].at[i];
     b->data = at(*b, BASE, 0);
 }
@@ -119,19 +138,19 @@ INLINE base_rows substituted(base_rows x, LOCAL scalar *square, int corner, bool
     ROLLED
     for (int k = 0; k < BASE; k++) {
         UNROLL
-        for (int i = 0; i < MY_ROWS; i++) {
+        for (int i = 0; i < MY_B_COLS; i++) {
             scalar mine = k % 2 == 0 ? x.steps[0].at[i] : x.steps[1].at[i];
-            int owner = THREAD % 32 / STEP * STEP + k / 2;
+            int owner = lane_with_col(k);
             scalar known = make((real)from_lane(re(mine), owner),
                                 IS_COMPLEX ? (real)from_lane(im(mine), owner) : 0);
             known = unit ? known : quotient(known, T(corner + k, corner + k));
             UNROLL
             for (int j = 0; j < BASE / STEP; j++) {
                 scalar *y = &x.steps[j].at[i];
-                if (my_col(j) == k)
+                if (my_b_row(j) == k)
                     *y = known;
-                else if (my_col(j) > k)
-                    *y = minus_product(*y, T(corner + my_col(j), corner + k), known);
+                else if (my_b_row(j) > k)
+                    *y = minus_product(*y, T(corner + my_b_row(j), corner + k), known);
             }
         }
     }
@@ -173,8 +192,8 @@ INLINE int verdict_on_line(LOCAL scalar *square, int line, bool is_column) {
     real of_t = 0, of_x = 0;
     UNROLL
     for (int k = 0; k < BASE; k++) {
-        of_t += in_t[k] * (real)from_lane(x_sum, corner % 32 + k);
-        of_x += in_x[k] * (real)from_lane(t_sum, corner % 32 + k);
+        of_t += in_t[k] * (real)from_lane(x_sum, corner % LANES + k);
+        of_x += in_x[k] * (real)from_lane(t_sum, corner % LANES + k);
     }
     return GREATER(verdict, GREATER(TB_VERDICT(of_t), TB_VERDICT(of_x)));
 }
@@ -246,17 +265,17 @@ INLINE void solve_piece(sums *s, LOCAL scalar *square, LOCAL const int *verdicts
 KERNEL {
     SHARED scalar square[(ORDER + BASE) * PITCH(COLS)];
     SHARED int verdicts[2 * ORDER];
-    long strips = ceil_div(p.cols, ROWS);
+    long strips = ceil_div(p.cols, STRIP_COLS);
     long index = p.first_group + GROUP;
     long item = strips == 1 ? index : p.items == 1 ? 0 : index / strips;
     if (IS_SKIPPED(item))
         return;
-    long first_col = (index - item * strips) * ROWS;
+    long first_col = (index - item * strips) * STRIP_COLS;
     strip w;
     w.a = OPERAND(a, item);
-    w.b = from(OPERAND(b, item), my_col(0), first_col + my_row(0));
+    w.b = from(OPERAND(b, item), my_b_row(0), first_col + my_b_col(0));
     w.rows = (int)p.rows;
-    w.cols = (int)LESSER(ROWS, p.cols - first_col);
+    w.cols = (int)LESSER(STRIP_COLS, p.cols - first_col);
     w.unit = HAS(UNIT);
     w.conjugate = HAS(CONJUGATE);
     w.from_a = loader_of(transposed(w.a), w.rows, COLS);

@@ -1,64 +1,22 @@
-/* A group's ROWS × COLS tile of sums, spread over its threads' registers. Only this file knows
- * which thread holds what, and which instruction multiplies. */
-
-/* The updates take both factors from shared memory. In the other kernels few threads need each
- * element of the left factor, so they load it straight into registers. */
-enum { IS_HUGE = IS_KERNEL(update_huge) };
-enum { IS_UPDATE = IS_KERNEL(update_small) || IS_KERNEL(update_large) || IS_HUGE };
-
-#if MMA
-/* Single precision is summed in double: the tensor cores do that faster than FP32 FMA. */
-typedef double summand;
-enum {
-    STEP = 4,
-    WARPS_DOWN = IS_UPDATE ? 2 : ROWS / 16,
-    MY_ROWS = ROWS / WARPS_DOWN / 8,
-    MY_FACTORS = COLS / (THREADS / 32 / WARPS_DOWN) / 8,
-    MY_COLS = 2 * MY_FACTORS
-};
-
-INLINE int my_depth(void) {
-    return THREAD % 4;
-}
-
-INLINE int my_row(int i) {
-    return THREAD / 32 % WARPS_DOWN * 8 * MY_ROWS + 8 * i + THREAD % 32 / 4;
-}
-
-INLINE int my_factor(int j) {
-    return THREAD / 32 / WARPS_DOWN * 8 * MY_FACTORS + 8 * j + THREAD % 32 / 4;
-}
-
-INLINE int my_col(int j) {
-    return THREAD / 32 / WARPS_DOWN * 8 * MY_FACTORS + j / 2 * 8 + THREAD % 4 * 2 + j % 2;
-}
+/* A group's ROWS × COLS tile of sums, spread over its threads' registers.
+ *
+ * The kernel sets IS_LEFT_SHARED if it takes the left factors from shared memory. If not, threads
+ * are laid out so that few need each left factor, and load it straight into registers.
+ *
+ * Each way to multiply has a file, which alone knows who holds what. It gives:
+ *
+ *     summand                   the type of the sums
+ *     STEP                      the depth of one multiply
+ *     my_row(i), my_col(j)      the thread's MY_ROWS × MY_COLS sums
+ *     my_depth(), my_factor(j)  its factors: left(my_row(i), my_depth()), and MY_FACTORS of
+ *                               right(my_depth(), my_factor(j))
+ *     add_real_products()       c += left·right, with the first count of the right factors
+ *     LINE_PADDING, SLAB_SKEW   for factors in shared memory
+ */
+#if CAN(MMA)
+#include "tile_mma.cl"
 #else
-typedef real summand;
-enum {
-    STEP = 1,
-    THREADS_DOWN = !IS_UPDATE       ? ROWS
-                   : THREADS >= 256 ? 16
-                                    : 8,
-    MY_ROWS = ROWS / THREADS_DOWN,
-    MY_COLS = COLS / (THREADS / THREADS_DOWN),
-    MY_FACTORS = MY_COLS
-};
-
-INLINE int my_depth(void) {
-    return 0;
-}
-
-INLINE int my_row(int i) {
-    return THREAD % THREADS_DOWN + i * THREADS_DOWN;
-}
-
-INLINE int my_col(int j) {
-    return THREAD / THREADS_DOWN + j * (THREADS / THREADS_DOWN);
-}
-
-INLINE int my_factor(int j) {
-    return my_col(j);
-}
+#include "tile_fma.cl"
 #endif
 
 typedef struct {
@@ -127,32 +85,6 @@ INLINE void store_sums(view b, const sums *s, int rows, int cols) {
     }
 }
 
-/* c += left·right, for one STEP of the depth. MMA takes only the first count of right's factors. */
-INLINE void add_real_products(summand c[MY_ROWS][MY_COLS], const summand *left,
-                              const summand *right, int count) {
-#if MMA
-    UNROLL
-    for (int i = 0; i < MY_ROWS; i += 2) {
-        UNROLL
-        for (int j = 0; j < MY_FACTORS; j++)
-            if (j < count)
-                multiply_in_warp(&c[i][2 * j], &c[i + 1][2 * j], &left[i], right[j]);
-    }
-#else
-    FOR_MY_SUMS c[i][j] = fma(left[i], right[j], c[i][j]);
-#endif
-}
-
-/* A tile in shared memory has a line for each k of the depth. The padding and the skew keep both
- * the multiply's reads and the loads along k off each other's banks. */
-#define PITCH(length) ((length) + (MMA ? 32 / ELEMENT_BYTES : 1))
-enum { SLAB = (IS_UPDATE && !IS_HUGE) || IS_KERNEL(sweep) ? 8 : 16 };
-
-INLINE int place(int k, int x, int length) {
-    int skew = MMA && !IS_HUGE ? k % SLAB / 4 * (128 / ELEMENT_BYTES / SLAB) : 0;
-    return k * PITCH(length) + skew + x;
-}
-
 /* A thread's factors for one STEP of the depth. */
 typedef struct {
     scalar at[MY_ROWS];
@@ -161,13 +93,6 @@ typedef struct {
 typedef struct {
     scalar at[MY_FACTORS];
 } right_factors;
-
-INLINE void read_right(right_factors *right, LOCAL const scalar *tile, int k) {
-    tile += place(k, 0, COLS) + my_depth() * PITCH(COLS) + my_factor(0);
-    UNROLL
-    for (int j = 0; j < MY_FACTORS; j++)
-        right->at[j] = tile[my_factor(j) - my_factor(0)];
-}
 
 /* s −= left·right, with the first count of right's factors. */
 INLINE void subtract_in_part(sums *s, const left_factors *left, bool conjugate,
@@ -196,51 +121,4 @@ INLINE void subtract_in_part(sums *s, const left_factors *left, bool conjugate,
 INLINE void subtract_step(sums *s, const left_factors *left, bool conjugate,
                           const right_factors *right) {
     subtract_in_part(s, left, conjugate, right, MY_FACTORS);
-}
-
-/* A thread's share in copying SLAB lines of a depth × length matrix to shared memory. Neighbouring
- * threads take neighbouring addresses, whichever way the matrix lies. */
-typedef struct {
-    GLOBAL const scalar *source;
-    long hop;
-    int k, place, length_left;
-    int per_k, per_x; /* the strides in shared memory, but for the skew */
-} loader;
-
-/* A chunk cannot be turned on its way. So update_huge gives a matrix that lies along k a line for
- * each x instead. */
-enum { CHUNK = IS_HUGE ? GPU_CHUNK_BYTES / ELEMENT_BYTES : 1, TURNED_PITCH = SLAB + 4 };
-enum { LOADERS_PER_LINE = THREADS / SLAB, HOP = LOADERS_PER_LINE * CHUNK };
-
-#define SLAB_ELEMENTS(length) (IS_HUGE ? (length)*TURNED_PITCH : SLAB * PITCH(length))
-
-INLINE loader loader_of(view m, int cols, int length) {
-    bool along_k = has_contiguous_columns(m);
-    int k = choose(along_k, THREAD * CHUNK % SLAB, THREAD / LOADERS_PER_LINE);
-    int x = choose(along_k, THREAD * CHUNK / SLAB, THREAD % LOADERS_PER_LINE * CHUNK);
-    loader l = {at(m, k, x), HOP * m.across, k, place(k, x, length), cols - x, PITCH(length), 1};
-    if (IS_HUGE && along_k) {
-        l.per_k = 1;
-        l.per_x = TURNED_PITCH;
-        l.place = k + x * TURNED_PITCH;
-    }
-    return l;
-}
-
-/* Takes the thread's elements before first as zeros too. */
-INLINE void load_slab_from(LOCAL scalar *tile, int length, loader l, long offset, int depth,
-                           int first) {
-    GLOBAL const scalar *source = l.source + offset;
-    int length_left = l.k < depth ? l.length_left : 0;
-    UNROLL
-    for (int x = 0; x < length; x += HOP, source += l.hop) {
-        if (IS_HUGE)
-            start_chunk_copy(tile + l.place + x * l.per_x, source, x < length_left);
-        else
-            start_copy(tile + l.place + x, source, x >= first && x < length_left);
-    }
-}
-
-INLINE void load_slab(LOCAL scalar *tile, int length, loader l, long offset, int depth) {
-    load_slab_from(tile, length, l, offset, depth, 0);
 }

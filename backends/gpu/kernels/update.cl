@@ -1,135 +1,18 @@
-/* b = alpha·b − a·c, one tile for each group, with the factors in a ring of slabs. */
+/* b = alpha·b − a·c, for any layout. */
+enum { IS_LEFT_SHARED = true, SLAB = 8 };
+#include "tile.cl"
+
+#include "slab.cl"
+
+/* NVIDIA's OpenCL has just under 48 KiB. */
 enum {
-    LEFT_ELEMENTS = SLAB_ELEMENTS(ROWS),
-    STAGE_ELEMENTS = LEFT_ELEMENTS + SLAB_ELEMENTS(COLS),
-    /* NVIDIA's OpenCL has just under 48 KiB. */
-    ROOM = IS_HUGE ? GPU_ROOMY_BYTES : 48000,
-    STAGES = MMA ? LESSER(5, ROOM / (STAGE_ELEMENTS * ELEMENT_BYTES)) : 2,
-    /* Groups that run together cover this many rows of tiles, and so share factors in the cache. */
-    BAND = 12,
-    /* How much of the product is left when b is called into the cache. */
-    PREFETCH_DEPTH = 128
+    LEFT_ELEMENTS = SLAB * PITCH(ROWS),
+    RIGHT_ELEMENTS = SLAB * PITCH(COLS),
+    RING_BYTES = 48000
 };
-
-typedef struct {
-    left_factors left;
-    right_factors right;
-} factors;
-
-INLINE void read_factors(factors *f, LOCAL const scalar *stage, int k, loader a, loader c) {
-    int skew = place(k, 0, ROWS) - k * PITCH(ROWS);
-    LOCAL const scalar *left = stage + skew + (k + my_depth()) * a.per_k;
-    LOCAL const scalar *right = stage + LEFT_ELEMENTS + skew + (k + my_depth()) * c.per_k;
-    UNROLL
-    for (int i = 0; i < MY_ROWS; i++)
-        f->left.at[i] = left[my_row(i) * a.per_x];
-    UNROLL
-    for (int j = 0; j < MY_FACTORS; j++)
-        f->right.at[j] = right[my_factor(j) * c.per_x];
-}
-
-/* All groups reach their end together, and would then all wait for memory. */
-INLINE void prefetch_tile(view b, int rows, int cols) {
-#if MMA
-    enum { SECTOR = 64 / ELEMENT_BYTES };
-    bool goes_down = has_contiguous_columns(b);
-    int sectors = (goes_down ? ROWS : COLS) / SECTOR;
-    ROLLED
-    for (int e = THREAD; e < ROWS * COLS / SECTOR; e += THREADS) {
-        int i = goes_down ? e % sectors * SECTOR : e / sectors;
-        int j = goes_down ? e / sectors : e % sectors * SECTOR;
-        if (i < rows && j < cols)
-            prefetch(at(b, i, j));
-    }
-#endif
-}
-
-/* b = alpha·b + s, with the loads of a few columns under way at once. */
-INLINE void add_sums(scalar alpha, view b, const sums *s, int rows, int cols) {
-    enum { AT_ONCE = MMA ? 2 : 1 };
-    view read = b;
-    UNROLL
-    for (int first = 0; first < MY_COLS; first += AT_ONCE) {
-        scalar old[AT_ONCE * MY_ROWS];
-        UNROLL
-        for (int e = 0; e < AT_ONCE * MY_ROWS; e++) {
-            int i = e % MY_ROWS, j = first + e / MY_ROWS;
-            GLOBAL const scalar *home = next_home(&read, i, j);
-            old[e] = is_inside(i, j, rows, cols) ? *home : make(0, 0);
-        }
-        UNROLL
-        for (int e = 0; e < AT_ONCE * MY_ROWS; e++) {
-            int i = e % MY_ROWS, j = first + e / MY_ROWS;
-            GLOBAL scalar *home = next_home(&b, i, j);
-            if (is_inside(i, j, rows, cols))
-                *home = plus(scaled(alpha, old[e]), get_sum(s, i, j));
-        }
-    }
-}
+#include "ring.cl"
 
 KERNEL {
-    SHARED scalar own_ring[IS_HUGE ? 1 : STAGES * STAGE_ELEMENTS];
-    LOCAL scalar *ring = IS_HUGE ? (LOCAL scalar *)roomy_shared : own_ring;
-    long tiles_down = ceil_div(p.rows, ROWS);
-    long tiles_across = ceil_div(p.cols, COLS);
-    long item = (p.first_group + GROUP) / (tiles_down * tiles_across);
-    if (IS_SKIPPED(item))
-        return;
-    long index = p.first_group + GROUP - item * tiles_down * tiles_across;
-    long band_top = index / (BAND * tiles_across) * BAND;
-    long band_height = LESSER(BAND, tiles_down - band_top);
-    index -= band_top * tiles_across;
-    long top = (band_top + index % band_height) * ROWS;
-    long first_col = index / band_height * COLS;
-    int rows = (int)LESSER(ROWS, p.rows - top);
-    int cols = (int)LESSER(COLS, p.cols - first_col);
-    int depth = (int)p.depth;
-
-    view a = transposed(from(OPERAND(a, item), top, 0));
-    view c = from(OPERAND(c, item), 0, first_col);
-    loader from_a = loader_of(a, rows, ROWS);
-    loader from_c = loader_of(c, cols, COLS);
-    ROLLED
-    for (int stage = 0; stage < STAGES; stage++) {
-        load_slab(ring + stage * STAGE_ELEMENTS, ROWS, from_a, stage * SLAB * a.down,
-                  depth - stage * SLAB);
-        load_slab(ring + stage * STAGE_ELEMENTS + LEFT_ELEMENTS, COLS, from_c,
-                  stage * SLAB * c.down, depth - stage * SLAB);
-        END_BATCH_OF_COPIES();
-    }
-    sums s;
-    clear_sums(&s);
-    AWAIT_COPIES(STAGES - 1);
-    BARRIER();
-
-    /* Factors are read a step ahead. So a slab is spent, and can be loaded again, before its last
-     * step is multiplied, and that multiply hides the wait for the next slab. */
-    factors now, next;
-    read_factors(&next, ring, 0, from_a, from_c);
-    LOCAL scalar *stage = ring;
-    int time_to_prefetch = STAGES * SLAB + GREATER(depth - PREFETCH_DEPTH, 0) / SLAB * SLAB;
-    for (int ahead = STAGES * SLAB; ahead < depth + STAGES * SLAB; ahead += SLAB) {
-        if (MMA && ahead == time_to_prefetch)
-            prefetch_tile(from(OPERAND(b, item), top, first_col), rows, cols);
-        UNROLL_SOME
-        for (int k = STEP; k <= SLAB; k += STEP) {
-            now = next;
-            LOCAL scalar *spent = stage;
-            if (k == SLAB) {
-                AWAIT_COPIES(STAGES - 2);
-                BARRIER();
-                stage =
-                    stage == ring + (STAGES - 1) * STAGE_ELEMENTS ? ring : stage + STAGE_ELEMENTS;
-            }
-            read_factors(&next, stage, k % SLAB, from_a, from_c);
-            subtract_step(&s, &now.left, HAS(CONJUGATE), &now.right);
-            if (k == SLAB) {
-                load_slab(spent, ROWS, from_a, ahead * a.down, depth - ahead);
-                load_slab(spent + LEFT_ELEMENTS, COLS, from_c, ahead * c.down, depth - ahead);
-                END_BATCH_OF_COPIES();
-            }
-        }
-    }
-    AWAIT_COPIES(0);
-    add_sums(ALPHA, from(OPERAND(b, item), top, first_col), &s, rows, cols);
+    SHARED scalar ring[STAGES * STAGE_ELEMENTS];
+    update_tile(ring, ARGUMENTS);
 }

@@ -1,4 +1,4 @@
-/* LAPACK's info, for one item in each group: the place of b's first zero pivot, or 0. */
+/* LAPACK's info, for one item in each group: the place of the first zero on b's diagonal, or 0. */
 KERNEL {
     SHARED int rows_from_zero;
     long item = p.first_group + GROUP;
@@ -10,5 +10,5 @@ KERNEL {
             ATOMIC_MAX(&rows_from_zero, (int)(HAS(REVERSED) ? i + 1 : p.rows - i));
     BARRIER();
     if (THREAD == 0)
-        GATE(item) = rows_from_zero ? p.rows + 1 - rows_from_zero : 0;
+        INFO(item) = rows_from_zero ? p.rows + 1 - rows_from_zero : 0;
 }

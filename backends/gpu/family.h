@@ -1,0 +1,25 @@
+/* The host's view of kernels/families.h. */
+#ifndef GPU_FAMILY_H
+#define GPU_FAMILY_H
+
+#include "kernels/families.h"
+#include "triblas.h"
+
+#include <stdbool.h>
+
+#define GPU_FAMILY_ID(name) GPU_##name##_family,
+typedef enum { GPU_FAMILIES(GPU_FAMILY_ID) GPU_FAMILY_COUNT } gpu_family;
+
+#define GPU_TUNING_FIELD(name, value) int name;
+typedef struct {
+    GPU_PORTABLE_TUNING(GPU_TUNING_FIELD, 1, 4)
+} gpu_tuning;
+
+const char *gpu_family_name(gpu_family family);
+bool gpu_can(gpu_family family, int capability);
+const gpu_tuning *gpu_tuning_of(gpu_family family, triblas_type type);
+
+/* By compute capability. OpenCL reaches less of the same device than CUDA's driver does. */
+gpu_family gpu_nvidia_family(int major, int minor, bool is_opencl);
+
+#endif

@@ -1,0 +1,17 @@
+/* What every kernel may use. The build defines FAMILY, REAL_BYTES and PARTS (2 for complex). */
+#include "families.h"
+
+#define CAN(capability) ((GPU_CAPABILITIES_OF(FAMILY) & GPU_##capability) != 0)
+#define TUNED(name) ((int)tuned_##name)
+#define TUNED_VALUE(name, value) tuned_##name = (value),
+enum { GPU_TUNING_OF(FAMILY)(TUNED_VALUE, PARTS, PARTS *REAL_BYTES) };
+
+#include "prelude.cl"
+
+#include "catalogue.h"
+#include "guard.h"
+#include "ptx.cl"
+#include "scalar.cl"
+
+#include "operands.cl"
+#include "quotient.cl"

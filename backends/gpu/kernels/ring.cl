@@ -1,0 +1,131 @@
+/* The body of the updates: one tile of b for each group, with the factors in a ring of stages. A
+ * stage is a slab of a and a slab of c. The kernel sets their sizes, and RING_BYTES. */
+enum {
+    STAGE_ELEMENTS = LEFT_ELEMENTS + RIGHT_ELEMENTS,
+    STAGES = LESSER(TUNED(most_stages), RING_BYTES / (STAGE_ELEMENTS * ELEMENT_BYTES)),
+    /* Groups that run together cover this many rows of tiles, and so share factors in the cache. */
+    BAND = 12,
+    /* How much of the product is left when b is called into the cache. */
+    PREFETCH_DEPTH = 128
+};
+
+typedef struct {
+    left_factors left;
+    right_factors right;
+} factors;
+
+INLINE void read_factors(factors *f, LOCAL const scalar *stage, int k, loader a, loader c) {
+    int skew = skew_of(k);
+    LOCAL const scalar *left = stage + skew + (k + my_depth()) * a.per_k;
+    LOCAL const scalar *right = stage + LEFT_ELEMENTS + skew + (k + my_depth()) * c.per_k;
+    UNROLL
+    for (int i = 0; i < MY_ROWS; i++)
+        f->left.at[i] = left[my_row(i) * a.per_x];
+    UNROLL
+    for (int j = 0; j < MY_FACTORS; j++)
+        f->right.at[j] = right[my_factor(j) * c.per_x];
+}
+
+/* All groups reach their end together, and would then all wait for memory. */
+INLINE void prefetch_tile(view b, int rows, int cols) {
+    enum { SECTOR = 64 / ELEMENT_BYTES };
+    bool goes_down = has_contiguous_columns(b);
+    int sectors = (goes_down ? ROWS : COLS) / SECTOR;
+    ROLLED
+    for (int e = THREAD; e < ROWS * COLS / SECTOR; e += THREADS) {
+        int i = goes_down ? e % sectors * SECTOR : e / sectors;
+        int j = goes_down ? e / sectors : e % sectors * SECTOR;
+        if (i < rows && j < cols)
+            prefetch(at(b, i, j));
+    }
+}
+
+/* b = alpha·b + s, or + conj(s), with the loads of a few columns under way at once. */
+INLINE void add_sums(scalar alpha, view b, const sums *s, bool conjugate, int rows, int cols) {
+    enum { AT_ONCE = TUNED(columns_added_at_once) };
+    view read = b;
+    UNROLL
+    for (int first = 0; first < MY_COLS; first += AT_ONCE) {
+        scalar old[AT_ONCE * MY_ROWS];
+        UNROLL
+        for (int e = 0; e < AT_ONCE * MY_ROWS; e++) {
+            int i = e % MY_ROWS, j = first + e / MY_ROWS;
+            GLOBAL const scalar *home = next_home(&read, i, j);
+            old[e] = is_inside(i, j, rows, cols) ? *home : make(0, 0);
+        }
+        UNROLL
+        for (int e = 0; e < AT_ONCE * MY_ROWS; e++) {
+            int i = e % MY_ROWS, j = first + e / MY_ROWS;
+            GLOBAL scalar *home = next_home(&b, i, j);
+            if (is_inside(i, j, rows, cols))
+                *home = plus(scaled(alpha, old[e]), conjugate_if(conjugate, get_sum(s, i, j)));
+        }
+    }
+}
+
+/* a·conj(c) = conj(conj(a)·c), which leaves the loop as it is. */
+INLINE void update_tile(LOCAL scalar *ring, PARAMETERS) {
+    bool conjugate_a = HAS(CONJUGATE) != HAS(CONJUGATE_C);
+    long tiles_down = ceil_div(p.rows, ROWS);
+    long tiles_across = ceil_div(p.cols, COLS);
+    long item = (p.first_group + GROUP) / (tiles_down * tiles_across);
+    if (IS_SKIPPED(item))
+        return;
+    long index = p.first_group + GROUP - item * tiles_down * tiles_across;
+    long band_top = index / (BAND * tiles_across) * BAND;
+    long band_height = LESSER(BAND, tiles_down - band_top);
+    index -= band_top * tiles_across;
+    long top = (band_top + index % band_height) * ROWS;
+    long first_col = index / band_height * COLS;
+    int rows = (int)LESSER(ROWS, p.rows - top);
+    int cols = (int)LESSER(COLS, p.cols - first_col);
+    int depth = (int)p.depth;
+
+    view a = transposed(from(OPERAND(a, item), top, 0));
+    view c = from(OPERAND(c, item), 0, first_col);
+    loader from_a = loader_of(a, rows, ROWS);
+    loader from_c = loader_of(c, cols, COLS);
+    ROLLED
+    for (int stage = 0; stage < STAGES; stage++) {
+        load_slab(ring + stage * STAGE_ELEMENTS, ROWS, from_a, stage * SLAB * a.down,
+                  depth - stage * SLAB);
+        load_slab(ring + stage * STAGE_ELEMENTS + LEFT_ELEMENTS, COLS, from_c,
+                  stage * SLAB * c.down, depth - stage * SLAB);
+        END_BATCH_OF_COPIES();
+    }
+    sums s;
+    clear_sums(&s);
+    AWAIT_COPIES(STAGES - 1);
+    BARRIER();
+
+    /* Factors are read a step ahead. So a slab is spent, and can be loaded again, before its last
+     * step is multiplied, and that multiply hides the wait for the next slab. */
+    factors now, next;
+    read_factors(&next, ring, 0, from_a, from_c);
+    LOCAL scalar *stage = ring;
+    int time_to_prefetch = STAGES * SLAB + GREATER(depth - PREFETCH_DEPTH, 0) / SLAB * SLAB;
+    for (int ahead = STAGES * SLAB; ahead < depth + STAGES * SLAB; ahead += SLAB) {
+        if (CAN(ASYNC_COPY) && ahead == time_to_prefetch)
+            prefetch_tile(from(OPERAND(b, item), top, first_col), rows, cols);
+        UNROLL_SOME
+        for (int k = STEP; k <= SLAB; k += STEP) {
+            now = next;
+            LOCAL scalar *spent = stage;
+            if (k == SLAB) {
+                AWAIT_COPIES(STAGES - 2);
+                BARRIER();
+                stage =
+                    stage == ring + (STAGES - 1) * STAGE_ELEMENTS ? ring : stage + STAGE_ELEMENTS;
+            }
+            read_factors(&next, stage, k % SLAB, from_a, from_c);
+            subtract_step(&s, &now.left, conjugate_a, &now.right);
+            if (k == SLAB) {
+                load_slab(spent, ROWS, from_a, ahead * a.down, depth - ahead);
+                load_slab(spent + LEFT_ELEMENTS, COLS, from_c, ahead * c.down, depth - ahead);
+                END_BATCH_OF_COPIES();
+            }
+        }
+    }
+    AWAIT_COPIES(0);
+    add_sums(ALPHA, from(OPERAND(b, item), top, first_col), &s, HAS(CONJUGATE_C), rows, cols);
+}
