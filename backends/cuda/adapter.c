@@ -8,29 +8,26 @@
 
 #include <stdlib.h>
 
-#if HAS_MMA_IMAGES
-#include "roomy.h"
+#if IS_FOR_NVIDIA
+#include "capabilities.h"
 #endif
 
-#define IMAGES(kind)                                                                               \
-    GPU_EMBED(kind##_s, IMAGE_DIRECTORY "/" #kind "_s.bin");                                       \
-    GPU_EMBED(kind##_d, IMAGE_DIRECTORY "/" #kind "_d.bin");                                       \
-    GPU_EMBED(kind##_c, IMAGE_DIRECTORY "/" #kind "_c.bin");                                       \
-    GPU_EMBED(kind##_z, IMAGE_DIRECTORY "/" #kind "_z.bin");                                       \
-    static const char *const kind##_images[] = {kind##_s, kind##_d, kind##_c, kind##_z}
+#define EMBED_IMAGES(family)                                                                       \
+    GPU_EMBED(family##_s, IMAGE_DIRECTORY "/" #family "_s.bin");                                   \
+    GPU_EMBED(family##_d, IMAGE_DIRECTORY "/" #family "_d.bin");                                   \
+    GPU_EMBED(family##_c, IMAGE_DIRECTORY "/" #family "_c.bin");                                   \
+    GPU_EMBED(family##_z, IMAGE_DIRECTORY "/" #family "_z.bin");
+#define LIST_IMAGES(family)                                                                        \
+    [GPU_##family##_family] = {family##_s, family##_d, family##_c, family##_z},
 
-IMAGES(portable);
-#if HAS_MMA_IMAGES
-IMAGES(mma);
-static const char *const *const images[] = {portable_images, mma_images};
-#else
-static const char *const *const images[] = {portable_images};
-#endif
+IMAGE_FAMILIES(EMBED_IMAGES)
+static const char *const images[GPU_FAMILY_COUNT][4] = {IMAGE_FAMILIES(LIST_IMAGES)};
 
 struct gpu_device {
     int id;
     intptr_t place; /* 0 until the device is started */
-    bool owns_place, has_mma;
+    bool owns_place;
+    gpu_family family;
     api_module modules[TRIBLAS_COMPLEX_DOUBLE + 1];
     api_function kernels[TRIBLAS_COMPLEX_DOUBLE + 1][GPU_KERNEL_COUNT];
 };
@@ -80,12 +77,11 @@ static gpu_device *new_device(int id, intptr_t place, gpu_limits *limits, tb_rep
     if (!report->status)
         api_check_architecture(id, report);
     limits->summary.is_gpu = limits->summary.has_double = true;
-    limits->has_mma = HAS_MMA_IMAGES && gpu_has_fast_mma(major, minor);
-    limits->is_roomy = limits->has_mma;
+    limits->family = IS_FOR_NVIDIA ? gpu_nvidia_family(major, minor, false) : GPU_portable_family;
     limits->memory = limits->largest_allocation = (int64_t)memory;
     gpu_device *device = new_object(sizeof *device, report);
     if (device)
-        *device = (gpu_device){.id = id, .place = place, .has_mma = limits->has_mma};
+        *device = (gpu_device){.id = id, .place = place, .family = limits->family};
     return device;
 }
 
@@ -220,7 +216,7 @@ static void load_module(void *argument) {
     gpu_thread_state previous = gpu_enter(r->device, report);
     if (report->status)
         return;
-    const char *image = images[r->device->has_mma][r->type];
+    const char *image = images[r->device->family][r->type];
     check(API(ModuleLoadData)(&r->device->modules[r->type], image),
           "load kernels for this architecture", report);
     gpu_leave(r->device, previous);
@@ -229,8 +225,8 @@ static void load_module(void *argument) {
 static api_function find_kernel(api_module module, gpu_kernel kernel, tb_report *report) {
     api_function function = NULL;
     (void)TRY("find a kernel", API(ModuleGetFunction)(&function, module, gpu_kernel_names[kernel]));
-#if HAS_MMA_IMAGES
-    (void)TRY("give a kernel shared memory", api_from_cuda(roomy_allow_shared(function, kernel)));
+#if IS_FOR_NVIDIA
+    (void)TRY("give a kernel shared memory", api_from_cuda(cuda_allow_shared(function, kernel)));
 #endif
     return report->status ? NULL : function;
 }
@@ -263,11 +259,12 @@ void gpu_launch(gpu_queue *queue, triblas_type type, gpu_kernel kernel, int64_t 
         arguments[i] = (void *)&buffers[i];
     arguments[GPU_BUFFER_COUNT] = (void *)parameters;
     api_function function = queue->device->kernels[type][kernel];
-#if HAS_MMA_IMAGES
-    if (queue->device->has_mma) {
+#if IS_FOR_NVIDIA
+    gpu_family family = queue->device->family;
+    if (gpu_can(family, GPU_LARGE_SHARED) || gpu_can(family, GPU_EARLY_LAUNCH)) {
         (void)TRY("launch a kernel",
-                  api_from_cuda(roomy_launch(function, kernel, (unsigned)groups, (unsigned)threads,
-                                             queue->stream, arguments)));
+                  api_from_cuda(cuda_launch(family, function, kernel, (unsigned)groups,
+                                            (unsigned)threads, queue->stream, arguments)));
         return;
     }
 #endif

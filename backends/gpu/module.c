@@ -155,7 +155,7 @@ static tb_blocks *prepare(tb_context *context, const tb_problem *solve, const tb
         gpu_space space = {.bytes = gpu_blocks_bytes(v.context, solve, size)};
         space.buffer = gpu_allocate(v.context->device, space.bytes, report);
         t->blocks =
-            gpu_invert_blocks(v.context, &placed, size, &given, space, (gpu_gate){0}, report);
+            gpu_invert_blocks(v.context, &placed, size, &given, space, (gpu_info){0}, report);
         t->type = solve->type;
     }
     if (is_placed && !context) {
@@ -190,13 +190,13 @@ static bool is_finite(tb_context *context, const tb_problem *p, const tb_matrix 
     gpu_check_bounds(context->device, &scan, report);
     scan.b = *operand;
     scan.type = tb_working_type(p->type);
-    gpu_gate gate = {context->reserve, GPU_GATE_OFFSET / sizeof found, 0};
-    gpu_arguments arguments = gpu_arguments_of(&scan, gate);
+    gpu_info info = {context->reserve, GPU_INFO_OFFSET / sizeof found, 0};
+    gpu_arguments arguments = gpu_arguments_of(&scan, info);
     arguments.parameters.flags |= p->type == TRIBLAS_HALF ? GPU_FROM_HALF : 0;
     gpu_check_kernel(context, scan.type, GPU_find_special, report);
-    gpu_upload(context->queue, context->reserve, GPU_GATE_OFFSET, &zero, sizeof zero, report);
+    gpu_upload(context->queue, context->reserve, GPU_INFO_OFFSET, &zero, sizeof zero, report);
     gpu_launch_elementwise(context, GPU_find_special, &arguments, region, report);
-    gpu_download(context->queue, &found, context->reserve, GPU_GATE_OFFSET, sizeof found, report);
+    gpu_download(context->queue, &found, context->reserve, GPU_INFO_OFFSET, sizeof found, report);
     gpu_finish(context->queue, report);
     end_visit(&v);
     return !found;

@@ -6,6 +6,7 @@
 #ifndef GPU_RUNTIME_H
 #define GPU_RUNTIME_H
 
+#include "family.h"
 #include "kernels/catalogue.h"
 #include "tb_module.h"
 
@@ -19,9 +20,8 @@ static const char *const gpu_kernel_names[] = {GPU_KERNELS(GPU_KERNEL_NAME)};
 
 typedef struct {
     tb_device summary;
-    bool has_mma;  /* FP64 m16n8k4, and with it the ordering that chained groups need */
-    bool is_roomy; /* a launch can also ask for GPU_ROOMY_BYTES, and buffers are addresses */
-    int units;     /* multiprocessors */
+    gpu_family family;
+    int units; /* multiprocessors */
     int64_t memory, largest_allocation;
 } gpu_limits;
 
@@ -96,11 +96,6 @@ static inline int gpu_device_index(const tb_config *config, int count, tb_report
     else
         return config->device >= 0 ? config->device : config->local_rank % count;
     return 0;
-}
-
-/* Of NVIDIA's compute capabilities, only these have both the instruction and fast FP64. */
-static inline bool gpu_has_fast_mma(int major, int minor) {
-    return (major == 9 || major == 10) && minor == 0;
 }
 
 /* Puts a file into the library, as the bytes of name and a closing zero. */

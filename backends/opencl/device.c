@@ -23,12 +23,12 @@ bool opencl_check_allocation(cl_int code, const char *call, tb_report *report) {
 #define QUERY(name, variable)                                                                      \
     OPENCL_CALL(report, clGetDeviceInfo, d->id, name, sizeof(variable), &(variable), NULL)
 
-static bool has_fast_mma(const gpu_device *d) {
+static gpu_family nvidia_family(const gpu_device *d) {
     cl_uint major = 0;
     cl_uint minor = 1;
     clGetDeviceInfo(d->id, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV, sizeof major, &major, NULL);
     clGetDeviceInfo(d->id, CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV, sizeof minor, &minor, NULL);
-    return gpu_has_fast_mma((int)major, (int)minor);
+    return gpu_nvidia_family((int)major, (int)minor, true);
 }
 
 /* Before version 1.2, some of the functions that we call are null pointers in the driver. */
@@ -68,7 +68,7 @@ static void describe(gpu_device *d, tb_report *report) {
     limits->summary.is_cpu = type & CL_DEVICE_TYPE_CPU;
     limits->summary.is_gpu = type & CL_DEVICE_TYPE_GPU;
     limits->summary.has_double = doubles != 0;
-    limits->has_mma = vendor == nvidia && has_fast_mma(d);
+    limits->family = vendor == nvidia ? nvidia_family(d) : GPU_portable_family;
     limits->units = (int)tb_max(units, 1);
     limits->memory = (int64_t)memory;
     limits->largest_allocation = (int64_t)largest;
