@@ -34,14 +34,16 @@ bool gpu_has_swept_leaves(const tb_context *context, const tb_problem *p) {
 /* A chained solve takes any order. It is split only for updates that can fill the device. */
 bool gpu_is_small_enough(const tb_context *context, const tb_problem *p) {
     int64_t order = p->b.rows;
+    if (order <= GPU_GRANULE)
+        return true;
     if (p->operation == TB_MULTIPLY)
         return order <= tuning(context, p)->multiply_leaf;
     if (p->operation == TB_INVERT)
-        return order <= (p->batch > 8 ? GPU_GRANULE : tuning(context, p)->inversion_leaf);
+        return p->batch <= 8 && order <= tuning(context, p)->inversion_leaf;
     if (gpu_has_swept_leaves(context, p))
         return order * parts_of(p) <= tuning(context, p)->swept_leaf;
     if (!gpu_can(context->limits.family, GPU_CHAIN))
-        return order <= GPU_GRANULE;
+        return false;
     int64_t large_tiles =
         order / 2 * p->b.cols * parts_of(p) * p->batch / (GPU_GRANULE * GPU_GRANULE / 2);
     return order * parts_of(p) <= tuning(context, p)->chained_leaf || p->b.cols < GPU_GRANULE ||

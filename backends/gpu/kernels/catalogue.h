@@ -24,26 +24,28 @@ enum { GPU_LARGE_SHARED_BYTES = 200 << 10, GPU_CHUNK_BYTES = 16 };
  * so they stay on one line. */
 // clang-format off
 #define GPU_KERNELS(X)                                                                             \
-    X(substitute_8,  substitute,   1, GPU_TEAMS(8),            8,         8,         4)            \
-    X(substitute_16, substitute,   1, GPU_TEAMS(16),           16,        16,        4)            \
-    X(substitute_32, substitute,   1, GPU_TEAMS(32),           32,        32,        4)            \
-    X(invert,        invert,       1, 4 * GPU_BLOCK,           GPU_BLOCK, GPU_BLOCK, 3)            \
-    X(adopt,         adopt,        1, 4 * GPU_BLOCK,           GPU_BLOCK, GPU_BLOCK, 2)            \
-    X(solve_8,       solve,        1, TUNED(solve_8_threads),  GPU_BLOCK, 8,         2)            \
-    X(solve_16,      solve,        1, 128,                     GPU_BLOCK, 16,        2)            \
-    X(solve_32,      solve,        1, 128,                     GPU_BLOCK, 32,        GPU_SOLVERS)  \
-    X(solve_64,      solve,        1, TUNED(solve_64_threads), GPU_BLOCK, 64,        GPU_SOLVERS)  \
-    X(sweep,         sweep, CAN(MMA), 128,                     64,        64 / PARTS, 2)           \
-    X(multiply,      multiply,     1, 128,                     GPU_BLOCK, 16,        GPU_SOLVERS)  \
-    X(update_small,  update,       1, 128, TUNED(small_update_side), TUNED(small_update_side), 3)  \
-    X(update_large,  update,       1, TUNED(large_update_threads),                                 \
-                                                     128 / PARTS, TUNED(large_update_cols), 2)     \
-    X(update_huge,   update_huge,  GPU_HAS_HUGE, 256, 128 / PARTS, 128,              1)            \
-    X(copy,          copy,         1, 256,                     1,         8 / PARTS, 4)            \
-    X(scale,         scale,        1, 256,                     1,         8 / PARTS, 4)            \
-    X(rank2,         rank2,        1, 256,                     1, TUNED(rank2_cols), GPU_STREAMERS) \
-    X(find_special,  find_special, 1, 256,                     1,         8 / PARTS, 4)            \
-    X(find_zero,     find_zero,    1, 128,                     1,         1,         1)
+    X(substitute_8,  substitute,   1,            GPU_TEAMS(8), 8, 8, 4)                            \
+    X(substitute_16, substitute,   1,            GPU_TEAMS(16), 16, 16, 4)                         \
+    X(substitute_32, substitute,   1,            GPU_TEAMS(32), 32, 32, 4)                         \
+    X(invert,        invert,       1,            4 * GPU_BLOCK, GPU_BLOCK, GPU_BLOCK, 3)           \
+    X(adopt,         adopt,        1,            4 * GPU_BLOCK, GPU_BLOCK, GPU_BLOCK, 2)           \
+    X(solve_8,       solve,        1,            TUNED(solve_8_threads), GPU_BLOCK, 8, 2)          \
+    X(solve_16,      solve,        1,            128, GPU_BLOCK, 16, 2)                            \
+    X(solve_32,      solve,        1,            128, GPU_BLOCK, 32, GPU_SOLVERS)                  \
+    X(solve_64,      solve,        1,                                                              \
+      TUNED(solve_64_threads), GPU_BLOCK, 64, GPU_SOLVERS)                                         \
+    X(sweep,         sweep,        CAN(MMA),     128, 64, 64 / PARTS, 2)                           \
+    X(multiply,      multiply,     1,            128, GPU_BLOCK, 16, GPU_SOLVERS)                  \
+    X(update_small,  update,       1,                                                              \
+      128, TUNED(small_update_side), TUNED(small_update_side), 3)                                  \
+    X(update_large,  update,       1,                                                              \
+      TUNED(large_update_threads), 128 / PARTS, TUNED(large_update_cols), 2)                       \
+    X(update_huge,   update_huge,  GPU_HAS_HUGE, 256, 128 / PARTS, 128, 1)                         \
+    X(copy,          copy,         1,            256, 1, 8 / PARTS, 4)                             \
+    X(scale,         scale,        1,            256, 1, 8 / PARTS, 4)                             \
+    X(rank2,         rank2,        1,            256, 1, TUNED(rank2_cols), GPU_STREAMERS)         \
+    X(find_special,  find_special, 1,            256, 1, 8 / PARTS, 4)                             \
+    X(find_zero,     find_zero,    1,            128, 1, 1, 1)
 // clang-format on
 
 #define GPU_KERNEL_ID(name, source, exists, threads, rows, cols, resident) GPU_##name,

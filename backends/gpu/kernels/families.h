@@ -3,8 +3,8 @@
 #ifndef GPU_FAMILIES_H
 #define GPU_FAMILIES_H
 
-/* The capabilities, of a device with its driver and compiler. Any one may come without the others,
- * but chunks are copied only in the background. */
+/* The capabilities, of a device with its driver and compiler. Any one may come without the others.
+ */
 #define GPU_MMA 1           /* multiplies tiles by FP64 mma.m16n8k4: tile_mma.cl */
 #define GPU_ASYNC_COPY 2    /* copies to shared memory, and prefetches, in the background */
 #define GPU_CHAIN 4         /* a group that has started keeps running, so others may wait for it */
@@ -27,7 +27,7 @@
     SET(block, 32 / (parts))           /* the order of an inverted diagonal block */               \
     SET(solve_8_threads, 64)                                                                       \
     SET(solve_64_threads, 256)                                                                     \
-    SET(widest_read_ahead, 0)          /* the widest solve that reads a a pass ahead */            \
+    SET(widest_read_ahead, 0)          /* the widest solve that loads a pass ahead */              \
     SET(has_plain_loads, 0)            /* a second path, with no tests, for whole pieces of a */   \
     SET(small_update_side, 32)                                                                     \
     SET(large_update_cols, 64 / (parts))                                                           \
@@ -36,7 +36,7 @@
     SET(columns_added_at_once, 1)      /* by a thread, at the end of an update */                  \
     SET(rank2_cols, 8 / (parts))       /* for each thread */                                       \
     SET(caps_registers, 0)             /* so that the catalogue's resident groups do fit */        \
-    SET(multiply_leaf, 128)            /* the largest orders that are not split */                 \
+    SET(multiply_leaf, 128)            /* the largest orders taken whole, from 128 */              \
     SET(inversion_leaf, 128)                                                                       \
     SET(chained_leaf, 0)               /* these three are halved for complex types */              \
     SET(swept_leaf, 0)                                                                             \
