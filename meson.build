@@ -6,8 +6,10 @@ cc = meson.get_compiler('c')
 # An xerbla may throw or longjmp through our frames, so they keep their unwind tables.
 # The kernels are vectorised by hand, and vector copies of a fresh description stall on its stores.
 # A large frame touches each of its pages, so that it cannot jump over a small stack's guard page.
+# A primitive without a kernel, or an operation that is defined only in part, is an error.
 add_project_arguments('-D_GNU_SOURCE', '-fasynchronous-unwind-tables', '-fno-math-errno', '-fno-tree-vectorize',
-                      '-fstack-clash-protection', language: 'c')
+                      '-fstack-clash-protection',
+                      '-Werror=switch', '-Werror=missing-field-initializers', language: 'c')
 includes = include_directories('include')
 system = [dependency('threads'), cc.find_library('dl'), cc.find_library('m')]
 # Threads and caches outlive a dlclose, so the code must too.

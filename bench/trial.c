@@ -1,6 +1,6 @@
 #include "trial.h"
 
-#include "pool.h"
+#include "process/pool.h"
 
 #include <ctype.h>
 #include <inttypes.h>

@@ -2,7 +2,7 @@
 #ifndef BENCH_TRIAL_H
 #define BENCH_TRIAL_H
 
-#include "describe.h"
+#include "names/describe.h"
 #include "tb_clock.h"
 
 typedef enum {

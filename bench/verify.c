@@ -1,6 +1,7 @@
 /* Checks a result in O(n²), by applying both sides of its equation to one random vector. */
-#include "blocked.h"
-#include "pool.h"
+#include "factored.h"
+#include "operation.h"
+#include "process/pool.h"
 #include "trial.h"
 
 #include <complex.h>
@@ -34,12 +35,14 @@ static tb_problem problem_of(const trial *t, const void *b) {
     else if (s->routine == TRTRI)
         tb_describe_trtri(&p, s->type, f.layout, f.uplo, f.diag, s->order, bs);
     else if (s->routine == SYR2 || s->routine == HER2)
-        tb_describe_rank2(&p, s->routine == HER2 ? TB_HERMITIAN : TB_SYMMETRIC, s->type, f.layout,
-                          f.uplo, s->order, one, x, y, bs);
+        tb_describe_rank2(&p, s->routine == HER2, s->type, f.layout, f.uplo, s->order, one, x, y,
+                          bs);
     else
         tb_describe_trsm(&p, s->type, f, t->m, t->n, one, as, bs);
     if (s->routine == POTRS || s->routine == GETRS)
         p.operation = s->routine == POTRS ? TB_CHOLESKY_SOLVE : TB_LU_SOLVE;
+    if (s->routine == GETRS)
+        p.a.region = TB_WHOLE;
     p.batch = s->batch;
     return p;
 }
@@ -64,7 +67,6 @@ typedef struct {
     const tb_problem *p;
     const tb_matrix *m;
     tb_region region;
-    bool conjugate;
     const entry *x;
     entry *y;
 } product;
@@ -85,7 +87,7 @@ static void multiply_band(void *context, int64_t band) {
             entry part = {0};
             for (int64_t j = left; j < tb_min(left + RUN, last); j++) {
                 double complex a = element(job->p, m, i, j);
-                part.value += (job->conjugate ? conj(a) : a) * job->x[j].value;
+                part.value += (m->conjugate ? conj(a) : a) * job->x[j].value;
                 part.size += size_of(a) * job->x[j].size;
             }
             totals[i - top] += part.value;
@@ -96,9 +98,8 @@ static void multiply_band(void *context, int64_t band) {
 }
 
 /* Returns m·x, with ones on the diagonal of a strictly lower region. Frees x. */
-static entry *multiply(const tb_problem *p, const tb_matrix *m, tb_region region, bool conjugate,
-                       entry *x) {
-    product job = {p, m, region, conjugate, x, allocate_or_exit(m->rows * (int64_t)sizeof *x)};
+static entry *multiply(const tb_problem *p, const tb_matrix *m, entry *x) {
+    product job = {p, m, tb_stored_region(m), x, allocate_or_exit(m->rows * (int64_t)sizeof *x)};
     int threads = m->rows * m->cols > 1 << 22 ? core_count() : 1;
     tb_parallel_for(threads, tb_ceil_div(m->rows, BAND), multiply_band, &job);
     free(x);
@@ -126,10 +127,6 @@ static entry *reversed(entry *v, int64_t length) {
     return v;
 }
 
-static entry *apply_triangle(const tb_problem *p, entry *x) {
-    return multiply(p, &p->a, tb_region_of_a(p), p->conjugate, x);
-}
-
 static double worse(double a, double b) {
     return isnan(a) || a > b ? a : b;
 }
@@ -137,21 +134,21 @@ static double worse(double a, double b) {
 static double solve_error(const trial *t, const tb_problem *before, const tb_problem *after) {
     int64_t order = after->b.rows;
     tb_problem p = *after;
-    entry *found = multiply(&p, &p.b, tb_region_of_b(&p), false, random_vector(p.b.cols));
+    entry *found = multiply(&p, &p.b, random_vector(p.b.cols));
     entry *expected = random_vector(p.b.cols);
     if (p.operation == TB_INVERT)
         p.a = before->b;
     else
-        expected = multiply(&p, &before->b, TB_WHOLE, false, expected);
+        expected = multiply(&p, &before->b, expected);
     for (int64_t i = 0; p.operation == TB_LU_SOLVE && i < order; i++)
-        swap(p.unit ? expected : found, i, t->pivots[i] - 1);
+        swap(p.a.unit ? expected : found, i, t->pivots[i] - 1);
     if (p.operation == TB_LU_SOLVE || p.operation == TB_CHOLESKY_SOLVE) {
         tb_problem solves[2];
-        tb_split_factored(&p, solves);
-        found = reversed(apply_triangle(&solves[1], reversed(found, order)), order);
+        tb_two_solves(&p, solves);
+        found = reversed(multiply(&p, &solves[1].a, reversed(found, order)), order);
         p = solves[0];
     }
-    found = apply_triangle(&p, found);
+    found = multiply(&p, &p.a, found);
     double residual = 0;
     double size = 0;
     for (int64_t i = 0; i < order; i++) {
@@ -164,7 +161,7 @@ static double solve_error(const trial *t, const tb_problem *before, const tb_pro
 }
 
 static double rank2_error(const tb_problem *before, const tb_problem *p) {
-    bool is_hermitian = p->operation == TB_HERMITIAN;
+    bool is_hermitian = p->b.hermitian;
     double error = 0;
     for (int64_t j = 0; j < p->b.cols; j++) {
         double complex xj = element(p, &p->a, j, 0);
@@ -173,7 +170,7 @@ static double rank2_error(const tb_problem *before, const tb_problem *p) {
             double complex added = element(p, &p->a, i, 0) * (is_hermitian ? conj(yj) : yj) +
                                    element(p, &p->c, i, 0) * (is_hermitian ? conj(xj) : xj);
             double complex sum =
-                element(p, &before->b, i, j) + (p->conjugate ? conj(added) : added);
+                element(p, &before->b, i, j) + (p->a.conjugate ? conj(added) : added);
             sum = is_hermitian && i == j ? creal(sum) : sum;
             error = worse(error, size_of(element(p, &p->b, i, j) - sum) / 4);
         }
@@ -188,8 +185,8 @@ double trial_error(const trial *t, const void *result) {
     for (int64_t item = 0; item < t->shape.batch; item++) {
         tb_problem before = tb_host_problem(&all_before, item);
         tb_problem after = tb_host_problem(&all_after, item);
-        error = worse(error, tb_is_rank2(&after) ? rank2_error(&before, &after)
-                                                 : solve_error(t, &before, &after));
+        error = worse(error, after.operation == TB_RANK2 ? rank2_error(&before, &after)
+                                                         : solve_error(t, &before, &after));
     }
     return error / (tb_is_double(t->shape.type) ? 0x1p-53 : 0x1p-24);
 }

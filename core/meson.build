@@ -1,8 +1,25 @@
+process_sources = []
+foreach name : ['affinity', 'binding', 'gpu_thread', 'gpus', 'linker', 'message', 'pool', 'procfs',
+                'ranks', 'settings', 'thread_count']
+  process_sources += f'process/@name@.c'
+endforeach
+# The benchmarks use some of these too.
 process = declare_dependency(
-  link_with: static_library('process', 'affinity.c', 'linker.c', 'pool.c', 'procfs.c',
-                            dependencies: common, gnu_symbol_visibility: 'hidden'),
+  link_with: static_library('process', process_sources, dependencies: common,
+                            gnu_symbol_visibility: 'hidden'),
   include_directories: '.', dependencies: common)
-core_sources = files('binding.c', 'blas.c', 'cost.c', 'gpu_thread.c', 'gpus.c', 'handle.c', 'host.c',
-                     'lapack.c', 'lapacke.c', 'loader.c', 'log.c', 'native.c', 'numerics.c', 'offload.c',
-                     'prepared.c', 'ranks.c', 'router.c', 'settings.c', 'symbols.c', 'thread_count.c')
+
+folders = {
+  'routines': ['getrs', 'invert_blocks', 'potrs', 'prepared', 'syr2', 'trsm', 'trsm_batch',
+               'trsm_batch_strided', 'trsv', 'trtri', 'trtrs'],
+  'names': ['conclude'],
+  'native': ['handle', 'status', 'submit'],
+  'routing': ['auto', 'cost', 'loader', 'log', 'numerics', 'offload', 'pass_on', 'router'],
+}
+core_sources = []
+foreach folder, names : folders
+  foreach name : names
+    core_sources += files(f'@folder@/@name@.c')
+  endforeach
+endforeach
 core_arguments = ['-DTB_VERSION="@0@"'.format(meson.project_version())]

@@ -8,7 +8,7 @@
 #include <stdio.h>
 
 /* Rises with every change to the types here or in tb_problem.h. */
-enum { TB_MODULE_VERSION = 2 };
+enum { TB_MODULE_VERSION = 3 };
 
 enum { TB_MOST_THREADS = 1024 };
 
@@ -17,7 +17,6 @@ typedef enum { TB_BEST_ISA, TB_BASELINE, TB_AVX2, TB_AVX512 } tb_isa;
 typedef void tb_task(void *context, int64_t index);
 
 typedef struct {
-    int threads; /* as the module is opened; each problem brings its own count */
     tb_isa isa;
     int device; /* or −1 for local_rank modulo the number of devices */
     int local_rank;
@@ -30,7 +29,7 @@ typedef struct {
 typedef struct {
     triblas_status status;
     tb_method method;
-    /* After a GPU's failure on host data: the items that it finished, or the columns of b if there
+    /* For a GPU on host data: the items that it finished, or the columns of b if there
      * is only one item. They are the first ones, and all the others are untouched. */
     int64_t finished;
     char cause[240];
@@ -74,9 +73,9 @@ typedef struct {
     tb_blocks *(*prepare)(tb_context *context, const tb_problem *solve, const tb_supplied *supplied,
                           tb_report *report);
     void (*release)(tb_context *context, tb_blocks *blocks);
-    /* Whether that region of operand, in each of the problem's items, is free of NaN and Inf. */
+    /* Whether operand, in each of the problem's items, is free of NaN and Inf. */
     bool (*is_finite)(tb_context *context, const tb_problem *problem, const tb_matrix *operand,
-                      tb_region region, tb_report *report);
+                      tb_report *report);
 
     /* The rest is for GPU modules alone. */
     tb_staging staging;

@@ -108,7 +108,8 @@ TRIBLAS_API triblas_status triblas_trsv(triblas_handle *handle, triblas_type typ
                                         triblas_transpose trans, triblas_diag diag, int64_t n,
                                         triblas_array a, triblas_array x, int64_t batch);
 
-/* info gets an int64_t per item: 0, or the place (from 1) of a zero pivot, with A unchanged. */
+/* info gets an int64_t per item: 0, or the place (from 1) of a zero on the diagonal, with
+ * A unchanged. */
 TRIBLAS_API triblas_status triblas_trtri(triblas_handle *handle, triblas_type type,
                                          triblas_layout layout, triblas_uplo uplo,
                                          triblas_diag diag, int64_t n, triblas_array a,

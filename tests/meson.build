@@ -11,9 +11,8 @@ executable('unload', 'programs/unload.c', dependencies: system)
 executable('bad_call', 'programs/bad_call.c', dependencies: triblas_dep)
 executable('bad_call_own_xerbla', 'programs/bad_call.c', c_args: '-DOWN_XERBLA',
            export_dynamic: true, dependencies: triblas_dep)
-executable('fuzz_settings', 'programs/fuzz_settings.c', '../core/log.c', '../core/procfs.c',
-           '../core/ranks.c', '../core/settings.c',
-           include_directories: [includes, '../core'], dependencies: system)
+executable('fuzz_settings', 'programs/fuzz_settings.c', dependencies: process)
+executable('operations', 'programs/operations.c', '../core/routing/offload.c', dependencies: process)
 shared_module('shim', 'programs/shim.c', dependencies: system)
 shared_module('old_module', 'programs/old_module.c', include_directories: includes)
 shared_module('plugin', 'programs/plugin.c', dependencies: [triblas_dep, system])

@@ -83,7 +83,7 @@ def test_without_a_gpu_no_runtime_is_loaded(tmp_path, node, listed, hiding):
 def test_opencl_tries_only_a_gpu_that_is_not_hidden(device, hiding, is_tried):
     """The device has no memory, so a try ends at once, and shows."""
     library.require("opencl")
-    pocl = {"OCL_ICD_VENDORS": "/etc/OpenCL/vendors", **POCL_ALONE}
+    pocl = {"OCL_ICD_VENDORS": "/etc/OpenCL/vendors/", **POCL_ALONE}
     log = work(SHIM_NODE="renderD", SHIM_DEVICE=device, SHIM_FREE=0, **pocl, **hiding)
     assert "libOpenCL" in started(log)
     assert reasons(log)[-1] == (("cpu", "the GPU is short of memory") if is_tried else NO_GPU)

@@ -5,7 +5,7 @@ import sys
 import pytest
 from support import checks, interfaces, library
 from support import matrices as m
-from support.paths import ROOT, environment, program, routes, run
+from support.paths import POCL_ALONE, ROOT, environment, program, routes, run
 from support.shim import SHIM, counts, on_opencl, shimmed, simulated_driver
 
 pytestmark = pytest.mark.release
@@ -74,6 +74,7 @@ def crowded(request):
             LD_PRELOAD=f"{SHIM} {simulated_driver(request.param) if is_simulated else ''}",
             SHIM_COUNT=1,
             SIMULATED_ARCHITECTURE="gfx90a",
+            **POCL_ALONE,
             **{"SIMULATED_FREE" if is_simulated else "SHIM_FREE": kib},
         )
         lines = [line.split() for line in result.stderr.splitlines() if "order=" in line]
@@ -128,7 +129,7 @@ def test_a_real_gpu_that_another_user_fills(name):
         time.sleep(3)
         assert free_mib() >= idle - 2
         other.call("Malloc", c.byref(c.c_void_p()), c.c_size_t(free_mib() - 400 << 20))
-        solve(8000)
+        solve(6000)
         time.sleep(3)
         assert free_mib() > 380
     """

@@ -137,14 +137,14 @@ def test_good_inverses_are_really_used(on, target, uplo):
 def test_callers_workspace(device, rng, share):
     own = Native(device.library, device.backend, device.space)
     needed = i64()
-    own.call("workspace_size", np.complex128, i64(450), i64(3), c.byref(needed))
+    own.call("workspace_size", np.complex128, i64(450), i64(8), c.byref(needed))
     assert needed.value > 0
     fence = np.full(int(needed.value * share) + 64, 0xA5, np.uint8)
     buffer = own.space.upload(fence)
     own.check(
         own.library.triblas_set_workspace(own.handle, c.c_void_p(buffer), i64(fence.size - 64))
     )
-    checks.check_trsm(own, rng, np.complex128, "LUNN", 450, 9, batch=3)
+    checks.check_trsm(own, rng, np.complex128, "LUNN", 450, 9, batch=8)
     checks.check_trtri(own, rng, np.complex128, "LN", 450)
     own.space.download(buffer, fence)
     assert (fence[-64:] == 0xA5).all()

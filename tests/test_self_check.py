@@ -156,15 +156,16 @@ def test_a_wrong_search_for_nan_raises_no_alarm(capfd, rng):
     api.backend = "cuda"
     with watcher.spoiled(api, "find_special", overlooked_flags=LOWER):
         checks.check_trsm(api, rng, np.float64, "LLNN", 9, 2)
-    assert "NaN" not in capfd.readouterr().err
+    said = capfd.readouterr().err
+    assert "known problem" in said and "NaN or Inf in" not in said
     api.trsm("LLNN", 1, m.Stored(np.eye(9)), m.Stored(np.full((9, 2), np.nan)))
     assert "NaN or Inf in input B" in capfd.readouterr().err
 
 
 def test_a_kernel_without_a_known_problem_does_not_compile(tmp_path):
     gpu = shutil.copytree(ROOT / "backends/gpu", tmp_path / "gpu")
-    includes = [f"-I{ROOT / folder}" for folder in ("include", "backends/common")]
-    command = needs("cc"), "-fsyntax-only", "-D_GNU_SOURCE", *includes, gpu / "check.c"
+    includes = [f"-I{ROOT / folder}" for folder in ("include", "backends/common", gpu)]
+    command = needs("cc"), "-fsyntax-only", "-D_GNU_SOURCE", *includes, gpu / "plans/check.c"
     run(*command)
     catalogue = gpu / "kernels/catalogue.h"
     with_twin = re.sub(

@@ -9,12 +9,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-const backend backends[BACKEND_COUNT] = {
-    {"cpu", "a C compiler", "triblas"},
-    {"opencl", "ocl-icd-opencl-dev", "your GPU's OpenCL driver, or pocl-opencl-icd"},
-    {"cuda", "the CUDA toolkit", "NVIDIA's driver"},
-    {"hip", "hipcc and libamdhip64-dev", "ROCm and the amdgpu driver"},
-};
+#define ROW(NAME, name, to_build, to_run) {#name, to_build, to_run},
+const backend backends[BACKEND_COUNT] = {TB_BACKENDS(ROW)};
 
 static outcome try_here(const char *path, const backend *b, int index, backend_job *job) {
     char number[16];

@@ -2,6 +2,8 @@
 #ifndef TOOLS_BACKENDS_H
 #define TOOLS_BACKENDS_H
 
+#include "tb_backends.h"
+
 #include <stdbool.h>
 
 typedef struct {
@@ -9,7 +11,8 @@ typedef struct {
     const char *to_build, *to_run; /* what to install */
 } backend;
 
-enum { BACKEND_COUNT = 4 };
+#define BACKEND_PLACE(NAME, ...) NAME##_PLACE,
+enum { TB_BACKENDS(BACKEND_PLACE) BACKEND_COUNT };
 extern const backend backends[BACKEND_COUNT];
 
 typedef enum { PASSED, FAILED, MISSING } outcome;

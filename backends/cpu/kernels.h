@@ -18,10 +18,9 @@ enum {
     CPU_HEAP_BYTES = 3 << 20
 };
 
-/* Block i, counted from first, is a size × size matrix in inverses. */
+/* Block i is a size × size matrix in inverses. */
 typedef struct {
     tb_blocks header;
-    int64_t first;
     char *inverses;
     char *verdicts;
 } cpu_blocks;
@@ -30,15 +29,17 @@ typedef void cpu_kernel(const tb_problem *p, cpu_scratch scratch);
 
 typedef struct {
     /* Vectors run across the columns of b. */
-    cpu_kernel *substitute, *substitute_tiny, *apply_inverses, *multiply, *invert, *update;
-    cpu_kernel *solve_factored_tiny; /* with LU's row swaps */
+    cpu_kernel *substitute, *substitute_tiny, *solve_by_inverses, *multiply, *invert, *update;
     /* Vectors run along the lines of a: for a few columns. */
     cpu_kernel *substitute_narrow, *update_narrow;
-    cpu_kernel *rank2;
-    /* The guard's verdict on x as the inverse of t, or −1 if x is a caller's and not good enough.
+    cpu_kernel *rank2, *find_zero;
+    /* Small problems that are not primitives, in one go. */
+    cpu_kernel *solve_factored_tiny, *checked_invert;
+    /* Inverts and judges each diagonal block of a solve's triangle, or takes the caller's inverse.
      */
-    int (*judge)(const tb_matrix *t, const tb_matrix *x, bool unit, bool is_callers);
-    bool (*is_finite)(const tb_matrix *m, tb_region region);
+    void (*invert_blocks)(const tb_problem *solve, const tb_supplied *supplied,
+                          const cpu_blocks *blocks, cpu_scratch scratch);
+    bool (*is_finite)(const tb_matrix *m);
     int lanes;         /* columns of b in one vector */
     int panel_columns; /* columns of b in one register tile */
 } cpu_kernels;

@@ -1,6 +1,6 @@
 /* The cpu module: picks the instruction set and the plan for a problem. */
-#include "blocked.h"
 #include "copy.h"
+#include "engine.h"
 #include "parallel.h"
 
 #include <stdlib.h>
@@ -41,8 +41,7 @@ static void open_cpu(const tb_config *config, tb_device *device, tb_report *repo
     settings = config;
     *device = (tb_device){
         .count = 1, .is_cpu = true, .is_untuned = widths[0] == baseline, .has_double = true};
-    snprintf(device->name, sizeof device->name, "%s kernels, %d thread%s", name, config->threads,
-             config->threads == 1 ? "" : "s");
+    snprintf(device->name, sizeof device->name, "%s kernels", name);
 }
 
 /* The larger the triangle, the more reading it weighs against the arithmetic. */
@@ -55,11 +54,11 @@ TB_INLINE int64_t most_narrow_columns(int64_t order) {
 TB_INLINE cpu_plan plan_for(const tb_problem *p) {
     int64_t order = p->b.rows;
     cpu_plan plan = {widths[0][p->type], false, false};
-    if (tb_is_solve(p)) {
+    if (tb_definition_of(p)->solves) {
         plan.by_inverse = p->method == TB_INVERSE;
         plan.is_narrow = p->b.cols <= most_narrow_columns(order) && !cpu_is_tiny_factored(p);
     }
-    if (plan.is_narrow || p->operation == TB_UPDATE || tb_is_rank2(p) || order > CPU_LEAF)
+    if (plan.is_narrow || p->operation == TB_UPDATE || p->operation == TB_RANK2 || order > CPU_LEAF)
         return plan;
     /* Contiguous columns are transposed in squares, which the order has to fill too. */
     int64_t filled = p->b.cols;
@@ -83,12 +82,12 @@ __attribute__((noinline)) static void clear(const tb_problem *p) {
 
 static void run(tb_context *context, const tb_problem *p, tb_report *report) {
     (void)context;
-    if (p->operation == TB_SOLVE && tb_equals(p->alpha, 0)) {
+    if (tb_only_clears(p)) {
         clear(p);
         return;
     }
     cpu_plan plan = plan_for(p);
-    if (tb_is_solve(p))
+    if (tb_definition_of(p)->solves)
         report->method = plan.by_inverse ? TB_INVERSE : TB_SUBSTITUTION;
     bool is_plain = p->batch == 1 && !p->first_item && !p->a.items && !p->b.items && !p->c.items;
     if (!is_plain || (p->threads > 1 && p->b.rows * p->b.cols > ONE_THREAD_ELEMENTS))
@@ -111,8 +110,10 @@ static tb_blocks *prepare(tb_context *context, const tb_problem *solve, const tb
         return NULL;
     }
     char *storage = (char *)(blocks + 1);
-    *blocks = (cpu_blocks){{size}, 0, storage, storage + bytes};
-    cpu_invert_blocks(widths[0][solve->type], solve, supplied, blocks);
+    *blocks = (cpu_blocks){{size}, storage, storage + bytes};
+    _Alignas(CPU_SCRATCH_ALIGNMENT) char stack[size * CPU_ROW_BYTES];
+    widths[0][solve->type]->invert_blocks(solve, supplied, blocks,
+                                          (cpu_scratch){stack, (int64_t)sizeof stack});
     return &blocks->header;
 }
 
@@ -122,12 +123,12 @@ static void release(tb_context *context, tb_blocks *blocks) {
 }
 
 static bool is_finite(tb_context *context, const tb_problem *p, const tb_matrix *operand,
-                      tb_region region, tb_report *report) {
+                      tb_report *report) {
     (void)context;
     (void)report;
     for (int64_t t = 0; t < p->batch; t++) {
         tb_matrix item = tb_host_item(*operand, p->first_item + t);
-        if (!widths[0][p->type]->is_finite(&item, region))
+        if (!widths[0][p->type]->is_finite(&item))
             return false;
     }
     return true;

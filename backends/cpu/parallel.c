@@ -1,6 +1,6 @@
 #include "parallel.h"
 
-#include "blocked.h"
+#include "engine.h"
 
 #include <math.h>
 
@@ -47,7 +47,7 @@ static void run_items(void *context, int64_t part) {
 static void run_tile(void *context, int64_t part) {
     const job *j = context;
     range cols = share(part / j->bands, j->count / j->bands, j->p->b.cols, j->plan.kernels->lanes);
-    tb_problem tile = tb_some_columns(j->p, cols.first, cols.count);
+    tb_problem tile = tb_definition_of(j->p)->some_columns(j->p, cols.first, cols.count);
     if (j->bands > 1) {
         range rows = share(part % j->bands, j->bands, tile.b.rows, BAND_UNIT);
         tile.a = tb_rows(tile.a, rows.first, rows.count);
@@ -66,7 +66,7 @@ static void run_triangle_columns(void *context, int64_t part) {
     const job *j = context;
     int64_t first = column_at(&j->p->b, (double)part / (double)j->count);
     int64_t end = column_at(&j->p->b, (double)(part + 1) / (double)j->count);
-    tb_problem columns = tb_some_columns(j->p, first, end - first);
+    tb_problem columns = tb_definition_of(j->p)->some_columns(j->p, first, end - first);
     if (end > first)
         cpu_run_serial(j->plan, &columns);
 }
@@ -74,7 +74,8 @@ static void run_triangle_columns(void *context, int64_t part) {
 /* Counts the moving of b as flops too. With few columns, the flops wait for a. */
 static int64_t useful_threads(const tb_problem *p) {
     double moves = (double)p->b.rows * (double)p->b.cols * (double)p->batch;
-    double work = tb_flops(p) * (p->b.cols < 4 ? 4 : 1) + (tb_is_rank2(p) ? 6 : 20) * moves;
+    double work =
+        tb_flops(p) * (p->b.cols < 4 ? 4 : 1) + (p->operation == TB_RANK2 ? 6 : 20) * moves;
     double threads = work / FLOPS_PER_THREAD;
     return tb_max(1, threads < p->threads ? (int64_t)threads : p->threads);
 }
@@ -83,10 +84,10 @@ static int64_t useful_threads(const tb_problem *p) {
 static bool is_leaf(const tb_engine *engine, const tb_problem *p) {
     const parallel_engine *e = (const parallel_engine *)engine;
     int64_t threads = useful_threads(p);
-    if (p->b.rows <= CPU_LEAF || threads == 1 || p->operation == TB_UPDATE || tb_is_rank2(p))
+    if (p->b.rows <= CPU_LEAF || threads == 1 || p->operation == TB_UPDATE)
         return true;
     int64_t columns_each = tb_min(STRIP_COLUMNS, p->b.rows / 32);
-    return p->operation != TB_INVERT && !e->plan.is_narrow && p->b.rows <= LONGEST_TASK &&
+    return tb_definition_of(p)->some_columns && !e->plan.is_narrow && p->b.rows <= LONGEST_TASK &&
            p->b.cols >= columns_each * threads;
 }
 
@@ -117,20 +118,20 @@ static int64_t task_count(const tb_problem *p, int64_t threads) {
     return threads == 1 ? 1 : threads * tb_max(1, tb_min(4, most / threads));
 }
 
-static void run_leaf(tb_engine *engine, const tb_problem *p) {
+static tb_outcome run_leaf(tb_engine *engine, const tb_problem *p) {
     const parallel_engine *e = (const parallel_engine *)engine;
     job j = {e->plan, p, useful_threads(p), 1};
+    bool is_triangle = p->b.region == TB_LOWER;
     if (p->operation == TB_UPDATE)
         cut_update(&j, task_count(p, j.count));
-    else if (p->operation == TB_INVERT || p->operation == TB_INVERT_BLOCK || e->plan.is_narrow)
+    else if (!tb_definition_of(p)->some_columns || e->plan.is_narrow)
         j.count = 1;
-    else if (!tb_is_rank2(p))
+    else if (!is_triangle)
         j.count = tb_min(task_count(p, j.count), tb_ceil_div(p->b.cols, e->plan.kernels->lanes));
     if (j.count == 1)
-        cpu_run_serial(e->plan, p);
-    else
-        e->config->parallel_for(p->threads, j.count,
-                                tb_is_rank2(p) ? run_triangle_columns : run_tile, &j);
+        return cpu_run_serial(e->plan, p);
+    e->config->parallel_for(p->threads, j.count, is_triangle ? run_triangle_columns : run_tile, &j);
+    return TB_DONE;
 }
 
 void cpu_run_parallel(const tb_config *config, cpu_plan plan, const tb_problem *p) {
@@ -143,6 +144,6 @@ void cpu_run_parallel(const tb_config *config, cpu_plan plan, const tb_problem *
     }
     for (int64_t t = 0; t < p->batch; t++) {
         tb_problem item = tb_host_problem(p, t);
-        tb_run_blocked(&e.engine, &item);
+        tb_run_on(&e.engine, &item);
     }
 }

@@ -3,8 +3,8 @@
 #include <names.h>
 
 #include "images.stamp.h"
+#include "isolation.h"
 #include "runtime.h"
-#include "shelter.h"
 
 #include <stdlib.h>
 
@@ -233,7 +233,7 @@ static api_function find_kernel(api_module module, gpu_kernel kernel, tb_report 
 
 int gpu_build(gpu_device *device, triblas_type type, gpu_kernel kernel, tb_report *report) {
     if (!device->modules[type])
-        gpu_run_sheltered(load_module, &(request){device, type, report}, report);
+        gpu_run_isolated(load_module, &(request){device, type, report}, report);
     if (!device->kernels[type][kernel])
         device->kernels[type][kernel] = find_kernel(device->modules[type], kernel, report);
     return GPU_LARGEST_GROUP;
@@ -280,16 +280,4 @@ void gpu_flush(gpu_queue *queue, tb_report *report) {
 
 void gpu_finish(gpu_queue *queue, tb_report *report) {
     check(API(StreamSynchronize)(queue->stream), "finish its work", report);
-}
-
-/* Callers order their own streams. */
-void gpu_wait_for_events(gpu_queue *queue, uint32_t count, const void *events, tb_report *report) {
-    (void)count;
-    gpu_record_event(queue, (void *)events, report);
-}
-
-void gpu_record_event(gpu_queue *queue, void *event, tb_report *report) {
-    (void)queue;
-    (void)event;
-    tb_fail(report, TRIBLAS_UNSUPPORTED, "events are for OpenCL handles");
 }

@@ -42,8 +42,8 @@ void gpu_check_bounds(gpu_device *device, const tb_problem *p, tb_report *report
     check_matrix(device, p, &p->b, (role){"the output", true}, report);
     check_range(device, p->alpha.data, p->alpha.offset, p->alpha.offset, tb_element_size(p->type),
                 (role){"alpha", false}, report);
-    check_range(device, p->info, p->info_offset, p->info_offset + p->batch - 1, sizeof(int64_t),
-                (role){"info", true}, report);
+    check_range(device, p->info.base, p->info.offset, p->info.offset + p->batch - 1,
+                sizeof(int64_t), (role){"info", true}, report);
 }
 
 void gpu_check_prepared_bounds(gpu_device *device, const tb_problem *solve,

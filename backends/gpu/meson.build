@@ -1,7 +1,9 @@
+gpu_sources = files('bounds.c', 'entry.c', 'family.c', 'isolation.c', 'module.c', 'prepared.c',
+                    'plans/check.c', 'plans/choice.c', 'plans/context.c', 'plans/launch.c', 'plans/plan.c',
+                    'plans/run.c',
+                    'staging/packing.c', 'staging/pipeline.c', 'staging/stager.c', 'staging/staging.c')
 gpu = declare_dependency(
-  link_whole: static_library('gpu', 'bounds.c', 'check.c', 'choice.c', 'context.c', 'family.c',
-                             'launch.c', 'module.c', 'pipeline.c', 'plan.c', 'run.c', 'shelter.c',
-                             'stager.c', 'staging.c',
+  link_whole: static_library('gpu', gpu_sources,
                              dependencies: common, gnu_symbol_visibility: 'hidden',
                              build_by_default: false),
   include_directories: include_directories('.'),

@@ -18,8 +18,15 @@ enum { GPU_LEAST_GROUP = 32, GPU_LARGEST_GROUP = 256 };
 #define GPU_KERNEL_NAME(name, ...) "triblas_" #name,
 static const char *const gpu_kernel_names[] = {GPU_KERNELS(GPU_KERNEL_NAME)};
 
+/* For a runtime whose callers order their work by events. */
+typedef struct {
+    void (*wait)(gpu_queue *queue, uint32_t count, const void *events, tb_report *report);
+    void (*record)(gpu_queue *queue, void *event, tb_report *report);
+} gpu_events;
+
 typedef struct {
     tb_device summary;
+    gpu_events events;
     gpu_family family;
     int units; /* multiprocessors */
     int64_t memory, largest_allocation;
@@ -81,10 +88,6 @@ void gpu_launch(gpu_queue *queue, triblas_type type, gpu_kernel kernel, int64_t 
 void gpu_flush(gpu_queue *queue, tb_report *report);
 /* Waits for the queue even after a failure, so that nothing still writes to host memory. */
 void gpu_finish(gpu_queue *queue, tb_report *report);
-
-/* The runtime's events, for callers whose queues do not order the work themselves. */
-void gpu_wait_for_events(gpu_queue *queue, uint32_t count, const void *events, tb_report *report);
-void gpu_record_event(gpu_queue *queue, void *event, tb_report *report);
 
 /* The index that config picks among count devices, or a failure that says why there is none. */
 static inline int gpu_device_index(const tb_config *config, int count, tb_report *report) {

@@ -22,6 +22,8 @@ struct gpu_device {
     opencl_kernel kernels[TRIBLAS_COMPLEX_DOUBLE + 1][GPU_KERNEL_COUNT];
 };
 
+extern const gpu_events opencl_events;
+
 /* Records a failed call in the report, and returns whether all is still well. */
 bool opencl_check(cl_int code, const char *call, tb_report *report);
 /* The same for a call that only takes resources, so that a lack of them is no fault of the device.

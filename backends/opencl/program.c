@@ -1,7 +1,7 @@
 /* Builds each kernel from its source on first use. */
 #include "device.h"
+#include "isolation.h"
 #include "kernel_files.h"
-#include "shelter.h"
 #include "sources.stamp.h"
 
 #include <stdlib.h>
@@ -132,6 +132,6 @@ static void build(void *argument) {
 int gpu_build(gpu_device *device, triblas_type type, gpu_kernel kernel, tb_report *report) {
     const opencl_kernel *built = &device->kernels[type][kernel];
     if (!built->object)
-        gpu_run_sheltered(build, &(request){device, type, kernel, report}, report);
+        gpu_run_isolated(build, &(request){device, type, kernel, report}, report);
     return built->object ? built->group_limit : GPU_LARGEST_GROUP;
 }

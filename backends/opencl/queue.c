@@ -199,10 +199,13 @@ void gpu_finish(gpu_queue *queue, tb_report *report) {
     forget_events(queue);
 }
 
-void gpu_wait_for_events(gpu_queue *queue, uint32_t count, const void *events, tb_report *report) {
+static void wait_for_events(gpu_queue *queue, uint32_t count, const void *events,
+                            tb_report *report) {
     (void)OPENCL_CALL(report, clEnqueueBarrierWithWaitList, queue->native, count, events, NULL);
 }
 
-void gpu_record_event(gpu_queue *queue, void *event, tb_report *report) {
+static void record_event(gpu_queue *queue, void *event, tb_report *report) {
     (void)OPENCL_CALL(report, clEnqueueMarkerWithWaitList, queue->native, 0, NULL, event);
 }
+
+const gpu_events opencl_events = {wait_for_events, record_event};

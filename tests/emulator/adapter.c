@@ -98,8 +98,6 @@ uint64_t gpu_buffer_identity(const void *buffer) { return 0; }
 int gpu_build(gpu_device *device, triblas_type type, gpu_kernel kernel, tb_report *report) { return GPU_LARGEST_GROUP; }
 void gpu_flush(gpu_queue *queue, tb_report *report) {}
 void gpu_finish(gpu_queue *queue, tb_report *report) {}
-void gpu_wait_for_events(gpu_queue *queue, uint32_t count, const void *events, tb_report *report) {}
-void gpu_record_event(gpu_queue *queue, void *event, tb_report *report) {}
 // clang-format on
 
 // NOLINTEND(misc-unused-parameters)

@@ -7,7 +7,8 @@ foreach name, parts : backends
   endif
 endforeach
 
-# The kernels are compiled as nvcc takes them, in namespaces, so by the C++ compiler.
+# The kernels are compiled as nvcc takes them, in namespaces, so by the C++ compiler. The stand-in for
+# cuda_fp16.h has a folder to itself, since HIP for NVIDIA, above, must find the real one.
 cxx = find_program('c++', required: false)
 if not cxx.found() or meson.is_cross_build() or not cc.compiles('_Float16 half;')
   subdir_done()
@@ -16,9 +17,9 @@ emulated_kernels = []
 foreach letter, shape : types
   emulated_kernels += custom_target(
     output: f'kernels_@letter@.o', input: ahead_of_time,
-    depend_files: [kernel_sources, files('cuda_fp16.h', 'group.h')],
+    depend_files: [kernel_sources, files('include/cuda_fp16.h', 'group.h')],
     command: [cxx, '-x', 'c++', '-c', '-O2', '-fPIC', '-fvisibility=hidden', '-fno-exceptions',
-              '-fno-strict-aliasing', '-I' + meson.current_source_dir(), kernel_includes, '-DFAMILY=h100',
+              '-fno-strict-aliasing', '-I' + meson.current_source_dir() / 'include', kernel_includes, '-DFAMILY=h100',
               '-DREAL_BYTES=@0@'.format(shape[0]), '-DPARTS=@0@'.format(shape[1]),
               f'-Dtriblas_=@letter@_', '@INPUT@', '-o', '@OUTPUT@'])
 endforeach

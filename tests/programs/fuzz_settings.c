@@ -1,8 +1,9 @@
 /* Feeds the settings parser seeded mutations of likely values. */
 #include "problem.h"
-#include "settings.h"
+#include "process/settings.h"
 
 #include <string.h>
+#include <unistd.h>
 
 static unsigned below(unsigned limit) {
     static uint64_t state = 1;
@@ -38,7 +39,9 @@ static char *random_entry(void) {
 int main(void) {
     for (int round = 0; round < 30000; round++) {
         char *environment[] = {random_entry(), random_entry(), random_entry(), NULL};
-        tb_settings s = tb_parse_settings(environment);
+        environ = environment;
+        tb_settings s = tb_parse_settings();
+        environ = NULL;
         REQUIRE(s.backend < TB_BACKEND_COUNT && s.method <= TB_SUBSTITUTION &&
                 s.log <= TB_LOG_CALLS);
         REQUIRE(s.threads >= 0 && s.threads <= 1024 && s.config.isa <= TB_AVX512);

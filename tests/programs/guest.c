@@ -2,7 +2,10 @@
 #include "scenario.h"
 
 #include <dlfcn.h>
+#include <errno.h>
 #include <fenv.h>
+#include <libgen.h>
+#include <limits.h>
 #include <malloc.h>
 #include <pthread.h>
 #include <signal.h>
@@ -131,8 +134,10 @@ static void *solve_and_tell(void *unused) {
 /* Each signal gets its handler in turn, while another thread starts a runtime and its compiler. */
 static void handlers_set_meanwhile(void) {
     const int spare[] = {SIGALRM, SIGCONT, SIGURG, SIGVTALRM, SIGPROF, SIGWINCH, SIGIO, SIGPWR};
-    sighandler_t in_a_library =
-        (sighandler_t)dlsym(dlopen("$ORIGIN/libtrampoline.so", RTLD_NOW), "dscal_");
+    /* Under a sanitizer's dlopen, $ORIGIN would be the sanitizer's directory. */
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s/libtrampoline.so", dirname(strdupa(program_invocation_name)));
+    sighandler_t in_a_library = (sighandler_t)dlsym(dlopen(path, RTLD_NOW), "dscal_");
     REQUIRE(in_a_library);
     pthread_t thread = start_thread(solve_and_tell);
     size_t set = 0;

@@ -210,11 +210,12 @@ api_result API(MemGetInfo)(size_t *bytes, size_t *total) {
 /* The adapter relaxes the mode for just as long as it uses the device. */
 api_result API(ThreadExchangeStreamCaptureMode)(api_capture_mode *mode) {
     static _Thread_local int64_t since;
+    const char *speed = getenv("SIMULATED_SPEED");
     if (*mode == API_RELAXED_CAPTURE)
         since = true_nanoseconds() - hidden_nanoseconds;
-    else if (getenv("SIMULATED_SPEED"))
-        hidden_nanoseconds += (true_nanoseconds() - hidden_nanoseconds - since) / 100 *
-                              strtol(getenv("SIMULATED_SPEED"), NULL, 10);
+    else if (speed)
+        hidden_nanoseconds +=
+            (true_nanoseconds() - hidden_nanoseconds - since) / 100 * strtol(speed, NULL, 10);
     api_capture_mode before = capture_mode;
     capture_mode = *mode;
     *mode = before;

@@ -1,5 +1,6 @@
 /* The build compiles this file for each precision and instruction set, and names the table. */
 #include "inspect.h"
+#include "inverses.h"
 #include "narrow.h"
 #include "rank2.h"
 #include "tiny.h"
@@ -10,14 +11,16 @@ const cpu_kernels TABLE = {
     .substitute = substitute,
     .substitute_tiny = substitute_tiny,
     .solve_factored_tiny = solve_factored_tiny,
-    .apply_inverses = apply_inverses,
+    .solve_by_inverses = solve_by_inverses,
     .multiply = multiply,
     .invert = invert,
     .update = update,
     .substitute_narrow = substitute_narrow,
     .update_narrow = update_narrow,
     .rank2 = rank2,
-    .judge = judge,
+    .find_zero = find_zero,
+    .checked_invert = checked_invert,
+    .invert_blocks = invert_blocks,
     .is_finite = is_finite,
     .lanes = LANES,
     .panel_columns = PANEL_COLUMNS,

@@ -68,7 +68,8 @@ static double growth_of_rows(tb_matrix block, tb_matrix inverse, bool unit) {
 }
 
 /* The guard's verdict, or −1 for an inverse of the caller's that it refuses. */
-static int judge(const tb_matrix *t, const tb_matrix *x, bool unit, bool is_callers) {
+static int judge(const tb_matrix *t, const tb_matrix *x, bool is_callers) {
+    bool unit = t->unit;
     double of_columns =
         growth_of_rows(tb_reversed(tb_transposed(*t)), tb_reversed(tb_transposed(*x)), unit);
     double q = worse(growth_of_rows(*t, *x, unit), of_columns);
@@ -76,14 +77,18 @@ static int judge(const tb_matrix *t, const tb_matrix *x, bool unit, bool is_call
     return is_callers && !TB_ACCEPTS(roundings, q) ? -1 : TB_VERDICT(q);
 }
 
-static bool is_finite(const tb_matrix *m, tb_region region) {
+static bool is_finite(const tb_matrix *m) {
     view v = view_of(m);
     for (int64_t j = 0; j < m->cols; j++)
-        for (int64_t i = region == TB_WHOLE ? 0 : j + (region == TB_STRICTLY_LOWER); i < m->rows;
-             i++)
+        for (int64_t i = m->region == TB_WHOLE ? 0 : j + m->unit; i < m->rows; i++)
             if (!isfinite(get(at(v, i, j)).re) || !isfinite(get(at(v, i, j)).im))
                 return false;
     return true;
+}
+
+static void find_zero(const tb_problem *p, cpu_scratch scratch) {
+    (void)scratch;
+    *tb_info_of(p) = tb_first_zero_on_diagonal(p->type, &p->b);
 }
 
 #endif

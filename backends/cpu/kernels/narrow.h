@@ -2,8 +2,8 @@
 #ifndef CPU_NARROW_H
 #define CPU_NARROW_H
 
+#include "divisor.h"
 #include "lines.h"
-#include "pivot.h"
 
 TB_INLINE void substitute_rows(real *x, int64_t step, view a, bool unit, int64_t rows,
                                int earlier) {
@@ -40,12 +40,12 @@ __attribute__((noinline)) static void substitute_scalars(real *x, int64_t step, 
  * contiguous, in a's direction. */
 __attribute__((noinline)) static void substitute_column(real *x, const tb_problem *p) {
     int64_t order = p->b.rows;
-    bool unit = p->unit;
+    bool unit = p->a.unit;
     view a = view_of(&p->a);
     columns all = {x, 0, 1};
     int64_t direction = a.down < 0 ? -1 : 1;
     int64_t step = direction * PARTS;
-    bool by_columns = tb_abs(a.down) == PARTS;
+    bool by_columns = labs(a.down) == PARTS;
     substitute_scalars(x, step, a.data, a.down, a.across, order, unit, false);
     for (int64_t i = SCALAR_ROWS; i < order; i += SCALAR_ROWS) {
         int64_t before = i - SCALAR_ROWS;
@@ -63,7 +63,7 @@ __attribute__((noinline)) static void substitute_column(real *x, const tb_proble
 
 static void substitute_columns(columns x, view a, bool unit, int64_t order) {
     int64_t direction = a.down < 0 ? -1 : 1;
-    bool by_columns = tb_abs(a.down) == PARTS;
+    bool by_columns = labs(a.down) == PARTS;
     for (int64_t i = 0; i < order; i += SCALAR_ROWS) {
         int64_t rows = tb_min(SCALAR_ROWS, order - i);
         columns block = below(x, direction * i);
@@ -93,12 +93,12 @@ __attribute__((noinline)) static void substitute_in_buffer(const tb_problem *p,
     columns buffer = take_columns(&scratch, tb_round_up(order * PARTS, LANES), p->b.cols);
     for (int64_t j = 0; j < p->b.cols; j += CPU_NARROW_COLUMNS) {
         buffer.count = tb_min(CPU_NARROW_COLUMNS, p->b.cols - j);
-        columns x = gather(buffer, direction, from(b, 0, j), order, alpha_of(p), p->conjugate);
+        columns x = gather(buffer, direction, from(b, 0, j), order, alpha_of(p), p->a.conjugate);
         if (p->b.cols == 1)
             substitute_column(x.data, p);
         else
-            substitute_columns(x, a, p->unit, order);
-        scatter(from(b, 0, j), x, direction, order, p->conjugate);
+            substitute_columns(x, a, p->a.unit, order);
+        scatter(from(b, 0, j), x, direction, order, p->a.conjugate);
     }
 }
 
@@ -112,9 +112,9 @@ TB_INLINE void substitute_short_column(view b, view a, bool unit, int64_t order)
 
 /* The vector code is kept out of line, since its prologue costs as much as a few rows. */
 static void substitute_narrow(const tb_problem *p, cpu_scratch scratch) {
-    bool is_plain = p->b.cols == 1 && is_one(alpha_of(p)) && !(IS_COMPLEX && p->conjugate);
+    bool is_plain = p->b.cols == 1 && is_one(alpha_of(p)) && !(IS_COMPLEX && p->a.conjugate);
     if (is_plain && p->b.rows <= 2 * SCALAR_ROWS)
-        substitute_short_column(view_of(&p->b), view_of(&p->a), p->unit, p->b.rows);
+        substitute_short_column(view_of(&p->b), view_of(&p->a), p->a.unit, p->b.rows);
     else if (is_plain && p->b.row_stride == (p->a.row_stride < 0 ? -1 : 1))
         substitute_column(view_of(&p->b).data, p);
     else
@@ -134,14 +134,14 @@ static void update_narrow(const tb_problem *p, cpu_scratch scratch) {
         for (int64_t i = 0; i < p->b.rows; i += chunk) {
             int64_t rows = tb_min(chunk, p->b.rows - i);
             view b = from(view_of(&p->b), i, j);
-            columns y = gather(ys, direction, b, rows, alpha_of(p), p->conjugate);
+            columns y = gather(ys, direction, b, rows, alpha_of(p), p->a.conjugate);
             for (int64_t k = 0; k < p->a.cols; k += chunk) {
                 int64_t depth = tb_min(chunk, p->a.cols - k);
                 columns x = gather(xs, direction, from(view_of(&p->c), k, j), depth, (scalar){1, 0},
-                                   p->conjugate);
+                                   p->a.conjugate != p->c.conjugate);
                 subtract_product(y, from(a, i, k), rows, depth, x);
             }
-            scatter(b, y, direction, rows, p->conjugate);
+            scatter(b, y, direction, rows, p->a.conjugate);
         }
     }
 }

@@ -46,14 +46,14 @@ TB_INLINE void add_rectangle(real *b, int64_t ld, const real *x, const real *y, 
 
 /* Returns the factors of the columns from j on, and updates their triangle if asked to. */
 TB_INLINE factors begin_group(const tb_problem *p, view b, int64_t j, int64_t cols, bool updates) {
-    bool is_hermitian = IS_COMPLEX && p->operation == TB_HERMITIAN;
+    bool is_hermitian = IS_COMPLEX && p->b.hermitian;
     factors f = {0};
     UNROLL
     for (int i = 0; i < GROUP_COLUMNS; i++) {
         if (i >= cols)
             break;
-        scalar x = conjugate_if(p->conjugate, get(at(view_of(&p->a), j + i, 0)));
-        scalar y = conjugate_if(p->conjugate, get(at(view_of(&p->c), j + i, 0)));
+        scalar x = conjugate_if(p->a.conjugate, get(at(view_of(&p->a), j + i, 0)));
+        scalar y = conjugate_if(p->a.conjugate, get(at(view_of(&p->c), j + i, 0)));
         f.first[i] = product(alpha_of(p), conjugate_if(is_hermitian, y));
         f.second[i] = conjugate_if(is_hermitian, product(alpha_of(p), x));
         UNROLL
@@ -81,7 +81,7 @@ TB_INLINE void update_columns(const tb_problem *restrict p, cpu_scratch scratch,
     /* Whole groups, so that no group's triangle lies in two chunks. */
     int64_t chunk = scratch.bytes / (2 * GROUP_COLUMNS * ELEMENT_BYTES) * GROUP_COLUMNS;
     real *buffer = cpu_take(&scratch, 2 * chunk * ELEMENT_BYTES);
-    bool conjugate = IS_COMPLEX && p->conjugate;
+    bool conjugate = IS_COMPLEX && p->a.conjugate;
     view b = view_of(&p->b);
     b.down = direction * PARTS;
     for (int64_t top = 0; top < p->b.rows; top += chunk) {

@@ -3,8 +3,8 @@
 #ifndef CPU_TILE_H
 #define CPU_TILE_H
 
+#include "divisor.h"
 #include "panel.h"
-#include "pivot.h"
 
 /* Read in place of a unit diagonal. */
 static const real one[2] = {1, 0};
@@ -65,15 +65,15 @@ TB_INLINE void subtract_from_tile(int width, tile t, view a, int64_t rows, int64
     }
 }
 
-/* Solves with the tile's own diagonal block, in registers. NULL pivots mean a unit diagonal. */
-TB_INLINE void substitute_tile(int width, vector *x, tile t, view a, const pivot *pivots,
+/* Solves with the tile's own diagonal block, in registers. NULL divisors mean a unit diagonal. */
+TB_INLINE void substitute_tile(int width, vector *x, tile t, view a, const divisor *divisors,
                                int64_t rows) {
     UNROLL
     for (int j = 0; j < TILE_ROWS; j++) {
         if (j >= rows)
             break;
-        if (pivots)
-            divide_row(width, t[j], &pivots[j]);
+        if (divisors)
+            divide_row(width, t[j], &divisors[j]);
         store_row(width, x + j * PARTS * width, t[j]);
         UNROLL
         for (int i = j + 1; i < TILE_ROWS; i++)
@@ -83,25 +83,26 @@ TB_INLINE void substitute_tile(int width, vector *x, tile t, view a, const pivot
 }
 
 /* The ragged tile goes first, where it has nothing to subtract. */
-TB_INLINE void substitute_tiles(int width, vector *x, view a, const pivot *pivots, int64_t order) {
+TB_INLINE void substitute_tiles(int width, vector *x, view a, const divisor *divisors,
+                                int64_t order) {
     int64_t ragged = order % TILE_ROWS;
     tile t;
     if (ragged) {
         load_tile(width, t, x, ragged);
-        substitute_tile(width, x, t, a, pivots, ragged);
+        substitute_tile(width, x, t, a, divisors, ragged);
     }
     for (int64_t i = ragged; i < order; i += TILE_ROWS) {
         load_tile(width, t, x + i * PARTS * width, TILE_ROWS);
         subtract_from_tile(width, t, from(a, i, 0), TILE_ROWS, i, x);
-        substitute_tile(width, x + i * PARTS * width, t, from(a, i, i), pivots ? pivots + i : NULL,
-                        TILE_ROWS);
+        substitute_tile(width, x + i * PARTS * width, t, from(a, i, i),
+                        divisors ? divisors + i : NULL, TILE_ROWS);
     }
 }
 
 /* x = lower(a)⁻¹·x */
-static void substitute_panel(int width, vector *x, const view *a, const pivot *pivots,
+static void substitute_panel(int width, vector *x, const view *a, const divisor *divisors,
                              int64_t order) {
-    WITH_WIDTH(width, substitute_tiles, x, *a, pivots, order);
+    WITH_WIDTH(width, substitute_tiles, x, *a, divisors, order);
 }
 
 /* From the bottom up, so that out may be x. The zero half of a takes no part. */

@@ -2,8 +2,7 @@
 #ifndef CPU_TINY_H
 #define CPU_TINY_H
 
-#include "blocked.h"
-#include "copy.h"
+#include "factored.h"
 #include "tile.h"
 
 /* The last is for the two solves with a factorisation, whose b is always column-major. */
@@ -11,23 +10,23 @@ typedef enum { BY_ROWS, DOWN_COLUMNS, UP_COLUMNS, DOWN_AND_UP } b_layout;
 
 typedef struct {
     real below[CPU_TINY * CPU_TINY * PARTS];
-    pivot pivots[CPU_TINY];
+    divisor divisors[CPU_TINY];
     bool unit;
 } tiny_triangle;
 
 TB_INLINE void read_triangle(int order, tiny_triangle *t, const tb_problem *p) {
     view a = view_of(&p->a);
-    t->unit = p->unit;
+    t->unit = p->a.unit;
     UNROLL
     for (int i = 0; i < order; i++) {
         UNROLL
         for (int k = 0; k < i; k++)
             put(t->below + (i * CPU_TINY + k) * PARTS,
-                conjugate_if(p->conjugate, get(at(a, i, k))));
-        if (p->unit)
-            set_pivot(&t->pivots[i], one, false);
+                conjugate_if(p->a.conjugate, get(at(a, i, k))));
+        if (p->a.unit)
+            set_divisor(&t->divisors[i], one, false);
         else
-            set_pivot(&t->pivots[i], at(a, i, i), p->conjugate);
+            set_divisor(&t->divisors[i], at(a, i, i), p->a.conjugate);
     }
 }
 
@@ -39,7 +38,7 @@ TB_INLINE void substitute_vector(int order, vector *x, int step, const tiny_tria
         for (int k = 0; k < i; k++)
             subtract_row(1, x + i * step, t->below + (i * CPU_TINY + k) * PARTS, x + k * step);
         if (!t->unit)
-            divide_row(1, x + i * step, &t->pivots[i]);
+            divide_row(1, x + i * step, &t->divisors[i]);
     }
 }
 
@@ -116,7 +115,7 @@ TB_INLINE void solve_order(int order, const tb_problem *restrict p) {
 
 TB_INLINE void solve_factored_order(int order, const tb_problem *restrict p) {
     tb_problem solves[2];
-    tb_split_factored(p, solves);
+    tb_two_solves(p, solves);
     tiny_triangle t[2];
     read_triangle(order, &t[0], &solves[0]);
     read_triangle(order, &t[1], &solves[1]);

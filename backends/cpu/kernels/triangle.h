@@ -7,35 +7,36 @@
 #include "tile.h"
 
 enum { PANEL_ROW_BYTES = PARTS * MAX_WIDTH * VECTOR_BYTES };
-_Static_assert(PANEL_ROW_BYTES + sizeof(pivot) <= CPU_ROW_BYTES,
-               "a leaf's panel and pivots must fit its scratch");
+_Static_assert(PANEL_ROW_BYTES + sizeof(divisor) <= CPU_ROW_BYTES,
+               "a leaf's panel and divisors must fit its scratch");
 
-TB_INLINE const pivot *find_pivots(pivot *pivots, view a, int64_t order, bool unit, bool inverts) {
+TB_INLINE const divisor *find_divisors(divisor *divisors, view a, int64_t order, bool unit,
+                                       bool inverts) {
     if (unit)
         return NULL;
     for (int64_t i = 0; i < order; i++)
         if (inverts)
-            set_pivot_to_invert(&pivots[i], at(a, i, i));
+            set_divisor_to_invert(&divisors[i], at(a, i, i));
         else
-            set_pivot(&pivots[i], at(a, i, i), false);
-    return pivots;
+            set_divisor(&divisors[i], at(a, i, i), false);
+    return divisors;
 }
 
 /* A triangle inside a large matrix falls on few cache sets and many pages. One that will be read
  * for several panels is worth a compact copy. */
-TB_INLINE view compact(const tb_matrix *a, bool unit, int64_t cols, cpu_scratch scratch) {
+TB_INLINE view compact(const tb_matrix *a, int64_t cols, cpu_scratch scratch) {
     int64_t order = a->rows;
     if (order <= CPU_CACHED_ORDER || cols <= PANEL_COLUMNS)
         return view_of(a);
     const int64_t line = 64 / ELEMENT_BYTES;
     int64_t ld = (tb_ceil_div(order, line) | 1) * line;
     int64_t bytes = ld * order * ELEMENT_BYTES;
-    if (tb_abs(a->row_stride + a->col_stride) < 2 * order || bytes > scratch.bytes)
+    if (labs(a->row_stride + a->col_stride) < 2 * order || bytes > scratch.bytes)
         return view_of(a);
     tb_matrix padded =
         tb_lines_are_columns(a) ? tb_block(*a, 0, 0, ld, order) : tb_block(*a, 0, 0, order, ld);
     tb_matrix copy = tb_packed_like(&padded, cpu_take(&scratch, bytes), 0, 1);
-    tb_copy(&copy, a, ELEMENT_BYTES, unit ? TB_STRICTLY_LOWER : TB_LOWER);
+    tb_copy(&copy, a, ELEMENT_BYTES);
     return view_of(&copy);
 }
 
@@ -72,13 +73,13 @@ static bool apply_inverse(int width, vector *x, view t, view inverse, bool unit,
     return true;
 }
 
-static void solve_by_blocks(int width, vector *x, view a, const pivot *pivots, const tb_problem *p,
-                            vector *spare) {
+static void solve_by_blocks(int width, vector *x, view a, const divisor *divisors,
+                            const tb_problem *p, vector *spare) {
     const cpu_blocks *blocks = (const cpu_blocks *)p->blocks;
     int64_t size = blocks->header.size;
     int64_t pitch = PARTS * width;
     for (int64_t first = 0, order; first < p->b.rows; first += order) {
-        int64_t index = (p->position + first) / size - blocks->first;
+        int64_t index = (p->position + first) / size;
         order = tb_min(size - (p->position + first) % size, p->b.rows - first);
         for (int64_t i = first; i < first + order; i += TILE_ROWS)
             subtract_strip(width, x + i * pitch, x + i * pitch, from(a, i, 0),
@@ -87,9 +88,11 @@ static void solve_by_blocks(int width, vector *x, view a, const pivot *pivots, c
         view inverse = {(real *)blocks->inverses + index * size * size * PARTS, PARTS,
                         size * PARTS};
         char verdict = blocks->verdicts[index];
-        if (verdict == TB_SUBSTITUTE || !apply_inverse(width, x + first * pitch, t, inverse,
-                                                       p->unit, order, verdict == TB_REFINE, spare))
-            substitute_panel(width, x + first * pitch, &t, pivots ? pivots + first : NULL, order);
+        if (verdict == TB_SUBSTITUTE ||
+            !apply_inverse(width, x + first * pitch, t, inverse, p->a.unit, order,
+                           verdict == TB_REFINE, spare))
+            substitute_panel(width, x + first * pitch, &t, divisors ? divisors + first : NULL,
+                             order);
     }
 }
 
@@ -100,24 +103,24 @@ TB_INLINE void for_each_panel(const tb_problem *p, cpu_scratch scratch, panel_jo
     int64_t cols = p->b.cols;
     vector *x = cpu_take(&scratch, order * PANEL_ROW_BYTES);
     vector *spare = cpu_take(&scratch, job == APPLY_INVERSES ? 2 * CPU_BLOCK * PANEL_ROW_BYTES : 0);
-    pivot *storage = cpu_take(&scratch, order * (int64_t)sizeof(pivot));
-    view a = compact(&p->a, p->unit, cols, scratch);
+    divisor *storage = cpu_take(&scratch, order * (int64_t)sizeof(divisor));
+    view a = compact(&p->a, cols, scratch);
     view b = columns_flipped_if(p->b.col_stride < 0, view_of(&p->b), cols);
-    const pivot *pivots = find_pivots(storage, a, order, p->unit || job == MULTIPLY, false);
+    const divisor *divisors = find_divisors(storage, a, order, p->a.unit || job == MULTIPLY, false);
     for (int64_t j = 0, count; j < cols; j += count) {
         int width = next_width(cols - j);
         count = tb_min(width * LANES, cols - j);
         view home = from(b, 0, j);
         pack(x, width, &home, order, count);
         scale_panel(x, width, order, alpha_of(p));
-        conjugate_panel_if(p->conjugate, x, width, order);
+        conjugate_panel_if(p->a.conjugate, x, width, order);
         if (job == SUBSTITUTE)
-            substitute_panel(width, x, &a, pivots, order);
+            substitute_panel(width, x, &a, divisors, order);
         else if (job == APPLY_INVERSES)
-            solve_by_blocks(width, x, a, pivots, p, spare);
+            solve_by_blocks(width, x, a, divisors, p, spare);
         else
-            subtract_triangle(width, x, NULL, a, p->unit, order, x);
-        conjugate_panel_if(p->conjugate, x, width, order);
+            subtract_triangle(width, x, NULL, a, p->a.unit, order, x);
+        conjugate_panel_if(p->a.conjugate, x, width, order);
         unpack(&home, x, width, order, count);
     }
 }
@@ -139,11 +142,11 @@ static void multiply(const tb_problem *p, cpu_scratch scratch) {
 static void invert(const tb_problem *p, cpu_scratch scratch) {
     int64_t order = p->b.rows;
     vector *x = cpu_take(&scratch, order * PANEL_ROW_BYTES);
-    pivot *storage = cpu_take(&scratch, order * (int64_t)sizeof(pivot));
-    view a = compact(&p->b, p->unit, order, scratch);
+    divisor *storage = cpu_take(&scratch, order * (int64_t)sizeof(divisor));
+    view a = compact(&p->b, order, scratch);
     view b = view_of(&p->b);
     bool flipped = b.across < 0;
-    const pivot *pivots = find_pivots(storage, a, order, p->unit, true);
+    const divisor *divisors = find_divisors(storage, a, order, p->b.unit, true);
     for (int64_t j = 0, count; j < order; j += count) {
         int64_t rows = order - j;
         /* A wide panel spends more on the zeros above the diagonal. */
@@ -158,10 +161,10 @@ static void invert(const tb_problem *p, cpu_scratch scratch) {
                          ~lanes_below(column % LANES));
         }
         view rest = from(a, j, j);
-        substitute_panel(width, x, &rest, pivots ? pivots + j : NULL, rows);
-        for (int64_t i = p->unit; i < count; i++) {
+        substitute_panel(width, x, &rest, divisors ? divisors + j : NULL, rows);
+        for (int64_t i = p->b.unit; i < count; i++) {
             const real *row = (const real *)(x + i * pitch);
-            for (int64_t k = 0; k <= i - p->unit; k++) {
+            for (int64_t k = 0; k <= i - p->b.unit; k++) {
                 const real *re = row + (flipped ? count - 1 - k : k);
                 put(at(b, j + i, j + k), (scalar){*re, IS_COMPLEX ? re[width * LANES] : 0});
             }

@@ -16,7 +16,7 @@ enum {
 /* The layout of a's first strip of TILE_ROWS rows in buffer. It keeps a's direction, so packing
  * needs no shuffle. */
 TB_INLINE view strip_like(view a, real *buffer) {
-    if (tb_abs(a.down) == PARTS)
+    if (labs(a.down) == PARTS)
         return (view){buffer + (a.down < 0 ? (TILE_ROWS - 1) * PARTS : 0), a.down,
                       TILE_ROWS * PARTS};
     return (view){buffer + (a.across < 0 ? (UPDATE_DEPTH - 1) * PARTS : 0),
@@ -29,7 +29,7 @@ TB_INLINE view strip_at(view first, int64_t row) {
 }
 
 static void pack_strips(view strips, view a, int64_t rows, int64_t depth) {
-    if (tb_abs(a.down) != PARTS) {
+    if (labs(a.down) != PARTS) {
         int64_t lowest = a.across < 0 ? depth - 1 : 0;
         for (int64_t i = 0; i < rows; i++)
             memcpy(at(strip_at(strips, i), i % TILE_ROWS, lowest), at(a, i, lowest),
@@ -79,7 +79,7 @@ typedef struct {
     bool is_packed; /* whether a is the first of a row of packed strips */
     int64_t rows, depth;
     scalar alpha;
-    bool conjugate;
+    bool conjugate_sums, conjugate_c; /* conj(a)·c is conj(a·conj(c)) */
 } update_block;
 
 static void update_panel(const update_block *u, view b, const vector *x, int width, int64_t cols) {
@@ -93,7 +93,7 @@ static void update_panel(const update_block *u, view b, const vector *x, int wid
                            u->is_packed ? strip_at(u->a, first + i) : from(u->a, first + i, 0),
                            count, u->depth, x);
         }
-        conjugate_panel_if(u->conjugate, sums, width, rows);
+        conjugate_panel_if(u->conjugate_sums, sums, width, rows);
         if (!is_one(u->alpha))
             scale_matrix(from(b, first, 0), rows, cols, u->alpha);
         view home = from(b, first, 0);
@@ -108,7 +108,7 @@ static void update_slab(update_block u, view c, int64_t cols, vector *panels, re
         vector *x = panels + j / LANES * u.depth * PARTS;
         view home = from(c, 0, j);
         pack(x, (int)width, &home, u.depth, tb_min(width * LANES, cols - j));
-        conjugate_panel_if(u.conjugate, x, (int)width, u.depth);
+        conjugate_panel_if(u.conjugate_c, x, (int)width, u.depth);
     }
     for (int64_t i = 0; i < u.rows; i += BLOCK_ROWS) {
         update_block block = u;
@@ -145,7 +145,8 @@ static void update(const tb_problem *p, cpu_scratch scratch) {
                               .rows = p->b.rows,
                               .depth = tb_min(depth, p->a.cols - k),
                               .alpha = k == 0 ? alpha_of(p) : (scalar){1, 0},
-                              .conjugate = p->conjugate};
+                              .conjugate_sums = p->a.conjugate,
+                              .conjugate_c = p->a.conjugate != p->c.conjugate};
             update_slab(u, from(c, k, j), tb_min(chunk, cols - j), panels, buffer);
         }
 }

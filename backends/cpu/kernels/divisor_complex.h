@@ -1,0 +1,110 @@
+/* x / d is (x / scale)·conj(factor) / denominator.
+ *
+ * factor is d times the power of two that brings the denominator, d·conj(factor), into (½, 1]. So
+ * small Gaussian integers stay exact, and no step is much larger or smaller than the quotient.
+ *
+ * With FMA, n / denominator is n + n·excess. The excess is under 1, so its rounding moves the sum
+ * by at most a third of a unit in the last place, and a representable quotient comes out exactly.
+ *
+ * For d / d to be 1, a numerator's real part is rounded as the denominator was, and its imaginary
+ * part is never fused. */
+#ifndef CPU_DIVISOR_COMPLEX_H
+#define CPU_DIVISOR_COMPLEX_H
+
+#include "element.h"
+#include "range.h"
+
+typedef struct {
+    element factor;
+    real scale, denominator, excess;
+} divisor;
+
+/* The power of two that makes this size moderate, without taking it past 1. */
+TB_INLINE real scale_for(int64_t size) {
+    if (size > size_of(1))
+        return size > size_of(MODERATE * MODERATE) ? MODERATE * MODERATE : MODERATE;
+    return size < size_of(1 / MODERATE / MODERATE) ? 1 / MODERATE / MODERATE : 1 / MODERATE;
+}
+
+/* d / scale, which is moderate. Zero, Inf and NaN are their own scale. */
+TB_INLINE element moderated(const real *d, real *scale) {
+    int64_t size = tb_max(size_of(d[0]), size_of(d[1]));
+    *scale = 1;
+    if (is_moderate(size))
+        return load_element(d);
+    bool is_special = size == 0 || size >= size_of(INFINITY);
+    *scale = is_special ? from_bits((lane_index)size) : scale_for(size);
+    return is_special ? PAIR(1, 0) : load_element(d) / *scale;
+}
+
+/* The excess is never quite 0, so that Inf does not become NaN. */
+TB_INLINE void set_denominator(divisor *p, real denominator) {
+    p->denominator = denominator;
+    p->excess = FUSES ? (1 - denominator + 1 / MODERATE) / denominator : 0;
+}
+
+/* Both parts of square are |d|². */
+TB_INLINE void set_fraction(divisor *p, element d, element square) {
+    /* Negates the exponent, and borrows from it unless the square is a power of two. */
+    element power = (element)((2 * bits_of(1) - (element_bits)square) & bits_of(INFINITY));
+    p->factor = d * power;
+    set_denominator(p, square[0] * power[0]);
+}
+
+TB_INLINE void set_divisor(divisor *p, const real *address, bool conjugate) {
+    element d = moderated(address, &p->scale);
+    real first = ROUNDED(d[0] * d[0]);
+    real square = FUSES ? LIBM(fma)(d[1], d[1], first) : ROUNDED(d[1] * d[1]) + first;
+    set_fraction(p, conjugate ? -first_negated(d) : d, PAIR(square, square));
+}
+
+/* An inverse is exact only if its diagonal is, so a plain reciprocal loses nothing there. Coming
+ * from a wider type, it is rounded once and not three times. */
+TB_INLINE void set_divisor_to_invert(divisor *p, const real *address) {
+    element d = moderated(address, &p->scale);
+    wide_real inverse_square = 1 / ((wide_real)d[0] * d[0] + (wide_real)d[1] * d[1]);
+    p->factor = PAIR((real)(d[0] * inverse_square), (real)(d[1] * inverse_square));
+    set_denominator(p, 1);
+}
+
+TB_INLINE bool is_scaled(const divisor *p) {
+    return __builtin_expect(bits_of(p->scale) != bits_of(1), 0);
+}
+
+TB_INLINE void divide_row(int width, vector *row, const divisor *p) {
+    if (is_scaled(p)) {
+        UNROLL
+        for (int v = 0; v < PARTS * width; v++)
+            row[v] /= p->scale;
+    }
+    UNROLL
+    for (int v = 0; v < width; v++) {
+        vector re = row[v];
+        vector im = row[width + v];
+        row[v] = multiply_add(im, broadcast(p->factor[1]), ROUNDED(re * p->factor[0]));
+        row[width + v] = ROUNDED(im * p->factor[0]) - ROUNDED(re * p->factor[1]);
+    }
+    UNROLL
+    for (int v = 0; v < PARTS * width; v++)
+        row[v] =
+            FUSES ? multiply_add(row[v], broadcast(p->excess), row[v]) : row[v] / p->denominator;
+}
+
+/* An element's parts go through the same instructions, so here neither is fused. */
+TB_INLINE element quotient(element x, const real *address) {
+    divisor p;
+    element d = moderated(address, &p.scale);
+    element squares = ROUNDED(d * d);
+    set_fraction(&p, d, squares + swapped(squares));
+    if (is_scaled(&p))
+        x /= p.scale;
+    element cross = first_negated(PAIR(p.factor[1], p.factor[1]));
+    x = ROUNDED(x * p.factor[0]) - ROUNDED(swapped(x) * cross);
+#ifdef __AVX2__
+    return INTRINSIC(_mm_fmadd)(x, PAIR(p.excess, p.excess), x);
+#else
+    return x / p.denominator;
+#endif
+}
+
+#endif

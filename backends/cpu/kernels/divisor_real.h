@@ -1,0 +1,55 @@
+/* x / d is x·high + x·low, rounded once, where high + low is 1 / d to twice the precision. */
+#ifndef CPU_DIVISOR_REAL_H
+#define CPU_DIVISOR_REAL_H
+
+#include "element.h"
+#include "range.h"
+
+typedef struct {
+    enum { TWO_TERMS, ONE_TERM, TRUE_DIVISION } method;
+    real value, high, low;
+} divisor;
+
+TB_INLINE bool is_power_of_two(real x) {
+    return __builtin_expect((bits_of(x) & ~bits_of(-INFINITY)) == 0, 0);
+}
+
+TB_INLINE divisor divisor_of(real d) {
+    if (!FUSES || !is_moderate(size_of(d)))
+        return (divisor){TRUE_DIVISION, d, 0, 0};
+    if (is_power_of_two(d))
+        return (divisor){ONE_TERM, d, 1 / d, 0};
+    /* With high on the small side, low has its sign and is not 0, so Inf does not become NaN. */
+    real high = from_bits(bits_of(1) - 1) / d;
+    return (divisor){TWO_TERMS, d, high, LIBM(fma)(-high, d, 1) * high};
+}
+
+TB_INLINE void set_divisor(divisor *p, const real *d, bool conjugate) {
+    (void)conjugate;
+    *p = divisor_of(*d);
+}
+
+TB_INLINE void set_divisor_to_invert(divisor *p, const real *d) {
+    *p = divisor_of(*d);
+}
+
+TB_INLINE void divide_row(int width, vector *row, const divisor *p) {
+    if (FUSES && __builtin_expect(p->method == TWO_TERMS, 1)) {
+        UNROLL
+        for (int v = 0; v < width; v++)
+            row[v] = multiply_add(row[v], broadcast(p->high), row[v] * p->low);
+        return;
+    }
+    UNROLL
+    for (int v = 0; v < width; v++)
+        row[v] = FUSES && p->method == ONE_TERM ? ROUNDED(row[v] * p->high) : row[v] / p->value;
+}
+
+TB_INLINE element quotient(element x, const real *d) {
+    divisor p = divisor_of(*d);
+    if (p.method == TWO_TERMS)
+        return LIBM(fma)(x, p.high, x * p.low);
+    return p.method == ONE_TERM ? ROUNDED(x * p.high) : x / p.value;
+}
+
+#endif

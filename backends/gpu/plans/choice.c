@@ -1,0 +1,134 @@
+#include "choice.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+static const gpu_tuning *tuning(const tb_context *context, const tb_problem *p) {
+    return gpu_tuning_of(context->limits.family, p->type);
+}
+
+static gpu_geometry geometry(const tb_context *context, const tb_problem *p, gpu_kernel kernel) {
+    return gpu_geometry_of(&context->limits, p->type, kernel);
+}
+
+static int64_t parts_of(const tb_problem *p) {
+    return tb_is_complex(p->type) ? 2 : 1;
+}
+
+/* Whether a kernel's tiles keep the device busy enough to their last wave. */
+static bool fills_waves(const tb_context *context, const tb_problem *p, gpu_kernel kernel,
+                        int64_t percent) {
+    int64_t tiles = gpu_tiles(context, p, kernel);
+    int64_t wave = (int64_t)geometry(context, p, kernel).resident * context->limits.units;
+    return 100 * tiles >= percent * tb_round_up(tiles, wave);
+}
+
+/* A sweep saves a launch and the inverses' trip through memory, but has one group for a strip. */
+bool gpu_has_swept_leaves(const tb_context *context, const tb_problem *p) {
+    if (!geometry(context, p, GPU_sweep).wanted_threads || p->operation != TB_SOLVE || p->blocks)
+        return false;
+    return p->b.rows * parts_of(p) <= tuning(context, p)->always_swept ||
+           10 * gpu_strips(context, p, GPU_sweep) >= 8L * context->limits.units;
+}
+
+/* A chained solve takes any order. It is split only for updates that can fill the device. */
+bool gpu_is_small_enough(const tb_context *context, const tb_problem *p) {
+    int64_t order = p->b.rows;
+    if (order <= GPU_GRANULE)
+        return true;
+    if (p->operation == TB_MULTIPLY)
+        return order <= tuning(context, p)->multiply_leaf;
+    if (p->operation == TB_INVERT)
+        return p->batch <= 8 && order <= tuning(context, p)->inversion_leaf;
+    if (gpu_has_swept_leaves(context, p))
+        return order * parts_of(p) <= tuning(context, p)->swept_leaf;
+    if (!gpu_can(context->limits.family, GPU_CHAIN))
+        return false;
+    int64_t large_tiles =
+        order / 2 * p->b.cols * parts_of(p) * p->batch / (GPU_GRANULE * GPU_GRANULE / 2);
+    return order * parts_of(p) <= tuning(context, p)->chained_leaf || p->b.cols < GPU_GRANULE ||
+           10 * large_tiles < 19L * context->limits.units;
+}
+
+/* A tile pays for its start, and for reading and writing b, in each update. So rows are updated
+ * just once, from all the rows above, in the thinnest panels that fill whole waves. */
+int64_t gpu_panel_rows(const tb_context *context, const tb_problem *p) {
+    enum { MOST_PANELS = 32 }; /* each is a frame on the caller's stack */
+    int64_t thinnest = tuning(context, p)->thinnest_panel;
+    if (!thinnest || p->operation != TB_SOLVE)
+        return 0;
+    tb_problem panel = *p;
+    for (panel.b.rows = thinnest; panel.b.rows < p->b.rows / 2; panel.b.rows += GPU_GRANULE)
+        if (fills_waves(context, &panel, GPU_update_large, 94))
+            return panel.b.rows * MOST_PANELS >= p->b.rows ? panel.b.rows : 0;
+    return 0;
+}
+
+gpu_kernel gpu_substitute_kernel(const tb_problem *p) {
+    return p->b.rows <= 8    ? GPU_substitute_8
+           : p->b.rows <= 16 ? GPU_substitute_16
+                             : GPU_substitute_32;
+}
+
+/* A narrow tile shortens each step down the chain of blocks, and a wide one reads the triangle
+ * less often. The costs are in microseconds. */
+gpu_kernel gpu_solve_kernel(const tb_context *context, const tb_problem *p, int64_t blocks) {
+    static const double step[] = {2.3, 2.8, 4.0, 6.5};
+    static const double pass[] = {1.0, 1.0, 1.15, 1.9};
+    gpu_kernel best = GPU_solve_8;
+    double least = INFINITY;
+    for (gpu_kernel kernel = GPU_solve_8; kernel <= GPU_solve_64; kernel++) {
+        double passes = (double)(gpu_strips(context, p, kernel) * blocks * (blocks + 3)) / 2;
+        double cost = hypot((double)blocks * step[kernel - GPU_solve_8],
+                            passes * pass[kernel - GPU_solve_8] / context->limits.units);
+        if (cost < least) {
+            least = cost;
+            best = kernel;
+        }
+    }
+    return best;
+}
+
+/* Sums are stored fastest down b's columns, and chunks are copied in the order of their addresses.
+ */
+tb_problem gpu_turned_update(tb_problem p) {
+    if (llabs(p.b.row_stride) > llabs(p.b.col_stride)) {
+        tb_matrix a = p.a;
+        p.a = tb_transposed(p.c);
+        p.b = tb_transposed(p.b);
+        p.c = tb_transposed(a);
+    }
+    if (p.a.row_stride < 0) {
+        p.a = tb_rows_reversed(p.a);
+        p.b = tb_rows_reversed(p.b);
+    }
+    if (p.a.col_stride < 0) {
+        p.a = tb_cols_reversed(p.a);
+        p.c = tb_rows_reversed(p.c);
+    }
+    if (p.c.col_stride < 0) {
+        p.b = tb_cols_reversed(p.b);
+        p.c = tb_cols_reversed(p.c);
+    }
+    return p;
+}
+
+static bool lies_in_whole_chunks(const tb_matrix *m, triblas_type type) {
+    tb_matrix lines = m->row_stride == 1 ? *m : tb_transposed(*m);
+    int64_t counts = lines.offset | lines.rows | lines.col_stride | lines.item_stride;
+    return lines.row_stride == 1 && !m->items && (uintptr_t)m->base % GPU_CHUNK_BYTES == 0 &&
+           counts % (GPU_CHUNK_BYTES / tb_element_size(type)) == 0;
+}
+
+/* Larger tiles are faster and draw less power, but take longer to start and to end. */
+gpu_kernel gpu_update_kernel(const tb_context *context, const tb_problem *p) {
+    enum { LEAST_HUGE_DEPTH = 512 };
+    int64_t narrowest = tb_min(p->b.rows, p->b.cols);
+    if (geometry(context, p, GPU_update_huge).wanted_threads && p->a.cols >= LEAST_HUGE_DEPTH &&
+        narrowest >= GPU_GRANULE && lies_in_whole_chunks(&p->a, p->type) &&
+        lies_in_whole_chunks(&p->c, p->type) && fills_waves(context, p, GPU_update_huge, 90))
+        return GPU_update_huge;
+    bool is_large = narrowest > geometry(context, p, GPU_update_small).cols &&
+                    fills_waves(context, p, GPU_update_large, 80);
+    return is_large ? GPU_update_large : GPU_update_small;
+}

@@ -1,0 +1,224 @@
+#include "plan.h"
+
+#include "choice.h"
+#include "engine.h"
+
+typedef struct {
+    tb_engine engine;
+    tb_context *context;
+    gpu_space space;
+    gpu_info info;
+    bool copies_from_half;
+    tb_report *report;
+} device_engine;
+
+static int64_t block_order(const tb_context *context, triblas_type type) {
+    return gpu_geometry_of(&context->limits, type, GPU_invert).rows;
+}
+
+int64_t gpu_blocks_bytes(const tb_context *context, const tb_problem *solve, int64_t size) {
+    return gpu_block_count(solve, size) *
+           (gpu_inverse_bytes(context, solve->type) + GPU_SPACE_ALIGNMENT);
+}
+
+/* What one item of a leaf needs. An inversion solves for a copy of the identity. */
+static int64_t leaf_bytes(const tb_context *context, const tb_problem *p) {
+    int64_t order = p->b.rows;
+    int64_t bytes = order <= GPU_SUBSTITUTION_ORDER && p->method != TB_INVERSE
+                        ? 0
+                        : gpu_blocks_bytes(context, p, block_order(context, p->type));
+    if (p->operation == TB_INVERT)
+        return bytes + tb_round_up(order * order * tb_element_size(p->type), GPU_SPACE_ALIGNMENT);
+    return p->operation == TB_SOLVE && !p->blocks && !gpu_has_swept_leaves(context, p) ? bytes : 0;
+}
+
+int64_t gpu_workspace_size(const tb_context *context, triblas_type type, int64_t order,
+                           int64_t batch) {
+    tb_problem solve = {.operation = TB_SOLVE, .type = type, .method = TB_INVERSE, .b.rows = order};
+    tb_problem inversion = solve;
+    inversion.operation = TB_INVERT;
+    inversion.b.rows = tb_min(order, gpu_tuning_of(context->limits.family, type)->inversion_leaf);
+    int64_t each = tb_max(leaf_bytes(context, &solve), leaf_bytes(context, &inversion));
+    /* Past the default's worth of items, a batch already fills the device. */
+    return each * tb_min(batch, tb_max(1, GPU_DEFAULT_WORKSPACE / tb_max(each, 1)));
+}
+
+gpu_blocks gpu_plan_inverses(tb_context *context, const tb_problem *solve, int64_t size,
+                             const tb_supplied *supplied, gpu_space space, gpu_info info,
+                             tb_report *report) {
+    gpu_blocks blocks = gpu_place_blocks(context, solve, size, space);
+    gpu_launch_invert(context, solve, &blocks, NULL, info, report);
+    if (supplied && supplied->inverses.base)
+        gpu_launch_invert(context, solve, &blocks, supplied, info, report);
+    return blocks;
+}
+
+static gpu_blocks invert_in_workspace(const device_engine *e, const tb_problem *solve) {
+    return gpu_plan_inverses(e->context, solve, block_order(e->context, solve->type), NULL,
+                             e->space, e->info, e->report);
+}
+
+static void solve(const device_engine *e, const tb_problem *p) {
+    tb_context *context = e->context;
+    if (p->b.rows <= GPU_SUBSTITUTION_ORDER && p->method != TB_INVERSE && !p->blocks) {
+        e->report->method = e->report->method ? e->report->method : TB_SUBSTITUTION;
+        gpu_launch_substitute(context, gpu_substitute_kernel(p), p, e->info, e->report);
+        return;
+    }
+    e->report->method = p->method ? p->method : TB_INVERSE;
+    if (gpu_has_swept_leaves(context, p) && gpu_is_small_enough(context, p)) {
+        gpu_launch_strips(context, GPU_sweep, p, e->info, e->report);
+        return;
+    }
+    gpu_blocks blocks = p->blocks ? *(const gpu_blocks *)p->blocks : invert_in_workspace(e, p);
+    gpu_kernel kernel = gpu_solve_kernel(context, p, gpu_block_count(p, blocks.header.size));
+    gpu_launch_solve(context, kernel, p, &blocks, e->info, e->report);
+}
+
+static void copy(const device_engine *e, const tb_problem *p, tb_matrix to, tb_matrix source,
+                 long flags) {
+    tb_problem move = *p;
+    move.a = source;
+    move.b = to;
+    bool is_padded = to.rows > source.rows || to.region != source.region;
+    gpu_arguments arguments = gpu_arguments_of(&move, e->info);
+    arguments.parameters.flags |= flags | (is_padded ? GPU_PAD : 0);
+    gpu_launch_elementwise(e->context, GPU_copy, &arguments, tb_stored_region(&source), e->report);
+}
+
+/* A square of workspace for each of p's items. */
+static tb_matrix take_squares(device_engine *e, const tb_problem *p) {
+    int64_t size = tb_element_size(p->type);
+    int64_t elements = p->b.rows * p->b.rows;
+    int64_t offset = gpu_take(&e->space, p->batch * elements * size) / size;
+    return tb_dense(e->space.buffer, offset - p->first_item * elements, p->b.rows, p->b.rows);
+}
+
+static void invert(device_engine e, const tb_problem *p) {
+    tb_problem for_identity = *p;
+    for_identity.operation = TB_SOLVE;
+    for_identity.a = p->b;
+    for_identity.b = take_squares(&e, p);
+    copy(&e, p, for_identity.b, (tb_matrix){.region = TB_LOWER}, 0);
+    solve(&e, &for_identity);
+    copy(&e, p, p->b, tb_lower(for_identity.b, p->b.unit), 0);
+}
+
+static void update(const device_engine *e, const tb_problem *p) {
+    tb_problem turned = gpu_turned_update(*p);
+    gpu_launch_update(e->context, gpu_update_kernel(e->context, &turned), &turned, e->info,
+                      e->report);
+}
+
+static bool is_leaf(const tb_engine *engine, const tb_problem *p) {
+    const device_engine *e = (const device_engine *)engine;
+    if (p->operation == TB_UPDATE)
+        return true;
+    return tb_primitive_of(p) != TB_COMPOSITE && gpu_is_small_enough(e->context, p) &&
+           (p->b.rows <= GPU_GRANULE || leaf_bytes(e->context, p) <= e->space.bytes);
+}
+
+static int64_t panel_rows(const tb_engine *engine, const tb_problem *p) {
+    return gpu_panel_rows(((const device_engine *)engine)->context, p);
+}
+
+/* As many items at a time as the workspace has room for. */
+static void solve_or_invert(const device_engine *e, const tb_problem *p) {
+    int64_t each = leaf_bytes(e->context, p);
+    int64_t most = each ? tb_max(1, e->space.bytes / each) : p->batch;
+    for (int64_t first = 0; first < p->batch; first += most) {
+        tb_problem some = tb_items(*p, first, tb_min(most, p->batch - first));
+        if (p->operation == TB_SOLVE)
+            solve(e, &some);
+        else
+            invert(*e, &some);
+    }
+}
+
+static void rank2(const device_engine *e, const tb_problem *p) {
+    gpu_arguments arguments = gpu_arguments_of(p, e->info);
+    gpu_launch_elementwise(e->context, GPU_rank2, &arguments, TB_LOWER, e->report);
+}
+
+/* With no default, a primitive that has no kernel does not compile. */
+static tb_outcome run_leaf(tb_engine *engine, const tb_problem *p) {
+    device_engine *e = (device_engine *)engine;
+    switch (tb_primitive_of(p)) {
+    case TB_PRIMITIVE_SOLVE:
+    case TB_PRIMITIVE_INVERT:
+        solve_or_invert(e, p);
+        break;
+    case TB_PRIMITIVE_MULTIPLY:
+        gpu_launch_strips(e->context, GPU_multiply, p, e->info, e->report);
+        break;
+    case TB_PRIMITIVE_UPDATE:
+        update(e, p);
+        break;
+    case TB_PRIMITIVE_RANK2:
+        rank2(e, p);
+        break;
+    case TB_PRIMITIVE_COPY:
+        copy(e, p, p->b, p->a, e->copies_from_half ? GPU_FROM_HALF : 0);
+        break;
+    case TB_PRIMITIVE_FIND_ZERO:
+        e->info = (gpu_info){p->info.base, p->info.offset, 1};
+        gpu_launch_find_zero(e->context, p, e->info, e->report);
+        break;
+    case TB_COMPOSITE:
+        __builtin_unreachable();
+    }
+    return e->report->status ? TB_FAILED : TB_DONE;
+}
+
+/* Works in single precision, in half of the workspace, and rounds once. */
+static void run_in_single(const device_engine *outer, const tb_problem *p) {
+    int64_t most = outer->space.bytes / 2 / (p->b.rows * p->b.rows * (int64_t)sizeof(float));
+    for (int64_t first = 0; first < p->batch; first += most) {
+        device_engine e = *outer;
+        e.copies_from_half = true;
+        tb_problem some = tb_items(*p, first, tb_min(most, p->batch - first));
+        some.type = TRIBLAS_FLOAT;
+        some.b = take_squares(&e, &some);
+        tb_run_on(&e.engine, &some);
+        copy(&e, &some, p->b, some.b, GPU_TO_HALF);
+    }
+}
+
+/* One launch inverts the blocks for all the leaves, if there is room for them. */
+static void solve_blocked(device_engine *e, const tb_problem *p) {
+    tb_problem solve = *p;
+    gpu_blocks blocks;
+    if (!p->blocks && p->batch == 1 && !is_leaf(&e->engine, p) &&
+        !gpu_has_swept_leaves(e->context, p) && leaf_bytes(e->context, p) <= e->space.bytes) {
+        blocks = invert_in_workspace(e, p);
+        solve.blocks = &blocks.header;
+    }
+    tb_run_on(&e->engine, &solve);
+}
+
+/* An alpha on the device scales b first, and through info skips the solve if it is zero. */
+static void scale_and_solve(device_engine *e, const tb_problem *p) {
+    if (p->alpha.data)
+        e->info = (gpu_info){e->context->reserve, GPU_INFO_OFFSET / sizeof(int64_t), 0};
+    gpu_arguments arguments = gpu_arguments_of(p, e->info);
+    gpu_launch_elementwise(e->context, GPU_scale, &arguments, TB_WHOLE, e->report);
+    tb_problem rest = *p;
+    rest.alpha = triblas_value(1, 0);
+    if (p->alpha.data)
+        solve_blocked(e, &rest);
+}
+
+void gpu_plan(tb_context *context, const tb_problem *p, tb_report *report) {
+    device_engine e = {{is_leaf, run_leaf, GPU_GRANULE, panel_rows},
+                       context,
+                       context->workspace,
+                       .report = report};
+    if (p->type == TRIBLAS_HALF)
+        run_in_single(&e, p);
+    else if (p->operation != TB_SOLVE)
+        tb_run_on(&e.engine, p);
+    else if (p->alpha.data || tb_only_clears(p))
+        scale_and_solve(&e, p);
+    else
+        solve_blocked(&e, p);
+}

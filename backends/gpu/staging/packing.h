@@ -1,0 +1,28 @@
+/* Copies a slice's operands between the caller's memory and pinned memory, on the pool. */
+#ifndef GPU_PACKING_H
+#define GPU_PACKING_H
+
+#include "tb_module.h"
+
+/* Lines are packed to a multiple of this many elements. */
+enum { GPU_LINE_ALIGNMENT = 16 };
+
+/* Where a matrix's packed copy lies in a buffer, and what one item of it takes there at most. */
+tb_matrix gpu_packed(const tb_matrix *m, const void *buffer, int64_t offset);
+int64_t gpu_packed_bytes(const tb_matrix *m, triblas_type type);
+
+/* The copying of one operand of a problem, in all its items. */
+typedef struct {
+    const tb_problem *problem;
+    const tb_matrix *operand;
+    tb_matrix packed;
+    bool is_unpacking;
+} gpu_transfer;
+
+enum { GPU_MOST_TRANSFERS = 4 };
+
+/* A b that has pivots gets its row swaps on the way. */
+void gpu_run_transfers(const tb_config *config, int threads, int count,
+                       const gpu_transfer transfers[]);
+
+#endif

@@ -1,0 +1,167 @@
+#include "pipeline.h"
+
+#include "operation.h"
+
+static tb_matrix *matrix_of(tb_problem *p, gpu_part part) {
+    return part == GPU_SLICE_A ? &p->a : part == GPU_SLICE_C ? &p->c : &p->b;
+}
+
+/* A part that is read goes up, and one that is written comes down. */
+static tb_role role_of(const gpu_slice *slice, gpu_part part) {
+    const tb_definition *d = tb_definition_of(&slice->problem);
+    const tb_role roles[] = {d->roles.a, d->roles.c, d->roles.b, d->roles.info};
+    return part == slice->resident || !slice->problem.batch ? TB_UNUSED : roles[part];
+}
+
+static int64_t bytes_for_each_item(gpu_slice *slice, gpu_part part) {
+    if (!role_of(slice, part))
+        return 0;
+    if (part == GPU_SLICE_INFO)
+        return sizeof(int64_t);
+    return gpu_packed_bytes(matrix_of(&slice->problem, part), slice->problem.type);
+}
+
+int64_t gpu_item_bytes(const tb_problem *p) {
+    gpu_slice slice = {*p, GPU_NO_OPERAND, 0};
+    int64_t bytes = 0;
+    for (gpu_part part = 0; part < GPU_NO_OPERAND; part++)
+        bytes += bytes_for_each_item(&slice, part);
+    return bytes;
+}
+
+static tb_matrix packed(gpu_stage *stage, gpu_part part, const void *buffer) {
+    tb_problem *p = &stage->slice.problem;
+    return gpu_packed(matrix_of(p, part), buffer, stage->start[part] / tb_element_size(p->type));
+}
+
+/* The bytes from the first part that has this role to the last. */
+static gpu_space range_of(const gpu_stage *stage, tb_role role) {
+    gpu_space range = {stage->on_device, 0, 0};
+    for (gpu_part part = 0; part < GPU_NO_OPERAND; part++)
+        if (role_of(&stage->slice, part) & role) {
+            range.offset = range.bytes ? range.offset : stage->start[part];
+            range.bytes = stage->start[part + 1] - range.offset;
+        }
+    return range;
+}
+
+static int add_transfers(gpu_transfer transfers[], int count, gpu_stage *stage, tb_role role) {
+    tb_problem *p = &stage->slice.problem;
+    bool is_unpacking = role == TB_WRITTEN;
+    for (gpu_part part = 0; part < GPU_SLICE_INFO; part++)
+        if (role_of(&stage->slice, part) & role)
+            transfers[count++] = (gpu_transfer){
+                p, matrix_of(p, part),
+                packed(stage, part, is_unpacking ? stage->downloaded : stage->to_upload),
+                is_unpacking};
+    return count;
+}
+
+static void pack_and_unpack(gpu_pipeline *line) {
+    gpu_stage *back = &line->stages[GPU_UNPACK];
+    gpu_transfer transfers[GPU_MOST_TRANSFERS];
+    int count = add_transfers(transfers, 0, &line->stages[GPU_PACK], TB_READ);
+    count = add_transfers(transfers, count, back, TB_WRITTEN);
+    gpu_run_transfers(line->config, line->threads, count, transfers);
+    if (role_of(&back->slice, GPU_SLICE_INFO))
+        memcpy(tb_info_of(&back->slice.problem), back->downloaded + back->start[GPU_SLICE_INFO],
+               (size_t)back->slice.problem.batch * sizeof(int64_t));
+    line->finished += back->slice.units;
+}
+
+static void compute(gpu_pipeline *line, gpu_stage *stage, tb_report *report) {
+    tb_problem p = stage->slice.problem;
+    for (gpu_part part = 0; part < GPU_SLICE_INFO; part++)
+        if (role_of(&stage->slice, part))
+            *matrix_of(&p, part) = packed(stage, part, stage->on_device);
+    if (role_of(&stage->slice, GPU_SLICE_INFO))
+        p.info =
+            (tb_info){stage->on_device, stage->start[GPU_SLICE_INFO] / (int64_t)sizeof(int64_t)};
+    p.first_item = 0;
+    p.pivots.data = NULL;
+    gpu_run(line->context, &p, report);
+}
+
+/* Runs all five stages side by side, and moves each slice on to its next. */
+static void advance(gpu_pipeline *line, tb_report *report) {
+    gpu_queue *busy[3];
+    int count = 0;
+    gpu_stage *stage = &line->stages[GPU_UPLOAD];
+    gpu_space range = range_of(stage, TB_READ);
+    if (range.bytes) {
+        gpu_upload(line->up, range.buffer, range.offset, stage->to_upload + range.offset,
+                   range.bytes, report);
+        gpu_flush(busy[count++] = line->up, report);
+    }
+    stage = &line->stages[GPU_DOWNLOAD];
+    range = range_of(stage, TB_WRITTEN);
+    if (range.bytes) {
+        gpu_download(line->down, stage->downloaded + range.offset, range.buffer, range.offset,
+                     range.bytes, report);
+        gpu_flush(busy[count++] = line->down, report);
+    }
+    stage = &line->stages[GPU_COMPUTE];
+    if (stage->slice.problem.batch) {
+        compute(line, stage, report);
+        gpu_flush(busy[count++] = line->context->queue, report);
+    }
+    if (!report->status)
+        pack_and_unpack(line);
+    while (count > 0)
+        gpu_finish(busy[--count], report);
+    memmove(&line->stages[1], &line->stages[0], (GPU_STAGES - 1) * sizeof *stage);
+    line->stages[GPU_PACK] = (gpu_stage){0};
+}
+
+void gpu_free_pipeline(gpu_pipeline *line) {
+    for (int i = 0; i < GPU_DEVICE_BUFFERS; i++)
+        gpu_free(line->context->device, line->device_buffers[i]);
+    for (int i = 0; i < GPU_UPLOAD_BUFFERS; i++)
+        gpu_unpin(line->up, line->upload_buffers[i]);
+    for (int i = 0; i < GPU_DOWNLOAD_BUFFERS; i++)
+        gpu_unpin(line->up, line->download_buffers[i]);
+    *line =
+        (gpu_pipeline){line->config, line->context, line->up, line->down, .threads = line->threads};
+}
+
+static void grow_buffers(gpu_pipeline *line, int64_t bytes, tb_report *report) {
+    gpu_free_pipeline(line);
+    for (int i = 0; i < GPU_DEVICE_BUFFERS; i++)
+        line->device_buffers[i] = gpu_allocate(line->context->device, bytes, report);
+    for (int i = 0; i < GPU_UPLOAD_BUFFERS; i++)
+        line->upload_buffers[i] = gpu_pin(line->up, bytes, report);
+    for (int i = 0; i < GPU_DOWNLOAD_BUFFERS; i++)
+        line->download_buffers[i] = gpu_pin(line->up, bytes, report);
+    line->buffer_bytes = report->status ? 0 : bytes;
+}
+
+void gpu_begin_slices(gpu_pipeline *line, int64_t bytes, tb_report *report) {
+    if (bytes > line->buffer_bytes && !report->status)
+        grow_buffers(line, bytes, report);
+    memset(line->stages, 0, sizeof line->stages);
+    line->sent = line->finished = 0;
+}
+
+void gpu_send(gpu_pipeline *line, const gpu_slice *slice, tb_report *report) {
+    if (report->status)
+        return;
+    int64_t turn = line->sent++;
+    gpu_stage *stage = &line->stages[GPU_PACK];
+    *stage =
+        (gpu_stage){*slice, .to_upload = line->upload_buffers[turn % GPU_UPLOAD_BUFFERS].memory,
+                    .downloaded = line->download_buffers[turn % GPU_DOWNLOAD_BUFFERS].memory,
+                    .on_device = line->device_buffers[turn % GPU_DEVICE_BUFFERS]};
+    for (gpu_part part = 0; part < GPU_NO_OPERAND; part++)
+        stage->start[part + 1] =
+            stage->start[part] + bytes_for_each_item(&stage->slice, part) * slice->problem.batch;
+    if (stage->start[GPU_NO_OPERAND] > line->buffer_bytes)
+        tb_fail(report, TRIBLAS_OUT_OF_MEMORY, "the device memory that may be used is too small");
+    else
+        advance(line, report);
+}
+
+int64_t gpu_end_slices(gpu_pipeline *line, tb_report *report) {
+    for (int stage = GPU_UPLOAD; stage < GPU_STAGES && !report->status; stage++)
+        advance(line, report);
+    return line->finished;
+}

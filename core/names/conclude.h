@@ -1,0 +1,40 @@
+/* How the handler of a BLAS or LAPACK name ends. Each function returns NULL once it has dealt with
+ * the call, or the host function that the entry point is to call instead. */
+#ifndef TB_CONCLUDE_H
+#define TB_CONCLUDE_H
+
+#include "arguments.h"
+#include "describe.h"
+#include "routing/router.h"
+
+/* The number that the call's interface gives the argument. CBLAS and LAPACKE put the layout first.
+ */
+int tb_place_of(const tb_call *call, tb_fault fault, const tb_places places);
+
+/* Has a bad argument reported, by the host or else through xerbla. */
+tb_function tb_reject(tb_call *call, tb_fault fault, const tb_places places);
+
+TB_INLINE tb_function tb_conclude_blas(tb_call *call, tb_problem *p, tb_fault fault,
+                                       const tb_places places) {
+    return fault ? tb_reject(call, fault, places) : tb_route(call, p);
+}
+
+/* triangle is the operand whose diagonal must have no zero, or NULL. */
+TB_INLINE tb_function tb_conclude_lapack(tb_call *call, tb_problem *p, tb_fault fault,
+                                         const tb_places places, const tb_matrix *triangle,
+                                         void *info) {
+    int64_t value = fault      ? -tb_place_of(call, fault, places)
+                    : triangle ? tb_first_zero_on_diagonal(p->type, triangle)
+                               : 0;
+    if (call->symbol->interface == TB_LAPACKE || tb_has_64_bit_integers(call))
+        *(int64_t *)info = value;
+    else
+        *(int32_t *)info = (int32_t)value;
+    return value > 0 ? NULL : tb_conclude_blas(call, p, fault, places);
+}
+
+/* The same, after LAPACKE's search for NaN. */
+tb_function tb_conclude_lapacke(tb_call *call, tb_problem *p, tb_fault fault,
+                                const tb_places places, const tb_matrix *triangle, int64_t *info);
+
+#endif

@@ -1,0 +1,41 @@
+/* The log of calls, and their summary at exit. */
+#ifndef TB_LOG_H
+#define TB_LOG_H
+
+#include "process/settings.h"
+#include "tb_clock.h"
+
+#include <stdatomic.h>
+
+typedef struct {
+    _Atomic uint64_t calls, nanoseconds, flops;
+} tb_totals;
+
+/* What users know a call as. Its file sets the names, and the rest belongs to the log. */
+typedef struct tb_routine {
+    const char *name;
+    const char *a, *b, *c; /* the operands' */
+    atomic_bool is_listed;
+    struct tb_routine *next;
+    tb_totals totals[TRIBLAS_HALF + 1][TB_BACKEND_COUNT];
+} tb_routine;
+
+typedef struct {
+    tb_routine *routine;
+    triblas_type type;
+    tb_backend backend;
+    tb_method method;
+    const char *reason;
+    int64_t order, columns, batch;
+    double flops, seconds;
+    bool is_gpu_sized;
+} tb_event;
+
+TB_INLINE char tb_type_letter(triblas_type type) {
+    return "sdczh"[type];
+}
+
+tb_event tb_event_of(tb_routine *routine, const tb_problem *p);
+void tb_log(const tb_event *event);
+
+#endif

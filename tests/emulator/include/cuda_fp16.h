@@ -1,0 +1,87 @@
+/* Takes the place of the one header that the kernels include, and gives a host compiler the words
+ * of CUDA that they use, and all of ptx.cl. */
+#include <math.h>
+#include <string.h>
+
+extern "C" {
+#include "../group.h"
+}
+
+// NOLINTBEGIN(bugprone-reserved-identifier)
+#define __device__
+#define __global__
+#define __forceinline__ inline
+#define __shared__ static
+#define __align__(bytes) __attribute__((aligned(bytes)))
+#define __launch_bounds__(threads, groups)
+#define __syncthreads wait_for_group
+#define __half _Float16
+#define __half2float (float)
+#define __float2half (_Float16)
+#define __float_as_int(x) __builtin_bit_cast(int, x)
+#define __int_as_float(x) __builtin_bit_cast(float, x)
+// NOLINTEND(bugprone-reserved-identifier)
+
+static inline void atomicMax(int *place, int value) {
+    *place = value > *place ? value : *place;
+}
+
+#define GPU_PTX
+#define END_BATCH_OF_COPIES end_batch_of_copies
+#define AWAIT_COPIES await_copies
+
+static inline void start_copy(void *to, const void *source, bool is_inside) {
+    queue_copy(to, source, PARTS * REAL_BYTES, is_inside ? PARTS * REAL_BYTES : 0);
+}
+
+static inline void start_chunk_copy(void *to, const void *source, bool is_inside) {
+    queue_copy(to, source, 16, is_inside ? 16 : 0);
+}
+
+static inline void await_earlier_kernels(void) {
+}
+
+static char large_shared[227 << 10] __align__(16);
+
+static inline void prefetch(const void *address) {
+    (void)*(const volatile char *)address;
+}
+
+static inline void multiply_in_warp(double *upper, double *lower, const double *left,
+                                    double right) {
+    const offer *lanes = exchange_in_warp({{left[0], left[1], right}});
+    unsigned g = threadIdx.x % WARP / 4;
+    unsigned t = threadIdx.x % 4;
+    for (unsigned j = 0; j < 2; j++)
+        for (unsigned k = 0; k < 4; k++) {
+            double factor = lanes[4 * (2 * t + j) + k].values[2];
+            upper[j] = fma(lanes[4 * g + k].values[0], factor, upper[j]);
+            lower[j] = fma(lanes[4 * g + k].values[1], factor, lower[j]);
+        }
+}
+
+static inline bool any_in_warp(bool mine) {
+    const offer *lanes = exchange_in_warp({{(double)mine}});
+    for (int lane = 0; lane < WARP; lane++)
+        mine = mine || lanes[lane].values[0] != 0;
+    return mine;
+}
+
+static inline double from_lane(double mine, int lane) {
+    return exchange_in_warp({{mine}})[lane].values[0];
+}
+
+/* Groups run one after another, so none ever waits. */
+static inline int take_ticket(int *counter, int groups) {
+    int ticket = *counter;
+    *counter = (ticket + 1) % groups;
+    return ticket;
+}
+
+static inline int read_progress(const int *counter) {
+    return *(const volatile int *)counter;
+}
+
+static inline void publish_progress(int *counter, int blocks) {
+    *counter = blocks;
+}
