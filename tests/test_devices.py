@@ -198,15 +198,7 @@ def test_work_groups_of_32(letter):
 
 
 @pytest.mark.release
-@pytest.mark.parametrize(
-    "letter",
-    [
-        "s",
-        "z",
-        pytest.param("d", marks=pytest.mark.slow),
-        pytest.param("c", marks=pytest.mark.slow),
-    ],
-)
+@pytest.mark.parametrize("letter", ["s", *[pytest.param(x, marks=pytest.mark.slow) for x in "dcz"]])
 def test_oclgrind_finds_no_race(letter, tmp_path):
     library.require("opencl")
     oclgrind = (
