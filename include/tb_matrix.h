@@ -25,6 +25,7 @@ typedef struct {
     tb_region region; /* TB_WHOLE or TB_LOWER. Nothing outside it is read or written. */
     bool unit;        /* the lower triangle has ones on its diagonal, which are not stored */
     bool conjugate;   /* it stands for the conjugate of what is stored */
+    bool negated;     /* it stands for minus what is stored; only an update's c may */
     bool hermitian;   /* its lower triangle stands for a Hermitian matrix, with a real diagonal */
 } tb_matrix;
 
@@ -123,6 +124,12 @@ TB_INLINE tb_matrix tb_transposed(tb_matrix m) {
     t.row_stride = m.col_stride;
     t.col_stride = m.row_stride;
     return t;
+}
+
+/* Conjugates whatever the type, so a real operand may have the flag too. */
+TB_INLINE tb_matrix tb_adjoint(tb_matrix m) {
+    m.conjugate = !m.conjugate;
+    return tb_transposed(m);
 }
 
 TB_INLINE tb_matrix tb_rows_reversed(tb_matrix m) {

@@ -8,7 +8,7 @@
 #include <stdio.h>
 
 /* Rises with every change to the types here or in tb_problem.h. */
-enum { TB_MODULE_VERSION = 3 };
+enum { TB_MODULE_VERSION = 4 };
 
 enum { TB_MOST_THREADS = 1024 };
 

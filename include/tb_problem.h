@@ -15,18 +15,31 @@
     X(INVERT, invert)                                                                              \
     X(RANK2, rank2)                                                                                \
     X(COPY, copy)                                                                                  \
-    X(FIND_ZERO, find_zero)
+    X(FIND_ZERO, find_zero)                                                                        \
+    X(SWAP, swap)                                                                                  \
+    X(CHOLESKY, cholesky)                                                                          \
+    X(LU, lu)                                                                                      \
+    X(GRAM, gram)
 
 #define TB_OPERATIONS(X)                                                                           \
     TB_PRIMITIVES(X)                                                                               \
     X(CHECKED_INVERT, checked_invert)                                                              \
     X(INVERT_BLOCK, invert_block)                                                                  \
     X(CHOLESKY_SOLVE, cholesky_solve)                                                              \
-    X(LU_SOLVE, lu_solve)
+    X(LU_SOLVE, lu_solve)                                                                          \
+    X(CHOLESKY_INVERT, cholesky_invert)                                                            \
+    X(LU_INVERT, lu_invert)                                                                        \
+    X(CHOLESKY_SYSTEM, cholesky_system)                                                            \
+    X(LU_SYSTEM, lu_system)                                                                        \
+    X(COLUMN_SUMS, column_sums)                                                                    \
+    X(CONDITION, condition)
 // clang-format on
 
 #define TB_OPERATION_ID(NAME, name) TB_##NAME,
 typedef enum { TB_OPERATIONS(TB_OPERATION_ID) } tb_operation;
+
+/* See lu_invert.c. */
+enum { TB_ORDER_WITHOUT_PANEL = 256 };
 
 typedef enum { TB_ANY_METHOD, TB_INVERSE, TB_SUBSTITUTION } tb_method;
 
@@ -35,11 +48,15 @@ typedef struct {
     int64_t size;
 } tb_blocks;
 
-/* LAPACK's row interchanges, counted from 1. */
+/* LAPACK's row interchanges: row i changes places with the row that pivot i names, counted from 1.
+ * They are found as a vector's elements are, in integers from base or from an entry of items. */
 typedef struct {
-    void *data; /* NULL if there are none, or someone else applies them */
+    int64_t count; /* 0 if there are none, or someone else applies them */
+    const void *base;
+    int64_t offset, step, item_stride;
+    const void *items;
     bool is_64_bit;
-    bool are_undone; /* after the solves and last to first, instead of applied before them */
+    bool are_undone; /* last to first, and so after a solve instead of before it */
 } tb_pivots;
 
 /* LAPACK's info. That of item t is the int64_t at offset + first_item + t. */
@@ -60,10 +77,29 @@ typedef struct {
     int64_t batch, first_item;
     const tb_blocks *blocks;
     int64_t position; /* of row 0, counted from the start of a full first block */
+    int64_t origin;   /* of row 0 in the matrix being factored, from which pivots and info count */
 } tb_problem;
 
-TB_INLINE int64_t tb_pivot(tb_pivots pivots, int64_t i) {
-    return pivots.is_64_bit ? ((const int64_t *)pivots.data)[i] : ((const int32_t *)pivots.data)[i];
+/* The row of p's that changes places with row i, for one item in host memory. */
+TB_INLINE int64_t tb_pivot_row(const tb_problem *p, int64_t i) {
+    const tb_pivots *v = &p->pivots;
+    int64_t at = v->offset + i * v->step;
+    return (v->is_64_bit ? ((const int64_t *)v->base)[at] : ((const int32_t *)v->base)[at]) - 1 -
+           p->origin;
+}
+
+TB_INLINE void tb_set_pivot_row(const tb_problem *p, int64_t i, int64_t row) {
+    const tb_pivots *v = &p->pivots;
+    int64_t at = v->offset + i * v->step;
+    if (v->is_64_bit)
+        ((int64_t *)v->base)[at] = p->origin + row + 1;
+    else
+        ((int32_t *)v->base)[at] = (int32_t)(p->origin + row + 1);
+}
+
+TB_INLINE void tb_point_at_pivots(tb_pivots *v, const tb_pivots *batch, int64_t item) {
+    v->base = batch->items ? ((const void *const *)batch->items)[item] : batch->base;
+    v->offset = batch->offset + item * batch->item_stride;
 }
 
 /* The first item's, in host memory. */
@@ -82,6 +118,7 @@ TB_INLINE void tb_point_at_items(tb_problem *item, const tb_problem *batch, int6
     tb_point_at_item(&item->a, &batch->a, t);
     tb_point_at_item(&item->b, &batch->b, t);
     tb_point_at_item(&item->c, &batch->c, t);
+    tb_point_at_pivots(&item->pivots, &batch->pivots, t);
     item->info.offset = batch->info.offset + t;
 }
 
@@ -91,6 +128,9 @@ TB_INLINE tb_problem tb_host_problem(const tb_problem *p, int64_t t) {
     item.a = tb_host_item(p->a, p->first_item + t);
     item.b = tb_host_item(p->b, p->first_item + t);
     item.c = tb_host_item(p->c, p->first_item + t);
+    tb_point_at_pivots(&item.pivots, &p->pivots, p->first_item + t);
+    item.pivots.item_stride = 0;
+    item.pivots.items = NULL;
     item.info.offset += p->first_item + t;
     item.batch = 1;
     item.first_item = 0;

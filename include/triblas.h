@@ -125,6 +125,36 @@ TRIBLAS_API triblas_status triblas_her2(triblas_handle *handle, triblas_type typ
                                         triblas_scalar alpha, triblas_array x, triblas_array y,
                                         triblas_array a, int64_t batch);
 
+/* LAPACK's factorisations, and the solves and inverses that use their factors. info is as above:
+ * 0, or the place of the first pivot that is not positive (potrf) or is zero (the others). Each
+ * item's pivots are a vector of min(m, n) int64_t, counted from 1. */
+TRIBLAS_API triblas_status triblas_potrf(triblas_handle *handle, triblas_type type,
+                                         triblas_layout layout, triblas_uplo uplo, int64_t n,
+                                         triblas_array a, triblas_array info, int64_t batch);
+
+TRIBLAS_API triblas_status triblas_potrs(triblas_handle *handle, triblas_type type,
+                                         triblas_layout layout, triblas_uplo uplo, int64_t n,
+                                         int64_t nrhs, triblas_array a, triblas_array b,
+                                         int64_t batch);
+
+TRIBLAS_API triblas_status triblas_potri(triblas_handle *handle, triblas_type type,
+                                         triblas_layout layout, triblas_uplo uplo, int64_t n,
+                                         triblas_array a, triblas_array info, int64_t batch);
+
+TRIBLAS_API triblas_status triblas_getrf(triblas_handle *handle, triblas_type type,
+                                         triblas_layout layout, int64_t m, int64_t n,
+                                         triblas_array a, triblas_array pivots, triblas_array info,
+                                         int64_t batch);
+
+TRIBLAS_API triblas_status triblas_getrs(triblas_handle *handle, triblas_type type,
+                                         triblas_layout layout, triblas_transpose trans, int64_t n,
+                                         int64_t nrhs, triblas_array a, triblas_array pivots,
+                                         triblas_array b, int64_t batch);
+
+TRIBLAS_API triblas_status triblas_getri(triblas_handle *handle, triblas_type type,
+                                         triblas_layout layout, int64_t n, triblas_array a,
+                                         triblas_array pivots, triblas_array info, int64_t batch);
+
 /* Writes the inverses of A's diagonal blocks as ceil(n / nb) contiguous column-major nb × nb
  * blocks: the other triangle zero, the last one padded with the identity. nb is 16, 32, … 256. */
 TRIBLAS_API triblas_status triblas_invert_blocks(triblas_handle *handle, triblas_type type,

@@ -47,29 +47,54 @@ void tb_clear(const tb_matrix *m, int64_t element_size) {
         memset(tb_address(&lines, element_size, lowest, j), 0, (size_t)(lines.rows * element_size));
 }
 
-TB_INLINE void swap_rows(const tb_matrix *m, size_t size, tb_pivots pivots) {
-    int64_t rows = m->rows;
-    size_t pitch = (size_t)m->row_stride * size;
-    for (int64_t j = 0; j < m->cols; j++) {
-        char *column = tb_address(m, (int64_t)size, 0, j);
-        for (int64_t step = 0; step < rows; step++) {
-            int64_t i = pivots.are_undone ? rows - 1 - step : step;
-            char *mine = column + (size_t)i * pitch;
-            char *other = column + (size_t)(tb_pivot(pivots, i) - 1) * pitch;
-            char held[16];
-            memcpy(held, mine, size);
-            memmove(mine, other, size);
-            memcpy(other, held, size);
-        }
+TB_INLINE void swap_bytes(char *mine, char *other, size_t size) {
+    char held[64];
+    memcpy(held, mine, size);
+    memmove(mine, other, size);
+    memcpy(other, held, size);
+}
+
+static void swap_runs(char *mine, char *other, size_t bytes) {
+    size_t done = 0;
+    for (; done + 64 <= bytes; done += 64)
+        swap_bytes(mine + done, other + done, 64);
+    for (; done < bytes; done += 4)
+        swap_bytes(mine + done, other + done, 4);
+}
+
+/* Several columns at a time, so that their cache misses overlap. */
+TB_INLINE void swap_in_columns(const tb_problem *p, size_t size, int64_t first, int columns) {
+    char *column = tb_address(&p->b, (int64_t)size, 0, first);
+    int64_t down = p->b.row_stride * (int64_t)size;
+    int64_t across = p->b.col_stride * (int64_t)size;
+    for (int64_t step = 0; step < p->pivots.count; step++) {
+        int64_t i = p->pivots.are_undone ? p->pivots.count - 1 - step : step;
+        char *mine = column + i * down;
+        char *other = column + tb_pivot_row(p, i) * down;
+        if (columns == 0 && mine != other)
+            swap_runs(mine, other, (size_t)p->b.cols * size);
+        _Pragma("GCC unroll 4") for (int j = 0; j < columns; j++)
+            swap_bytes(mine + j * across, other + j * across, size);
     }
 }
 
+TB_INLINE void swap_rows(const tb_problem *restrict p, size_t size) {
+    int64_t j = 0;
+    for (; j + 4 <= p->b.cols; j += 4)
+        swap_in_columns(p, size, j, 4);
+    for (; j < p->b.cols; j++)
+        swap_in_columns(p, size, j, 1);
+}
+
 /* Constant sizes turn the copies into single moves. */
-void tb_swap_rows(const tb_matrix *m, int64_t element_size, tb_pivots pivots) {
-    if (element_size == 4)
-        swap_rows(m, 4, pivots);
-    else if (element_size == 8)
-        swap_rows(m, 8, pivots);
+void tb_swap_rows(const tb_problem *restrict p) {
+    size_t size = (size_t)tb_element_size(p->type);
+    if (p->b.col_stride == 1 && p->b.cols > 1)
+        swap_in_columns(p, size, 0, 0);
+    else if (size == 4)
+        swap_rows(p, 4);
+    else if (size == 8)
+        swap_rows(p, 8);
     else
-        swap_rows(m, 16, pivots);
+        swap_rows(p, 16);
 }

@@ -43,6 +43,7 @@ TB_INLINE void tb_copy(const tb_matrix *to, const tb_matrix *from, int64_t eleme
 
 void tb_clear(const tb_matrix *m, int64_t element_size);
 
-void tb_swap_rows(const tb_matrix *m, int64_t element_size, tb_pivots pivots);
+/* Applies one item's pivots to its b. */
+void tb_swap_rows(const tb_problem *p);
 
 #endif

@@ -2,8 +2,7 @@
 
 tb_outcome tb_run_on(tb_engine *engine, const tb_problem *p) {
     const tb_definition *definition = tb_definition_of(p);
-    bool has_no_kernel = p->operation == TB_UPDATE && p->b.region == TB_LOWER;
-    if (!definition->split || (!has_no_kernel && engine->is_leaf(engine, p)))
+    if (!definition->split || engine->is_leaf(engine, p))
         return engine->run(engine, p);
     return definition->split(engine, p);
 }
@@ -13,6 +12,63 @@ tb_outcome tb_run_steps(tb_engine *engine, int count, const tb_problem steps[]) 
     for (int i = 0; i < count && !outcome; i++)
         outcome = tb_run_on(engine, &steps[i]);
     return outcome;
+}
+
+tb_outcome tb_run_later_columns(tb_engine *engine, const tb_problem *p, int64_t done) {
+    tb_problem rest = tb_definition_of(p)->some_columns(p, done, p->b.cols - done);
+    return tb_run_on(engine, &rest);
+}
+
+tb_problem tb_trailing_part(const tb_problem *p, int64_t first) {
+    tb_problem part = *p;
+    part.b = tb_block(p->b, first, first, p->b.rows - first, p->b.cols - first);
+    return part;
+}
+
+tb_outcome tb_run_trailing_part(tb_engine *engine, const tb_problem *p, int64_t done) {
+    tb_problem rest = tb_trailing_part(p, done);
+    return tb_run_on(engine, &rest);
+}
+
+tb_problem tb_step(const tb_problem *p, tb_operation operation, tb_matrix b) {
+    return (tb_problem){.operation = operation,
+                        .type = p->type,
+                        .method = p->method,
+                        .threads = p->threads,
+                        .alpha.re = 1,
+                        .b = b,
+                        .batch = p->batch,
+                        .first_item = p->first_item};
+}
+
+tb_problem tb_triangle_step(const tb_problem *p, tb_operation operation, tb_matrix a, tb_matrix b) {
+    tb_problem step = tb_step(p, operation, b);
+    step.a = a;
+    step.a.hermitian = false;
+    step.a.conjugate &= tb_is_complex(p->type);
+    return step;
+}
+
+tb_problem tb_update_step(const tb_problem *p, tb_matrix b, tb_matrix a, tb_matrix c) {
+    tb_problem step = tb_triangle_step(p, TB_UPDATE, tb_whole(a), b);
+    step.c = tb_whole(c);
+    step.c.conjugate &= tb_is_complex(p->type);
+    return step;
+}
+
+tb_problem tb_swap_step(const tb_problem *p, tb_matrix b, int64_t first, int64_t count) {
+    tb_problem step = tb_step(p, TB_SWAP, tb_rows(b, first, b.rows - first));
+    step.pivots = p->pivots;
+    step.pivots.offset += first * p->pivots.step;
+    step.pivots.count = count;
+    step.origin = p->origin + first;
+    return step;
+}
+
+tb_problem tb_find_zero_step(const tb_problem *p, tb_matrix square) {
+    tb_problem step = tb_step(p, TB_FIND_ZERO, tb_lower(tb_whole(square), false));
+    step.info = p->info;
+    return step;
 }
 
 int64_t tb_split_order(const tb_engine *engine, const tb_problem *p) {

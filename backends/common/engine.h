@@ -7,7 +7,8 @@
 #include "operation.h"
 
 struct tb_engine {
-    /* Whether run takes this problem whole. It must take any primitive of up to one granule. */
+    /* Whether run takes this problem whole. It must take any primitive of up to one granule, but
+     * of an LU no more than one column. */
     bool (*is_leaf)(const tb_engine *engine, const tb_problem *p);
     tb_outcome (*run)(tb_engine *engine, const tb_problem *p);
     /* Triangles are split at multiples of this, and between prepared blocks. */
@@ -19,6 +20,21 @@ struct tb_engine {
 tb_outcome tb_run_on(tb_engine *engine, const tb_problem *p);
 /* One step after another, for as long as each is done. */
 tb_outcome tb_run_steps(tb_engine *engine, int count, const tb_problem steps[]);
+
+/* For definitions to resume with: where the later columns stand alone, and where they are the same
+ * operation on the later rows and columns of b. */
+tb_outcome tb_run_later_columns(tb_engine *engine, const tb_problem *p, int64_t done);
+tb_outcome tb_run_trailing_part(tb_engine *engine, const tb_problem *p, int64_t done);
+tb_problem tb_trailing_part(const tb_problem *p, int64_t first);
+
+/* Steps of p's algorithm: other operations on the same items, with an alpha of 1. */
+tb_problem tb_step(const tb_problem *p, tb_operation operation, tb_matrix b);
+tb_problem tb_triangle_step(const tb_problem *p, tb_operation operation, tb_matrix a, tb_matrix b);
+/* b −= a·c */
+tb_problem tb_update_step(const tb_problem *p, tb_matrix b, tb_matrix a, tb_matrix c);
+/* Applies count of p's pivots, from first on, to a b that has the rows of p's matrix. */
+tb_problem tb_swap_step(const tb_problem *p, tb_matrix b, int64_t first, int64_t count);
+tb_problem tb_find_zero_step(const tb_problem *p, tb_matrix square);
 
 /* The rest is for algorithms that split a triangle in two. */
 

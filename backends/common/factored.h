@@ -10,7 +10,7 @@
 TB_INLINE void tb_two_solves(const tb_problem *p, tb_problem solves[2]) {
     solves[0] = *p;
     solves[0].operation = TB_SOLVE;
-    solves[0].pivots.data = NULL;
+    solves[0].pivots.count = 0;
     solves[0].a.region = TB_LOWER;
     solves[1] = solves[0];
     solves[1].b = tb_rows_reversed(p->b);
@@ -23,21 +23,21 @@ TB_INLINE void tb_two_solves(const tb_problem *p, tb_problem solves[2]) {
 }
 
 TB_INLINE bool tb_swaps_first(const tb_problem *p) {
-    return p->pivots.data && !p->pivots.are_undone;
+    return p->pivots.count && !p->pivots.are_undone;
 }
 
 TB_INLINE bool tb_swaps_last(const tb_problem *p) {
-    return p->pivots.data && p->pivots.are_undone;
+    return p->pivots.count && p->pivots.are_undone;
 }
 
 TB_INLINE void tb_swap_rows_before(const tb_problem *p) {
     if (tb_swaps_first(p))
-        tb_swap_rows(&p->b, tb_element_size(p->type), p->pivots);
+        tb_swap_rows(p);
 }
 
 TB_INLINE void tb_swap_rows_after(const tb_problem *p) {
     if (tb_swaps_last(p))
-        tb_swap_rows(&p->b, tb_element_size(p->type), p->pivots);
+        tb_swap_rows(p);
 }
 
 #endif

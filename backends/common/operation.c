@@ -18,7 +18,3 @@ tb_problem tb_columns_of_b(const tb_problem *p, int64_t first, int64_t count) {
     part.b = tb_cols(p->b, first, count);
     return part;
 }
-
-tb_problem tb_remaining_columns(const tb_problem *p, int64_t first) {
-    return tb_definition_of(p)->some_columns(p, first, p->b.cols - first);
-}

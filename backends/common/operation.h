@@ -15,6 +15,13 @@ typedef enum {
 
 typedef enum { TB_UNUSED, TB_READ, TB_WRITTEN, TB_UPDATED = TB_READ | TB_WRITTEN } tb_role;
 
+/* Where an operation on host data may go. */
+typedef enum {
+    TB_HOST_ONLY,       /* the host runs it, or runs its algorithm and sends the steps */
+    TB_NOT_WORTH_A_GPU, /* to a GPU that is named, though the copies cost more than it saves */
+    TB_WORTH_A_GPU      /* when it is large, its arithmetic pays for the copies */
+} tb_reach;
+
 /* Definitions list all of these in order, so the compiler refuses one that is left out. */
 typedef struct {
     struct {
@@ -22,14 +29,14 @@ typedef struct {
     } roles;
     /* How many triangular solves with a it makes. */
     int solves;
-    /* Whether it does arithmetic enough to pay for sending host data to a GPU, when it is large. */
-    bool is_worth_a_gpu;
+    tb_reach reach;
     /* The real flops for each element of b, as if b were real and whole. */
     double (*flops_per_element)(const tb_problem *p);
     /* The part that yields some of the columns of b, or NULL if they depend on each other. */
     tb_problem (*some_columns)(const tb_problem *p, int64_t first, int64_t count);
-    /* What is left to do when the columns before first are done, or NULL if that is no problem. */
-    tb_problem (*later_columns)(const tb_problem *p, int64_t first);
+    /* Finishes one item in host memory, of whose output this many columns are final and the others
+     * untouched. Its pivots and info are final too. NULL if the output has no such order. */
+    tb_outcome (*resume)(tb_engine *engine, const tb_problem *p, int64_t done);
     /* Runs it as smaller or simpler problems, or NULL if an engine must take it whole. */
     tb_outcome (*split)(tb_engine *engine, const tb_problem *p);
 } tb_definition;
@@ -56,9 +63,15 @@ TB_INLINE bool tb_only_clears(const tb_problem *p) {
     return p->operation == TB_SOLVE && tb_equals(p->alpha, 0);
 }
 
-/* How one item in host memory has ended, once it has been run. */
+/* A system is factored in a, and then solved for b. */
+TB_INLINE bool tb_is_system(const tb_problem *p) {
+    return p->operation == TB_CHOLESKY_SYSTEM || p->operation == TB_LU_SYSTEM;
+}
+
+/* How one item in host memory has ended, once it has been run. LU goes on past a zero pivot. */
 TB_INLINE tb_outcome tb_outcome_on_host(const tb_problem *p) {
-    return tb_definition_of(p)->roles.info && *tb_info_of(p) ? TB_SINGULAR : TB_DONE;
+    bool can_stop = tb_definition_of(p)->roles.info && p->operation != TB_LU;
+    return can_stop && *tb_info_of(p) ? TB_SINGULAR : TB_DONE;
 }
 
 double tb_flops(const tb_problem *p);
@@ -67,7 +80,5 @@ double tb_flops(const tb_problem *p);
 double tb_no_flops(const tb_problem *p);
 /* For definitions whose a is the same for all columns of b. */
 tb_problem tb_columns_of_b(const tb_problem *p, int64_t first, int64_t count);
-/* For definitions that have some_columns. */
-tb_problem tb_remaining_columns(const tb_problem *p, int64_t first);
 
 #endif

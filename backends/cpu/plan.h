@@ -15,8 +15,8 @@ typedef struct {
 /* Triangles are split at multiples of this. */
 enum { CPU_GRANULE = 48 };
 
-/* Needs no arithmetic, so it serves every precision. */
-void cpu_copy(const tb_problem *p, cpu_scratch scratch);
+/* These need no arithmetic, so they serve every precision. */
+cpu_kernel cpu_copy, cpu_swap;
 
 TB_INLINE cpu_kernel *cpu_solve_kernel(cpu_plan plan, const tb_problem *p) {
     if (plan.by_inverse)
@@ -51,6 +51,11 @@ TB_INLINE cpu_kernel *cpu_primitive_kernel(cpu_plan plan, const tb_problem *p) {
         return cpu_copy;
     case TB_PRIMITIVE_FIND_ZERO:
         return k->find_zero;
+    case TB_PRIMITIVE_SWAP:
+        return cpu_swap;
+    case TB_PRIMITIVE_CHOLESKY:
+    case TB_PRIMITIVE_LU:
+    case TB_PRIMITIVE_GRAM:
     case TB_COMPOSITE:
         break;
     }

@@ -46,6 +46,11 @@ void cpu_copy(const tb_problem *p, cpu_scratch scratch) {
     tb_copy(&p->b, &p->a, element_size);
 }
 
+void cpu_swap(const tb_problem *p, cpu_scratch scratch) {
+    (void)scratch;
+    tb_swap_rows(p);
+}
+
 static tb_outcome run_kernel(cpu_kernel *kernel, const tb_problem *p, cpu_scratch scratch) {
     kernel(p, scratch);
     return tb_outcome_on_host(p);

@@ -66,7 +66,7 @@ TB_INLINE void tb_start_problem(tb_problem *p, tb_operation operation, triblas_t
     p->alpha = alpha;
     p->a = p->c = (tb_matrix){0};
     p->batch = 1;
-    p->first_item = p->position = 0;
+    p->first_item = p->position = p->origin = 0;
     p->blocks = NULL;
     p->info = (tb_info){0};
     p->pivots = (tb_pivots){0};

@@ -17,9 +17,10 @@ TB_INLINE tb_fault describe(const tb_call *call, tb_problem *p, int layout, char
     tb_fault fault = tb_describe_trtrs(p, call->symbol->type, f, n, nrhs, a, b);
     p->operation = TB_LU_SOLVE;
     p->a.region = TB_WHOLE;
-    p->pivots = (tb_pivots){(void *)ipiv, tb_has_64_bit_integers(call), !is_plain};
+    p->pivots = (tb_pivots){n, ipiv, .step = 1, .is_64_bit = tb_has_64_bit_integers(call),
+                            .are_undone = !is_plain};
     for (int64_t i = 0; !fault && nrhs > 0 && i < n; i++)
-        if (tb_pivot(p->pivots, i) < 1 || tb_pivot(p->pivots, i) > n)
+        if (tb_pivot_row(p, i) < 0 || tb_pivot_row(p, i) >= n)
             fault = TB_BAD_IPIV | TB_OWN_CHECK;
     return fault;
 }

@@ -32,7 +32,7 @@ static void wait_for(const char *cause) {
 }
 
 bool tb_is_gpu_sized(const tb_problem *p) {
-    return tb_definition_of(p)->is_worth_a_gpu && p->b.cols >= LEAST_COLUMNS &&
+    return tb_definition_of(p)->reach == TB_WORTH_A_GPU && p->b.cols >= LEAST_COLUMNS &&
            tb_flops(p) >= LEAST_FLOPS && !tb_equals(p->alpha, 0);
 }
 

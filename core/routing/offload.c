@@ -87,11 +87,13 @@ static tb_outcome run_leaf(tb_engine *engine, const tb_problem *p) {
     int64_t done = o->report->finished;
     if (done == (p->batch > 1 ? p->batch : p->b.cols))
         return tb_outcome_on_host(p);
-    tb_problem rest = done == 0      ? *p
-                      : p->batch > 1 ? tb_items(*p, done, p->batch - done)
-                                     : tb_definition_of(p)->later_columns(p, done);
+    tb_problem rest = p->batch > 1 ? tb_items(*p, done, p->batch - done) : *p;
     if (can_retry(o->gpu, o->report))
         begin(o->gpu, &rest, o->report);
+    if (p->batch == 1 && done > 0) {
+        tb_problem item = tb_host_problem(p, 0);
+        return tb_definition_of(p)->resume(engine, &item, done);
+    }
     return run_items(o, &rest);
 }
 

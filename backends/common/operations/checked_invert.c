@@ -15,9 +15,9 @@ static tb_outcome split(tb_engine *engine, const tb_problem *p) {
 const tb_definition tb_checked_invert_definition = {
     {.b = TB_UPDATED, .info = TB_WRITTEN},
     /* solves */ 0,
-    /* is_worth_a_gpu */ true,
+    TB_WORTH_A_GPU,
     flops_per_element,
     /* some_columns */ NULL,
-    /* later_columns */ NULL,
+    /* resume */ NULL,
     split,
 };

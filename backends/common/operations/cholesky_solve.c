@@ -15,9 +15,9 @@ static tb_outcome split(tb_engine *engine, const tb_problem *p) {
 const tb_definition tb_cholesky_solve_definition = {
     {.a = TB_READ, .b = TB_UPDATED},
     /* solves */ 2,
-    /* is_worth_a_gpu */ true,
+    TB_WORTH_A_GPU,
     flops_per_element,
     /* some_columns */ tb_columns_of_b,
-    /* later_columns */ tb_remaining_columns,
+    /* resume */ tb_run_later_columns,
     split,
 };

@@ -1,13 +1,13 @@
-/* b = a, as it is stored. Where b has more rows or a larger region than a, it is filled from the
+/* b = a, as it is stored. Where b is larger than a, or has a larger region, it is filled from the
  * identity. */
 #include "operation.h"
 
 const tb_definition tb_copy_definition = {
     {.a = TB_READ, .b = TB_WRITTEN},
     /* solves */ 0,
-    /* is_worth_a_gpu */ false,
+    TB_NOT_WORTH_A_GPU,
     /* flops_per_element */ tb_no_flops,
     /* some_columns */ NULL,
-    /* later_columns */ NULL,
+    /* resume */ NULL,
     /* split */ NULL,
 };

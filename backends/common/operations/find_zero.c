@@ -5,9 +5,9 @@
 const tb_definition tb_find_zero_definition = {
     {.b = TB_READ, .info = TB_WRITTEN},
     /* solves */ 0,
-    /* is_worth_a_gpu */ false,
+    TB_NOT_WORTH_A_GPU,
     /* flops_per_element */ tb_no_flops,
     /* some_columns */ NULL,
-    /* later_columns */ NULL,
+    /* resume */ NULL,
     /* split */ NULL,
 };

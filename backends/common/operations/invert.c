@@ -5,18 +5,11 @@ static double flops_per_element(const tb_problem *p) {
     return (double)p->b.rows / 3;
 }
 
-/* The later columns of the inverse are the inverse of the later triangle. */
-static tb_problem later_columns(const tb_problem *p, int64_t first) {
-    tb_problem part = *p;
-    part.b = tb_block(p->b, first, first, p->b.rows - first, p->b.rows - first);
-    return part;
-}
-
 /* X11 = T11⁻¹, X21 = T22⁻¹·(−T21·X11), X22 = T22⁻¹. Solving with T22, where doubling would
  * multiply by X22, is what keeps the residual small on ill-conditioned triangles. */
 static tb_outcome split(tb_engine *engine, const tb_problem *p) {
     int64_t n1 = tb_split_order(engine, p);
-    tb_problem steps[] = {*p, *p, *p, later_columns(p, n1)};
+    tb_problem steps[] = {*p, *p, *p, tb_trailing_part(p, n1)};
     tb_matrix t11 = tb_block(p->b, 0, 0, n1, n1);
     tb_matrix t21 = tb_whole(tb_block(p->b, n1, 0, p->b.rows - n1, n1));
     steps[0].b = t11;
@@ -32,9 +25,9 @@ static tb_outcome split(tb_engine *engine, const tb_problem *p) {
 const tb_definition tb_invert_definition = {
     {.b = TB_UPDATED},
     /* solves */ 0,
-    /* is_worth_a_gpu */ true,
+    TB_WORTH_A_GPU,
     flops_per_element,
     /* some_columns */ NULL,
-    later_columns,
+    /* resume */ tb_run_trailing_part,
     split,
 };

@@ -17,9 +17,9 @@ static tb_outcome split(tb_engine *engine, const tb_problem *p) {
 const tb_definition tb_invert_block_definition = {
     {.a = TB_READ, .b = TB_WRITTEN},
     /* solves */ 0,
-    /* is_worth_a_gpu */ false,
+    TB_NOT_WORTH_A_GPU,
     flops_per_element,
     /* some_columns */ NULL,
-    /* later_columns */ NULL,
+    /* resume */ NULL,
     split,
 };

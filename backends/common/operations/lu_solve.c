@@ -7,22 +7,21 @@ static double flops_per_element(const tb_problem *p) {
     return 2.0 * (double)p->b.rows;
 }
 
-/* A problem that still has its pivots is in host memory. */
 static tb_outcome split(tb_engine *engine, const tb_problem *p) {
     tb_problem solves[2];
     tb_two_solves(p, solves);
-    tb_swap_rows_before(p);
-    tb_outcome outcome = tb_run_steps(engine, 2, solves);
-    tb_swap_rows_after(p);
-    return outcome;
+    tb_problem swap = tb_swap_step(p, p->b, 0, p->pivots.count);
+    tb_outcome outcome = tb_swaps_first(p) ? tb_run_on(engine, &swap) : TB_DONE;
+    outcome = outcome ? outcome : tb_run_steps(engine, 2, solves);
+    return outcome || !tb_swaps_last(p) ? outcome : tb_run_on(engine, &swap);
 }
 
 const tb_definition tb_lu_solve_definition = {
     {.a = TB_READ, .b = TB_UPDATED, .pivots = TB_READ},
     /* solves */ 2,
-    /* is_worth_a_gpu */ true,
+    TB_WORTH_A_GPU,
     flops_per_element,
     /* some_columns */ tb_columns_of_b,
-    /* later_columns */ tb_remaining_columns,
+    /* resume */ tb_run_later_columns,
     split,
 };

@@ -1,6 +1,6 @@
 /* b += alpha·a·cᵀ + alpha·c·aᵀ, or for a Hermitian b, alpha·a·cᴴ + conj(alpha)·c·aᴴ. a and c are
  * vectors, conjugated alike. b is lower, and may be taller than wide. */
-#include "operation.h"
+#include "engine.h"
 
 static double flops_per_element(const tb_problem *p) {
     (void)p;
@@ -20,9 +20,9 @@ static tb_problem some_columns(const tb_problem *p, int64_t first, int64_t count
 const tb_definition tb_rank2_definition = {
     {.a = TB_READ, .b = TB_UPDATED, .c = TB_READ},
     /* solves */ 0,
-    /* is_worth_a_gpu */ false,
+    TB_NOT_WORTH_A_GPU,
     flops_per_element,
     some_columns,
-    /* later_columns */ tb_remaining_columns,
+    /* resume */ tb_run_later_columns,
     /* split */ NULL,
 };

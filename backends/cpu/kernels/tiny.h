@@ -42,11 +42,11 @@ TB_INLINE void substitute_vector(int order, vector *x, int step, const tiny_tria
     }
 }
 
-TB_INLINE void swap_vector_rows(int order, vector *x, tb_pivots pivots, bool forward) {
+TB_INLINE void swap_vector_rows(int order, vector *x, const tb_problem *p, bool forward) {
     UNROLL
     for (int step = 0; step < order; step++) {
         int i = forward ? step : order - 1 - step;
-        int64_t other = tb_pivot(pivots, i) - 1;
+        int64_t other = tb_pivot_row(p, i);
         UNROLL
         for (int k = 0; k < order; k++)
             if (k != i && k == other) {
@@ -72,11 +72,11 @@ TB_INLINE void solve_vector(int order, b_layout layout, const tb_problem *p, con
             pack_square(x + i * PARTS, 1, from(b, i, 0), tb_min(ELEMENTS, order - i), cols);
     if (layout == DOWN_AND_UP) {
         if (tb_swaps_first(p))
-            swap_vector_rows(order, x, p->pivots, true);
+            swap_vector_rows(order, x, p, true);
         substitute_vector(order, x, PARTS, t);
         substitute_vector(order, x + (order - 1) * PARTS, -PARTS, t + 1);
         if (tb_swaps_last(p))
-            swap_vector_rows(order, x, p->pivots, false);
+            swap_vector_rows(order, x, p, false);
     } else {
         UNROLL
         for (int i = 0; i < order; i++)

@@ -164,6 +164,12 @@ static tb_outcome run_leaf(tb_engine *engine, const tb_problem *p) {
         e->info = (gpu_info){p->info.base, p->info.offset, 1};
         gpu_launch_find_zero(e->context, p, e->info, e->report);
         break;
+    case TB_PRIMITIVE_SWAP:
+    case TB_PRIMITIVE_CHOLESKY:
+    case TB_PRIMITIVE_LU:
+    case TB_PRIMITIVE_GRAM:
+        tb_fail(e->report, TRIBLAS_UNSUPPORTED, "no kernel for this operation");
+        break;
     case TB_COMPOSITE:
         __builtin_unreachable();
     }

@@ -53,12 +53,12 @@ static void copy_lines(const gpu_transfer *t, int64_t item, int64_t first, int64
     tb_problem columns = *p;
     columns.b = tb_cols(packed, first, count);
     if (t->operand != &p->b || p->b.rows == 1)
-        columns.pivots.data = NULL;
+        columns.pivots.count = 0;
     if (t->is_unpacking) {
         tb_swap_rows_after(&columns);
         tb_copy_lines(&host, &packed, size, first, count, stream);
     } else {
-        tb_copy_lines(&packed, &host, size, first, count, columns.pivots.data ? memcpy : stream);
+        tb_copy_lines(&packed, &host, size, first, count, columns.pivots.count ? memcpy : stream);
         tb_swap_rows_before(&columns);
     }
 }

@@ -78,7 +78,7 @@ static void compute(gpu_pipeline *line, gpu_stage *stage, tb_report *report) {
         p.info =
             (tb_info){stage->on_device, stage->start[GPU_SLICE_INFO] / (int64_t)sizeof(int64_t)};
     p.first_item = 0;
-    p.pivots.data = NULL;
+    p.pivots.count = 0;
     gpu_run(line->context, &p, report);
 }
 

@@ -122,9 +122,11 @@ static bool lacks_room(const gpu_stager *s, const tb_problem *p) {
 /* Row swaps are made as columns are packed, so those must be contiguous. */
 bool gpu_fits(const gpu_stager *s, const tb_problem *p) {
     const tb_definition *definition = tb_definition_of(p);
+    if (definition->reach == TB_HOST_ONLY || p->operation == TB_SWAP)
+        return false;
     if (definition->roles.pivots && !tb_lines_are_columns(&p->b))
         return false;
-    return goes_by_items(s, p) || (p->batch == 1 && definition->later_columns && !lacks_room(s, p));
+    return goes_by_items(s, p) || (p->batch == 1 && definition->resume && !lacks_room(s, p));
 }
 
 /* One buffer for all the tiles: a driver may free an outgrown one only later. */

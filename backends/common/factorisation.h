@@ -1,0 +1,43 @@
+/* What Cholesky and LU share: both factor some columns, eliminate those from the later columns, and
+ * go on. An engine may take these steps in its own order, to look ahead. */
+#ifndef TB_FACTORISATION_H
+#define TB_FACTORISATION_H
+
+#include "engine.h"
+
+typedef struct {
+    int64_t first, count;
+} tb_range;
+
+/* Factors some columns of p's b, from which all the earlier ones have been eliminated. The part
+ * that starts at the matrix's corner sets info, and a later one changes it only from 0. */
+tb_outcome tb_factor_cholesky(tb_engine *engine, const tb_problem *p, tb_range columns);
+tb_outcome tb_factor_lu(tb_engine *engine, const tb_problem *p, tb_range columns);
+
+/* Eliminates factored columns from some later ones. */
+tb_outcome tb_eliminate_cholesky(tb_engine *engine, const tb_problem *p, tb_range factored,
+                                 tb_range later);
+tb_outcome tb_eliminate_lu(tb_engine *engine, const tb_problem *p, tb_range factored,
+                           tb_range later);
+
+/* The factorisation in a system, and the solve with its factors. */
+TB_INLINE tb_problem tb_factoring_of(const tb_problem *system) {
+    tb_problem p = *system;
+    p.operation = system->operation == TB_LU_SYSTEM ? TB_LU : TB_CHOLESKY;
+    p.b = system->a;
+    p.b.unit = p.b.conjugate = false;
+    p.a = (tb_matrix){0};
+    return p;
+}
+
+TB_INLINE tb_problem tb_solving_of(const tb_problem *system) {
+    tb_problem p = *system;
+    p.operation = system->operation == TB_LU_SYSTEM ? TB_LU_SOLVE : TB_CHOLESKY_SOLVE;
+    p.a.hermitian = false;
+    return p;
+}
+
+/* A system's output is the columns of a, and then those of b. */
+tb_outcome tb_resume_system(tb_engine *engine, const tb_problem *p, int64_t done);
+
+#endif

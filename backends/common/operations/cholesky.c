@@ -1,0 +1,64 @@
+/* b = L, where the Hermitian b is L·Lᴴ. info = the place of the first pivot that is not positive,
+ * and then only the rows before it are final. b has positive strides. */
+#include "factorisation.h"
+
+static double flops_per_element(const tb_problem *p) {
+    return (double)p->b.rows / 3;
+}
+
+/* L11 = chol(A11), L21 = A21·L11⁻ᴴ */
+tb_outcome tb_factor_cholesky(tb_engine *engine, const tb_problem *p, tb_range columns) {
+    int64_t end = columns.first + columns.count;
+    tb_matrix l11 = tb_block(p->b, columns.first, columns.first, columns.count, columns.count);
+    tb_matrix l21 = tb_whole(tb_block(p->b, end, columns.first, p->b.rows - end, columns.count));
+    tb_problem steps[] = {
+        *p, tb_triangle_step(p, TB_SOLVE, tb_transposed(tb_adjoint(l11)), tb_transposed(l21))};
+    steps[0].b = l11;
+    steps[0].origin += columns.first;
+    return tb_run_steps(engine, l21.rows > 0 ? 2 : 1, steps);
+}
+
+/* A22 −= L21·L21ᴴ */
+tb_outcome tb_eliminate_cholesky(tb_engine *engine, const tb_problem *p, tb_range factored,
+                                 tb_range later) {
+    int64_t rows = p->b.rows - later.first;
+    tb_matrix l21 = tb_block(p->b, later.first, factored.first, rows, factored.count);
+    tb_problem update =
+        tb_update_step(p, tb_block(p->b, later.first, later.first, rows, later.count), l21,
+                       tb_adjoint(tb_rows(l21, 0, later.count)));
+    return tb_run_on(engine, &update);
+}
+
+static tb_outcome finish(tb_engine *engine, const tb_problem *p, int64_t done) {
+    tb_range rest = {done, p->b.cols - done};
+    tb_outcome outcome = tb_eliminate_cholesky(engine, p, (tb_range){0, done}, rest);
+    return outcome ? outcome : tb_factor_cholesky(engine, p, rest);
+}
+
+static tb_outcome split(tb_engine *engine, const tb_problem *p) {
+    int64_t n1 = tb_split_order(engine, p);
+    tb_outcome outcome = tb_factor_cholesky(engine, p, (tb_range){0, n1});
+    return outcome ? outcome : finish(engine, p, n1);
+}
+
+/* If a pivot has failed, only the rows before it can be finished. */
+static tb_outcome resume(tb_engine *engine, const tb_problem *p, int64_t done) {
+    int64_t *info = tb_info_of(p);
+    int64_t failed = *info;
+    tb_problem sound = *p;
+    sound.b.rows = sound.b.cols = failed ? failed - 1 - p->origin : p->b.rows;
+    *info = 0;
+    tb_outcome outcome = done < sound.b.cols ? finish(engine, &sound, done) : TB_DONE;
+    *info = *info ? *info : failed;
+    return outcome ? outcome : tb_outcome_on_host(p);
+}
+
+const tb_definition tb_cholesky_definition = {
+    {.b = TB_UPDATED, .info = TB_UPDATED},
+    /* solves */ 0,
+    TB_WORTH_A_GPU,
+    flops_per_element,
+    /* some_columns */ NULL,
+    resume,
+    split,
+};
