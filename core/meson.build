@@ -10,9 +10,10 @@ process = declare_dependency(
   include_directories: '.', dependencies: common)
 
 folders = {
-  'routines': ['getrs', 'invert_blocks', 'potrs', 'prepared', 'syr2', 'trsm', 'trsm_batch',
-               'trsm_batch_strided', 'trsv', 'trtri', 'trtrs'],
-  'names': ['conclude'],
+  'routines': ['gecon', 'gesv', 'getrf', 'getri', 'getrs', 'invert_blocks', 'pocon', 'posv', 'potrf',
+               'potri', 'potrs', 'prepared', 'syr2', 'trcon', 'trsm', 'trsm_batch', 'trsm_batch_strided',
+               'trsv', 'trtri', 'trtrs'],
+  'names': ['conclude', 'estimate'],
   'native': ['handle', 'status', 'submit'],
   'routing': ['auto', 'cost', 'loader', 'log', 'numerics', 'offload', 'pass_on', 'router'],
 }

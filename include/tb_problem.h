@@ -84,8 +84,9 @@ typedef struct {
 TB_INLINE int64_t tb_pivot_row(const tb_problem *p, int64_t i) {
     const tb_pivots *v = &p->pivots;
     int64_t at = v->offset + i * v->step;
-    return (v->is_64_bit ? ((const int64_t *)v->base)[at] : ((const int32_t *)v->base)[at]) - 1 -
-           p->origin;
+    int64_t pivot = v->is_64_bit ? ((const int64_t *)v->base)[at] : ((const int32_t *)v->base)[at];
+    /* It may not have been checked yet. */
+    return (int64_t)((uint64_t)pivot - 1 - (uint64_t)p->origin);
 }
 
 TB_INLINE void tb_set_pivot_row(const tb_problem *p, int64_t i, int64_t row) {

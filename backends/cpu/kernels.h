@@ -15,6 +15,7 @@ enum {
     CPU_RANK2_GROUP = 4,     /* columns that rank2 takes together */
     CPU_CACHED_ORDER = 64,   /* up to here a triangle stays in the cache, whatever its strides */
     CPU_STACK_BYTES = 128 * CPU_ROW_BYTES,
+    CPU_LU_LEAF_BYTES = 1 << 20, /* what the LU kernel may have to read again and again */
     CPU_HEAP_BYTES = 3 << 20
 };
 
@@ -25,6 +26,18 @@ typedef struct {
     char *verdicts;
 } cpu_blocks;
 
+/* The leading dimension for a compact copy: an odd number of cache lines, once that matters. */
+TB_INLINE int64_t cpu_copy_ld(int64_t order, int64_t element_size) {
+    int64_t line = 64 / element_size;
+    return order < 4 * line ? order : (tb_ceil_div(order, line) | 1) * line;
+}
+
+/* The scratch that LU packs its rows in. */
+TB_INLINE int64_t cpu_lu_bytes(const tb_problem *p, int lanes, int panel_columns) {
+    int64_t cols = p->b.cols <= lanes ? p->b.cols : panel_columns;
+    return ((p->b.rows + lanes - 1) & -lanes) * cols * tb_element_size(p->type);
+}
+
 typedef void cpu_kernel(const tb_problem *p, cpu_scratch scratch);
 
 typedef struct {
@@ -32,9 +45,9 @@ typedef struct {
     cpu_kernel *substitute, *substitute_tiny, *solve_by_inverses, *multiply, *invert, *update;
     /* Vectors run along the lines of a: for a few columns. */
     cpu_kernel *substitute_narrow, *update_narrow;
-    cpu_kernel *rank2, *find_zero;
+    cpu_kernel *cholesky, *lu, *gram, *rank2, *find_zero, *column_sums;
     /* Small problems that are not primitives, in one go. */
-    cpu_kernel *solve_factored_tiny, *checked_invert;
+    cpu_kernel *solve_factored_tiny, *checked_invert, *cholesky_invert, *lu_invert;
     /* Inverts and judges each diagonal block of a solve's triangle, or takes the caller's inverse.
      */
     void (*invert_blocks)(const tb_problem *solve, const tb_supplied *supplied,

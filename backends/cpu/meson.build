@@ -15,5 +15,5 @@ foreach isa, flags : instruction_sets
   endforeach
 endforeach
 
-backends += {'cpu': declare_dependency(sources: files('module.c', 'parallel.c', 'serial.c'),
+backends += {'cpu': declare_dependency(sources: files('look_ahead.c', 'module.c', 'parallel.c', 'serial.c'),
                                        link_with: cpu_kernels, dependencies: common)}

@@ -1,6 +1,7 @@
 /* The cpu module: picks the instruction set and the plan for a problem. */
 #include "copy.h"
 #include "engine.h"
+#include "look_ahead.h"
 #include "parallel.h"
 
 #include <stdlib.h>
@@ -61,7 +62,7 @@ TB_INLINE cpu_plan plan_for(const tb_problem *p) {
     if (plan.is_narrow || p->operation == TB_UPDATE || p->operation == TB_RANK2 || order > CPU_LEAF)
         return plan;
     /* Contiguous columns are transposed in squares, which the order has to fill too. */
-    int64_t filled = p->b.cols;
+    int64_t filled = p->operation == TB_LU ? order : p->b.cols;
     if (p->b.col_stride != 1)
         filled = tb_min(filled, tb_is_complex(p->type) ? 2 * order : order);
     for (int i = 1; i < 3 && 2 * filled <= plan.kernels->lanes; i++)
@@ -69,8 +70,10 @@ TB_INLINE cpu_plan plan_for(const tb_problem *p) {
     return plan;
 }
 
-__attribute__((noinline)) static void run_small(cpu_kernel *kernel, const tb_problem *p) {
-    cpu_run_on_stack(kernel, p);
+__attribute__((noinline)) static void run_small(cpu_kernel *kernel, const tb_problem *p,
+                                                int64_t bytes) {
+    _Alignas(CPU_SCRATCH_ALIGNMENT) char stack[bytes];
+    kernel(p, (cpu_scratch){stack, bytes});
 }
 
 __attribute__((noinline)) static void clear(const tb_problem *p) {
@@ -80,8 +83,34 @@ __attribute__((noinline)) static void clear(const tb_problem *p) {
     }
 }
 
+static void run(tb_context *context, const tb_problem *p, tb_report *report);
+
+/* The steps of these differ too much to share a plan, so each is run as a call of its own. */
+TB_INLINE bool has_separate_steps(const tb_problem *p) {
+    return tb_is_system(p) || p->operation == TB_CONDITION;
+}
+
+typedef struct {
+    tb_engine engine;
+    tb_report *report;
+} caller;
+
+static bool is_one_call(const tb_engine *engine, const tb_problem *p) {
+    (void)engine;
+    return !has_separate_steps(p);
+}
+
+static tb_outcome run_call(tb_engine *engine, const tb_problem *p) {
+    run(NULL, p, ((caller *)engine)->report);
+    return tb_outcome_on_host(p);
+}
+
 static void run(tb_context *context, const tb_problem *p, tb_report *report) {
     (void)context;
+    if (has_separate_steps(p)) {
+        tb_run_on(&(caller){{is_one_call, run_call, CPU_GRANULE, NULL}, report}.engine, p);
+        return;
+    }
     if (tb_only_clears(p)) {
         clear(p);
         return;
@@ -89,11 +118,13 @@ static void run(tb_context *context, const tb_problem *p, tb_report *report) {
     cpu_plan plan = plan_for(p);
     if (tb_definition_of(p)->solves)
         report->method = plan.by_inverse ? TB_INVERSE : TB_SUBSTITUTION;
-    bool is_plain = p->batch == 1 && !p->first_item && !p->a.items && !p->b.items && !p->c.items;
-    if (!is_plain || (p->threads > 1 && p->b.rows * p->b.cols > ONE_THREAD_ELEMENTS))
+    bool is_plain = p->batch == 1 && !p->first_item && !p->a.items && !p->b.items && !p->c.items &&
+                    !p->pivots.items;
+    if (!is_plain || (p->threads > 1 && p->b.rows * p->b.cols > ONE_THREAD_ELEMENTS) ||
+        cpu_goes_by_panels(p))
         cpu_run_parallel(settings, plan, p);
     else if (cpu_small_kernel(plan, p))
-        run_small(cpu_small_kernel(plan, p), p);
+        run_small(cpu_small_kernel(plan, p), p, cpu_stack_bytes(plan, p));
     else
         cpu_run_serial(plan, p);
 }

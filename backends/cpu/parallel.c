@@ -1,6 +1,7 @@
 #include "parallel.h"
 
 #include "engine.h"
+#include "look_ahead.h"
 
 #include <math.h>
 
@@ -21,6 +22,7 @@ typedef struct {
 
 /* One problem in parts. An update is cut both ways. */
 typedef struct {
+    const tb_config *config;
     cpu_plan plan;
     const tb_problem *p;
     int64_t count, bands;
@@ -37,11 +39,17 @@ static range share(int64_t part, int64_t parts, int64_t total, int64_t unit) {
     return (range){first, tb_min(total, units * (part + 1) / parts * unit) - first};
 }
 
+static void run_one_by_one(const tb_config *config, cpu_plan plan, const tb_problem *p);
+
 static void run_items(void *context, int64_t part) {
     const job *j = context;
     range items = share(part, j->count, j->p->batch, 1);
     tb_problem some = tb_items(*j->p, items.first, items.count);
-    cpu_run_items(j->plan, &some);
+    some.threads = 1;
+    if (cpu_goes_by_panels(&some))
+        run_one_by_one(j->config, j->plan, &some);
+    else
+        cpu_run_items(j->plan, &some);
 }
 
 static void run_tile(void *context, int64_t part) {
@@ -56,16 +64,20 @@ static void run_tile(void *context, int64_t part) {
     cpu_run_serial(j->plan, &tile);
 }
 
-/* The column before which a lower triangle has this share of its elements. */
-static int64_t column_at(const tb_matrix *b, double share) {
+/* The column before which a lower trapezoid has the elements of this many of the job's parts. */
+static int64_t column_at(const job *j, int64_t part) {
+    const tb_matrix *b = &j->p->b;
+    double cut_off = 1 - (double)b->cols / (double)b->rows;
+    double share = (double)part / (double)j->count * (1 - cut_off * cut_off);
     int64_t column = (int64_t)((double)b->rows * (1 - sqrt(1 - share)));
-    return tb_min(b->cols, tb_round_up(column, CPU_RANK2_GROUP));
+    int64_t unit = j->p->operation == TB_RANK2 ? CPU_RANK2_GROUP : j->plan.kernels->lanes;
+    return part == j->count ? b->cols : tb_min(b->cols, tb_round_up(column, unit));
 }
 
 static void run_triangle_columns(void *context, int64_t part) {
     const job *j = context;
-    int64_t first = column_at(&j->p->b, (double)part / (double)j->count);
-    int64_t end = column_at(&j->p->b, (double)(part + 1) / (double)j->count);
+    int64_t first = column_at(j, part);
+    int64_t end = column_at(j, part + 1);
     tb_problem columns = tb_definition_of(j->p)->some_columns(j->p, first, end - first);
     if (end > first)
         cpu_run_serial(j->plan, &columns);
@@ -84,7 +96,9 @@ static int64_t useful_threads(const tb_problem *p) {
 static bool is_leaf(const tb_engine *engine, const tb_problem *p) {
     const parallel_engine *e = (const parallel_engine *)engine;
     int64_t threads = useful_threads(p);
-    if (p->b.rows <= CPU_LEAF || threads == 1 || p->operation == TB_UPDATE)
+    if (threads == 1 || cpu_is_leaf(e->plan, p, CPU_HEAP_BYTES) || cpu_goes_by_panels(p))
+        return true;
+    if (p->b.rows <= CPU_LEAF && p->operation != TB_LU)
         return true;
     int64_t columns_each = tb_min(STRIP_COLUMNS, p->b.rows / 32);
     return tb_definition_of(p)->some_columns && !e->plan.is_narrow && p->b.rows <= LONGEST_TASK &&
@@ -120,9 +134,11 @@ static int64_t task_count(const tb_problem *p, int64_t threads) {
 
 static tb_outcome run_leaf(tb_engine *engine, const tb_problem *p) {
     const parallel_engine *e = (const parallel_engine *)engine;
-    job j = {e->plan, p, useful_threads(p), 1};
+    if (cpu_goes_by_panels(p))
+        return cpu_factor_by_panels(e->config, e->plan, engine, p);
+    job j = {e->config, e->plan, p, useful_threads(p), 1};
     bool is_triangle = p->b.region == TB_LOWER;
-    if (p->operation == TB_UPDATE)
+    if (p->operation == TB_UPDATE && !is_triangle)
         cut_update(&j, task_count(p, j.count));
     else if (!tb_definition_of(p)->some_columns || e->plan.is_narrow)
         j.count = 1;
@@ -134,16 +150,21 @@ static tb_outcome run_leaf(tb_engine *engine, const tb_problem *p) {
     return TB_DONE;
 }
 
-void cpu_run_parallel(const tb_config *config, cpu_plan plan, const tb_problem *p) {
+static void run_one_by_one(const tb_config *config, cpu_plan plan, const tb_problem *p) {
     parallel_engine e = {{is_leaf, run_leaf, CPU_GRANULE, NULL}, plan, config};
-    int64_t useful = useful_threads(p);
-    if (p->batch >= tb_max(2, useful)) {
-        job j = {plan, p, useful == 1 ? 1 : tb_min(p->batch, 4 * useful), 1};
-        config->parallel_for((int)useful, j.count, run_items, &j);
-        return;
-    }
     for (int64_t t = 0; t < p->batch; t++) {
         tb_problem item = tb_host_problem(p, t);
         tb_run_on(&e.engine, &item);
     }
+}
+
+void cpu_run_parallel(const tb_config *config, cpu_plan plan, const tb_problem *p) {
+    int64_t useful = useful_threads(p);
+    bool items_share_workspace = p->operation == TB_LU_INVERT && p->c.rows;
+    if (p->batch < tb_max(2, useful) || items_share_workspace) {
+        run_one_by_one(config, plan, p);
+        return;
+    }
+    job j = {config, plan, p, useful == 1 ? 1 : tb_min(p->batch, 4 * useful), 1};
+    config->parallel_for((int)useful, j.count, run_items, &j);
 }

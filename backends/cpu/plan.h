@@ -54,40 +54,83 @@ TB_INLINE cpu_kernel *cpu_primitive_kernel(cpu_plan plan, const tb_problem *p) {
     case TB_PRIMITIVE_SWAP:
         return cpu_swap;
     case TB_PRIMITIVE_CHOLESKY:
+        return k->cholesky;
     case TB_PRIMITIVE_LU:
+        return k->lu;
     case TB_PRIMITIVE_GRAM:
+        return k->gram;
     case TB_COMPOSITE:
         break;
     }
     return NULL;
 }
 
-/* An update wants the heap at any size, to pack its factors. */
-TB_INLINE bool cpu_fits_stack(cpu_plan plan, const tb_problem *p) {
-    return p->operation != TB_UPDATE && !plan.by_inverse &&
-           p->b.rows * CPU_ROW_BYTES <= CPU_STACK_BYTES;
-}
-
-/* The kernel that takes this problem whole on the stack's scratch, or NULL. */
-TB_INLINE cpu_kernel *cpu_small_kernel(cpu_plan plan, const tb_problem *p) {
-    if (p->operation != TB_RANK2 && !cpu_fits_stack(plan, p))
-        return NULL;
+/* Some other operations have a kernel too, which saves a small problem the steps. */
+TB_INLINE cpu_kernel *cpu_kernel_for(cpu_plan plan, const tb_problem *p) {
     if (p->operation == TB_SOLVE)
         return cpu_solve_kernel(plan, p);
     if (cpu_is_tiny_factored(p))
         return plan.kernels->solve_factored_tiny;
-    if (p->operation == TB_CHECKED_INVERT)
+    switch (p->operation) {
+    case TB_CHECKED_INVERT:
         return plan.kernels->checked_invert;
-    return cpu_primitive_kernel(plan, p);
+    case TB_CHOLESKY_INVERT:
+        return plan.kernels->cholesky_invert;
+    case TB_LU_INVERT:
+        return plan.kernels->lu_invert;
+    case TB_COLUMN_SUMS:
+        return plan.kernels->column_sums;
+    default:
+        return cpu_primitive_kernel(plan, p);
+    }
+}
+
+/* The scratch that such a kernel must have, or more than there is if b is too large for it. */
+TB_INLINE int64_t cpu_scratch_needed(cpu_plan plan, const tb_problem *p) {
+    const int64_t too_much = INT64_MAX;
+    const cpu_kernels *k = plan.kernels;
+    int64_t order = p->b.rows;
+    int64_t size = tb_element_size(p->type);
+    switch (p->operation) {
+    case TB_RANK2:
+    case TB_SWAP:
+        return 0;
+    case TB_LU:
+        if (p->b.cols > tb_min(order, CPU_LEAF) ||
+            (p->b.cols > k->lanes && order * p->b.cols * size > CPU_LU_LEAF_BYTES))
+            return too_much;
+        return cpu_lu_bytes(p, k->lanes, k->panel_columns);
+    case TB_LU_INVERT:
+        return order > CPU_LEAF ? too_much
+                                : order * (CPU_ROW_BYTES + cpu_copy_ld(order, size) * size);
+    default:
+        return order > CPU_LEAF ? too_much : order * CPU_ROW_BYTES;
+    }
+}
+
+TB_INLINE bool cpu_is_leaf(cpu_plan plan, const tb_problem *p, int64_t scratch_bytes) {
+    if (p->operation == TB_UPDATE || (p->operation == TB_LU && (p->b.cols <= 1 || p->b.rows == 0)))
+        return true;
+    return cpu_kernel_for(plan, p) && cpu_scratch_needed(plan, p) <= scratch_bytes;
+}
+
+/* An update wants the heap at any size, to pack its factors. */
+TB_INLINE bool cpu_fits_stack(cpu_plan plan, const tb_problem *p) {
+    return p->operation != TB_UPDATE && !plan.by_inverse &&
+           cpu_scratch_needed(plan, p) <= CPU_STACK_BYTES;
+}
+
+/* The kernel that takes this problem whole on the stack's scratch, or NULL. */
+TB_INLINE cpu_kernel *cpu_small_kernel(cpu_plan plan, const tb_problem *p) {
+    return cpu_fits_stack(plan, p) ? cpu_kernel_for(plan, p) : NULL;
 }
 
 /* A small call takes little stack, since it may be on a coroutine's. A triangle past the cached
- * order has a use for all that is spare, and so has an update. */
-TB_INLINE int64_t cpu_stack_bytes(const tb_problem *p) {
-    if (p->b.rows > CPU_CACHED_ORDER || p->operation == TB_UPDATE)
+ * order has a use for all that is spare, and so has an update. The rest is for rounding up. */
+TB_INLINE int64_t cpu_stack_bytes(cpu_plan plan, const tb_problem *p) {
+    if (p->b.rows > CPU_CACHED_ORDER || !cpu_fits_stack(plan, p))
         return CPU_STACK_BYTES;
-    /* The narrow kernels round their columns up to whole vectors. */
-    return (p->b.rows + 3) * CPU_ROW_BYTES;
+    return (cpu_scratch_needed(plan, p) + 3L * CPU_ROW_BYTES) & -CPU_SCRATCH_ALIGNMENT;
 }
 
 #endif

@@ -58,15 +58,12 @@ static tb_outcome run_kernel(cpu_kernel *kernel, const tb_problem *p, cpu_scratc
 
 static bool is_leaf(const tb_engine *engine, const tb_problem *p) {
     const serial_engine *e = (const serial_engine *)engine;
-    if (p->operation == TB_UPDATE)
-        return true;
-    return tb_primitive_of(p) != TB_COMPOSITE && p->b.rows <= CPU_LEAF &&
-           p->b.rows * CPU_ROW_BYTES <= e->scratch.bytes;
+    return cpu_is_leaf(e->plan, p, e->scratch.bytes);
 }
 
 static tb_outcome run_leaf(tb_engine *engine, const tb_problem *p) {
     const serial_engine *e = (const serial_engine *)engine;
-    return run_kernel(cpu_primitive_kernel(e->plan, p), p, e->scratch);
+    return run_kernel(cpu_kernel_for(e->plan, p), p, e->scratch);
 }
 
 static tb_outcome run_with(cpu_plan plan, const tb_problem *p, cpu_scratch scratch) {
@@ -79,14 +76,14 @@ tb_outcome cpu_run_serial(cpu_plan plan, const tb_problem *p) {
     char *heap = whole || cpu_fits_stack(plan, p) ? NULL : heap_scratch();
     if (heap)
         return run_with(plan, p, (cpu_scratch){heap, CPU_HEAP_BYTES});
-    _Alignas(CPU_SCRATCH_ALIGNMENT) char stack[cpu_stack_bytes(p)];
+    _Alignas(CPU_SCRATCH_ALIGNMENT) char stack[cpu_stack_bytes(plan, p)];
     cpu_scratch scratch = {stack, (int64_t)sizeof stack};
     plan.by_inverse = false;
     return whole ? run_kernel(whole, p, scratch) : run_with(plan, p, scratch);
 }
 
-static void run_small_items(cpu_kernel *kernel, const tb_problem *batch) {
-    _Alignas(CPU_SCRATCH_ALIGNMENT) char stack[cpu_stack_bytes(batch)];
+static void run_small_items(cpu_plan plan, cpu_kernel *kernel, const tb_problem *batch) {
+    _Alignas(CPU_SCRATCH_ALIGNMENT) char stack[cpu_stack_bytes(plan, batch)];
     tb_problem item = tb_host_problem(batch, 0);
     for (int64_t t = batch->first_item; t < batch->first_item + batch->batch; t++) {
         tb_point_at_items(&item, batch, t);
@@ -97,7 +94,7 @@ static void run_small_items(cpu_kernel *kernel, const tb_problem *batch) {
 void cpu_run_items(cpu_plan plan, const tb_problem *batch) {
     cpu_kernel *kernel = cpu_small_kernel(plan, batch);
     if (kernel)
-        run_small_items(kernel, batch);
+        run_small_items(plan, kernel, batch);
     for (int64_t t = 0; !kernel && t < batch->batch; t++) {
         tb_problem item = tb_host_problem(batch, t);
         cpu_run_serial(plan, &item);

@@ -32,6 +32,11 @@ TB_INLINE triblas_array tb_lapacke_array(const tb_call *call, int layout, const 
     return triblas_single(data, has_empty_rows ? 1 : ld);
 }
 
+/* They are counted once the sizes are known to be sound. */
+TB_INLINE tb_pivots tb_lapack_pivots(const tb_call *call, const void *ipiv) {
+    return (tb_pivots){.base = ipiv, .step = 1, .is_64_bit = tb_has_64_bit_integers(call)};
+}
+
 /* The flag for a Fortran letter: the first flag plus its place in letters, or 0 for any other. */
 TB_INLINE int tb_flag(char letter, const char *letters, int first) {
     char upper = (char)(letter & ~0x20);
@@ -51,6 +56,11 @@ TB_INLINE int tb_uplo(char letter) {
 
 TB_INLINE int tb_trans(char letter) {
     return tb_flag(letter, "NTC", TRIBLAS_NO_TRANS);
+}
+
+/* The ∞-norm is the 1-norm of the transpose. */
+TB_INLINE int tb_trans_for_norm(char letter) {
+    return letter == '1' ? TRIBLAS_NO_TRANS : tb_flag(letter, "OI", TRIBLAS_NO_TRANS);
 }
 
 TB_INLINE int tb_diag(char letter) {

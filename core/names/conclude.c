@@ -77,7 +77,15 @@ static tb_fault find_nan(const tb_call *call, const tb_problem *p) {
     const char *setting = getenv("LAPACKE_NANCHECK");
     if (strstr(call->symbol->name, "_work") || (setting && strtol(setting, NULL, 10) == 0))
         return TB_NO_FAULT;
-    return has_nan(p->type, &p->a) ? TB_BAD_A : has_nan(p->type, &p->b) ? TB_BAD_B : TB_NO_FAULT;
+    if (has_nan(p->type, &p->a))
+        return TB_BAD_A;
+    return tb_definition_of(p)->roles.b && has_nan(p->type, &p->b) ? TB_BAD_B : TB_NO_FAULT;
+}
+
+tb_function tb_lack_workspace(tb_call *call, int64_t *info) {
+    enum { WORK_MEMORY_ERROR = -1010 };
+    *info = WORK_MEMORY_ERROR;
+    return tb_pass_to_host(call);
 }
 
 /* A program may also have told the host to accept NaN, so that decides. */

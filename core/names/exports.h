@@ -7,6 +7,9 @@
  *   CBLAS          cblas(call, …)           CBLAS_PARAMETERS(alpha_type)  CBLAS_ARGUMENTS(alpha)
  *   LAPACKE        lapacke(call, info, …)   LAPACKE_PARAMETERS            LAPACKE_ARGUMENTS
  *
+ * Where LAPACKE's _work form takes more, LAPACKE_PARAMETERS(real) has the type of a real, and
+ * WORK_PARAMETERS and WORK_ARGUMENTS follow. The plain form's handler gets NO_WORK for those.
+ *
  * CBLAS takes a real alpha by value and a complex one by address. A handler gets an address. */
 #ifndef TB_EXPORTS_H
 #define TB_EXPORTS_H
@@ -72,6 +75,16 @@ TB_INLINE tb_function tb_begin_call(tb_call *call, tb_symbol *symbol, const void
           (TB_LAPACKE, &(routine), type, integers), (LAPACKE_PARAMETERS), (LAPACKE_PARAMETERS),    \
           (LAPACKE_ARGUMENTS))
 
+#define WITHOUT_WORK_ENTRY(name, integers, routine, type, real)                                    \
+    ENTRY(name, lapacke(&call, &result, LAPACKE_ARGUMENTS, NO_WORK),                               \
+          (TB_LAPACKE, &(routine), type, integers), (LAPACKE_PARAMETERS(real)),                    \
+          (LAPACKE_PARAMETERS(real)), (LAPACKE_ARGUMENTS))
+
+#define WITH_WORK_ENTRY(name, integers, routine, type, real)                                       \
+    ENTRY(name, lapacke(&call, &result, LAPACKE_ARGUMENTS, WORK_ARGUMENTS),                        \
+          (TB_LAPACKE, &(routine), type, integers), (LAPACKE_PARAMETERS(real), WORK_PARAMETERS),   \
+          (LAPACKE_PARAMETERS(real), WORK_PARAMETERS), (LAPACKE_ARGUMENTS, WORK_ARGUMENTS))
+
 /* Plain; 64-bit as in OpenBLAS and Julia; 64-bit as in MKL; and the SciPy and NumPy wheels'. */
 #define SPELLINGS(KIND, name, stem, ...)                                                           \
     KIND(name, TB_UNKNOWN_WIDTH, __VA_ARGS__)                                                      \
@@ -87,11 +100,15 @@ TB_INLINE tb_function tb_begin_call(tb_call *call, tb_symbol *symbol, const void
     BARE_ENTRY(stem, __VA_ARGS__)                                                                  \
     BARE_ENTRY(STEM, __VA_ARGS__)
 
-/* A precision: its type, and how CBLAS passes its alpha. */
+/* A precision: its type, that of its reals, and how CBLAS passes its alpha. */
 #define TYPE_S TRIBLAS_FLOAT
 #define TYPE_D TRIBLAS_DOUBLE
 #define TYPE_C TRIBLAS_COMPLEX_FLOAT
 #define TYPE_Z TRIBLAS_COMPLEX_DOUBLE
+#define REAL_S float
+#define REAL_D double
+#define REAL_C float
+#define REAL_Z double
 #define ALPHA_S float, &alpha
 #define ALPHA_D double, &alpha
 #define ALPHA_C const void *, alpha
@@ -106,5 +123,8 @@ TB_INLINE tb_function tb_begin_call(tb_call *call, tb_symbol *symbol, const void
 #define LAPACKE(routine, P, name)                                                                  \
     SPELLINGS(LAPACKE_ENTRY, name, name, routine, TYPE_##P)                                        \
     SPELLINGS(LAPACKE_ENTRY, name##_work, name##_work, routine, TYPE_##P)
+#define LAPACKE_WITH_WORK(routine, P, name)                                                        \
+    SPELLINGS(WITHOUT_WORK_ENTRY, name, name, routine, TYPE_##P, REAL_##P)                         \
+    SPELLINGS(WITH_WORK_ENTRY, name##_work, name##_work, routine, TYPE_##P, REAL_##P)
 
 #endif

@@ -9,7 +9,8 @@
     F(LAYOUT, layout) F(SIDE, side) F(UPLO, uplo) F(TRANS, trans) F(DIAG, diag)                    \
     F(M, m) F(N, n) F(NRHS, nrhs) F(NB, nb) F(ORDER, order) F(COUNT, count) F(ALPHA, alpha)        \
     F(A, a) F(LDA, lda) F(B, b) F(LDB, ldb) F(X, x) F(INCX, incx) F(Y, y) F(INCY, incy)            \
-    F(IPIV, ipiv) F(INFO, info) F(INVERSES, inverses)                                              \
+    F(IPIV, ipiv) F(PIVOTS, pivots) F(INFO, info) F(INVERSES, inverses)                            \
+    F(NORM, norm) F(ANORM, anorm) F(LWORK, lwork)                                                  \
     F(STRIDE, stride) F(STRIDEA, stridea) F(STRIDEB, strideb) F(GROUPS, groups) F(BATCH, batch)    \
     F(HANDLE, handle) F(TRIANGLE, triangle) F(MEMORY, memory) F(BYTES, bytes)                      \
     F(EVENT, event) F(EVENTS, events)

@@ -7,6 +7,24 @@ tb_fault tb_check_contiguous(triblas_array array, int64_t item_size, tb_fault fa
     return is_sound ? tb_check_offset(array.offset, fault) : fault;
 }
 
+tb_fault tb_check_pivots(const triblas_handle *handle, const tb_problem *p) {
+    const tb_pivots *v = &p->pivots;
+    if (tb_is_empty(p))
+        return TB_NO_FAULT;
+    if ((!v->base && !v->items) || v->step < 1 || tb_overflows(v->count, v->step) ||
+        tb_overflows(1, v->offset) || tb_overflows(p->batch, v->item_stride))
+        return TB_BAD_PIVOTS;
+    if (tb_definition_of(p)->roles.pivots == TB_WRITTEN)
+        return p->batch > 1 && !v->items && v->item_stride == 0 ? TB_BAD_STRIDE : TB_NO_FAULT;
+    tb_problem item = *p;
+    for (int64_t t = 0; !handle->target.context && t < p->batch; t++) {
+        tb_point_at_pivots(&item.pivots, v, t);
+        if (tb_has_stray_pivot(&item))
+            return TB_BAD_PIVOTS;
+    }
+    return TB_NO_FAULT;
+}
+
 tb_fault tb_check_blocks(tb_flags flags, int64_t n, int64_t nb, triblas_array a,
                          const triblas_array *inverses) {
     tb_fault fault = tb_check_triangle(flags, n, a);

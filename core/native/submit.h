@@ -4,7 +4,7 @@
 #define TB_SUBMIT_H
 
 #include "handle.h"
-#include "names/describe.h"
+#include "names/describe_factors.h"
 
 /* Each of these gives the fault that it is given, or none. Offsets are checked before anything is
  * added to them. */
@@ -28,6 +28,33 @@ TB_INLINE tb_fault tb_check_batch(tb_problem *p, int64_t batch, triblas_array ou
         return fault;
     return tb_outputs_overlap(p) ? TB_BAD_STRIDE : tb_check_array(output, of_output);
 }
+
+/* The same for a problem whose output is the matrix a, and that has an info for each item. */
+TB_INLINE tb_fault tb_check_batch_with_info(tb_problem *p, int64_t batch, triblas_array a,
+                                            triblas_array info) {
+    p->info = (tb_info){(void *)info.data, info.offset};
+    tb_fault fault = tb_check_batch(p, batch, a, TB_BAD_A);
+    return fault || batch == 0 ? fault : tb_check_contiguous(info, 1, TB_BAD_INFO);
+}
+
+/* The same for a solve that reads a. */
+TB_INLINE tb_fault tb_check_batch_of_solves(tb_problem *p, int64_t batch, triblas_array a,
+                                            triblas_array b) {
+    tb_fault fault = tb_check_batch(p, batch, b, TB_BAD_B);
+    return fault || tb_is_empty(p) || tb_equals(p->alpha, 0) ? fault : tb_check_array(a, TB_BAD_A);
+}
+
+TB_INLINE tb_fault tb_check_offsets(triblas_array a, triblas_array b) {
+    return tb_either(tb_check_offset(a.offset, TB_BAD_A), tb_check_offset(b.offset, TB_BAD_B));
+}
+
+TB_INLINE tb_pivots tb_native_pivots(triblas_array array) {
+    return (tb_pivots){0,           array.data,       array.offset, array.ld, array.stride,
+                       array.items, .is_64_bit = true};
+}
+
+/* For a batch that has been checked. Pivots that are read from host memory must all name a row. */
+tb_fault tb_check_pivots(const triblas_handle *handle, const tb_problem *p);
 
 TB_INLINE tb_fault tb_check_alpha(triblas_scalar alpha) {
     return alpha.data ? tb_check_offset(alpha.offset, TB_BAD_ALPHA) : TB_NO_FAULT;

@@ -1,5 +1,6 @@
 /* getrs: B = op(A)⁻¹·B, from the LU factors of A. */
 #include "names/exports.h"
+#include "native/submit.h"
 
 static tb_routine getrs = {"getrs", .a = "A", .b = "B"};
 
@@ -7,22 +8,11 @@ static const tb_places places = {
     [TB_BAD_TRANS] = 1, [TB_BAD_N] = 2,    [TB_BAD_NRHS] = 3, [TB_BAD_A] = 4,
     [TB_BAD_LDA] = 5,   [TB_BAD_IPIV] = 6, [TB_BAD_B] = 7,    [TB_BAD_LDB] = 8};
 
-/* As the first of the two solves: with L after the swaps, or with the transpose of U before them.
- */
 TB_INLINE tb_fault describe(const tb_call *call, tb_problem *p, int layout, char trans, int64_t n,
                             int64_t nrhs, triblas_array a, const void *ipiv, triblas_array b) {
-    bool is_plain = tb_trans(trans) == TRIBLAS_NO_TRANS;
-    tb_flags f = tb_left_flags(layout, is_plain ? TRIBLAS_LOWER : TRIBLAS_UPPER, tb_trans(trans),
-                               is_plain ? TRIBLAS_UNIT : TRIBLAS_NON_UNIT);
-    tb_fault fault = tb_describe_trtrs(p, call->symbol->type, f, n, nrhs, a, b);
-    p->operation = TB_LU_SOLVE;
-    p->a.region = TB_WHOLE;
-    p->pivots = (tb_pivots){n, ipiv, .step = 1, .is_64_bit = tb_has_64_bit_integers(call),
-                            .are_undone = !is_plain};
-    for (int64_t i = 0; !fault && nrhs > 0 && i < n; i++)
-        if (tb_pivot_row(p, i) < 0 || tb_pivot_row(p, i) >= n)
-            fault = TB_BAD_IPIV | TB_OWN_CHECK;
-    return fault;
+    tb_fault fault = tb_describe_getrs(p, call->symbol->type, layout, tb_trans(trans), n, nrhs, a,
+                                       tb_lapack_pivots(call, ipiv), b);
+    return !fault && tb_has_stray_pivot(p) ? TB_BAD_IPIV | TB_OWN_CHECK : fault;
 }
 
 #define FORTRAN_PARAMETERS                                                                         \
@@ -49,6 +39,23 @@ HANDLER lapacke(tb_call *call, int64_t *info, LAPACKE_PARAMETERS) {
                               tb_lapacke_array(call, layout, a, lda, n), ipiv,
                               tb_lapacke_array(call, layout, b, ldb, nrhs));
     return tb_conclude_lapacke(call, &p, fault, places, NULL, info);
+}
+
+triblas_status triblas_getrs(triblas_handle *handle, triblas_type type, triblas_layout layout,
+                             triblas_transpose trans, int64_t n, int64_t nrhs, triblas_array a,
+                             triblas_array pivots, triblas_array b, int64_t batch) {
+    triblas_status status = tb_check_handle(handle, type);
+    if (status)
+        return status;
+    tb_problem p;
+    tb_fault fault = tb_check_offsets(a, b);
+    if (!fault)
+        fault = tb_describe_getrs(&p, type, layout, trans, n, nrhs, a, tb_native_pivots(pivots), b);
+    if (!fault)
+        fault = tb_check_batch_of_solves(&p, batch, a, b);
+    if (!fault)
+        fault = tb_check_pivots(handle, &p);
+    return tb_submit(handle, &getrs, &p, fault);
 }
 
 // clang-format off

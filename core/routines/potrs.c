@@ -1,21 +1,12 @@
 /* potrs: B = A⁻¹·B, from the Cholesky factor of A. */
 #include "names/exports.h"
+#include "native/submit.h"
 
 static tb_routine potrs = {"potrs", .a = "A", .b = "B"};
 
 static const tb_places places = {
     [TB_BAD_UPLO] = 1, [TB_BAD_N] = 2, [TB_BAD_NRHS] = 3, [TB_BAD_A] = 4,
     [TB_BAD_LDA] = 5,  [TB_BAD_B] = 6, [TB_BAD_LDB] = 7};
-
-/* As the first of the two solves: with L, or with Uᴴ. */
-TB_INLINE tb_fault describe(const tb_call *call, tb_problem *p, int layout, char uplo, int64_t n,
-                            int64_t nrhs, triblas_array a, triblas_array b) {
-    int trans = tb_uplo(uplo) == TRIBLAS_UPPER ? TRIBLAS_CONJ_TRANS : TRIBLAS_NO_TRANS;
-    tb_flags f = tb_left_flags(layout, tb_uplo(uplo), trans, TRIBLAS_NON_UNIT);
-    tb_fault fault = tb_describe_trtrs(p, call->symbol->type, f, n, nrhs, a, b);
-    p->operation = TB_CHOLESKY_SOLVE;
-    return fault;
-}
 
 #define FORTRAN_PARAMETERS                                                                         \
     const char *uplo, const void *n, const void *nrhs, const void *a, const void *lda, void *b,    \
@@ -24,9 +15,10 @@ TB_INLINE tb_fault describe(const tb_call *call, tb_problem *p, int layout, char
 
 HANDLER fortran(tb_call *call, FORTRAN_PARAMETERS) {
     tb_problem p;
-    tb_fault fault = describe(call, &p, TRIBLAS_COL_MAJOR, *uplo, tb_integer_at(call, n, 0),
-                              tb_integer_at(call, nrhs, 0), tb_fortran_array(call, a, lda),
-                              tb_fortran_array(call, b, ldb));
+    tb_fault fault =
+        tb_describe_potrs(&p, call->symbol->type, TRIBLAS_COL_MAJOR, tb_uplo(*uplo),
+                          tb_integer_at(call, n, 0), tb_integer_at(call, nrhs, 0),
+                          tb_fortran_array(call, a, lda), tb_fortran_array(call, b, ldb));
     return tb_conclude_lapack(call, &p, fault, places, NULL, info);
 }
 
@@ -36,10 +28,25 @@ HANDLER fortran(tb_call *call, FORTRAN_PARAMETERS) {
 
 HANDLER lapacke(tb_call *call, int64_t *info, LAPACKE_PARAMETERS) {
     tb_problem p;
-    tb_fault fault = describe(call, &p, layout, uplo, tb_integer(call, n), tb_integer(call, nrhs),
-                              tb_lapacke_array(call, layout, a, lda, n),
-                              tb_lapacke_array(call, layout, b, ldb, nrhs));
+    tb_fault fault = tb_describe_potrs(
+        &p, call->symbol->type, layout, tb_uplo(uplo), tb_integer(call, n), tb_integer(call, nrhs),
+        tb_lapacke_array(call, layout, a, lda, n), tb_lapacke_array(call, layout, b, ldb, nrhs));
     return tb_conclude_lapacke(call, &p, fault, places, NULL, info);
+}
+
+triblas_status triblas_potrs(triblas_handle *handle, triblas_type type, triblas_layout layout,
+                             triblas_uplo uplo, int64_t n, int64_t nrhs, triblas_array a,
+                             triblas_array b, int64_t batch) {
+    triblas_status status = tb_check_handle(handle, type);
+    if (status)
+        return status;
+    tb_problem p;
+    tb_fault fault = tb_check_offsets(a, b);
+    if (!fault)
+        fault = tb_describe_potrs(&p, type, layout, uplo, n, nrhs, a, b);
+    if (!fault)
+        fault = tb_check_batch_of_solves(&p, batch, a, b);
+    return tb_submit(handle, &potrs, &p, fault);
 }
 
 // clang-format off

@@ -48,16 +48,12 @@ triblas_status triblas_trsm(triblas_handle *handle, triblas_type type, triblas_l
     if (status)
         return status;
     tb_problem p;
-    tb_fault fault =
-        tb_either(tb_check_offset(a.offset, TB_BAD_A), tb_check_offset(b.offset, TB_BAD_B));
-    fault = tb_either(tb_check_alpha(alpha), fault);
+    tb_fault fault = tb_either(tb_check_alpha(alpha), tb_check_offsets(a, b));
     if (!fault)
         fault = tb_describe_trsm(&p, type, (tb_flags){layout, side, uplo, trans, diag}, m, n,
                                  tb_resolve_alpha(handle, type, alpha), a, b);
     if (!fault)
-        fault = tb_check_batch(&p, batch, b, TB_BAD_B);
-    if (!fault && !tb_is_empty(&p) && !tb_equals(p.alpha, 0))
-        fault = tb_check_array(a, TB_BAD_A);
+        fault = tb_check_batch_of_solves(&p, batch, a, b);
     return tb_submit(handle, &trsm, &p, fault);
 }
 

@@ -42,11 +42,8 @@ triblas_status triblas_trtri(triblas_handle *handle, triblas_type type, triblas_
     if (!fault)
         fault = tb_describe_trtri(&p, type, layout, uplo, diag, n, a);
     if (!fault)
-        fault = tb_check_batch(&p, batch, a, TB_BAD_A);
-    if (!fault && batch > 0)
-        fault = tb_check_contiguous(info, 1, TB_BAD_INFO);
+        fault = tb_check_batch_with_info(&p, batch, a, info);
     p.operation = TB_CHECKED_INVERT;
-    p.info = (tb_info){(void *)info.data, info.offset};
     return tb_submit(handle, &trtri, &p, fault);
 }
 

@@ -2,6 +2,7 @@
 #ifndef TB_ROUTER_H
 #define TB_ROUTER_H
 
+#include "operation.h"
 #include "pass_on.h"
 
 /* The cpu module, once it is known that small calls need nothing else: no log, no named method,
@@ -15,7 +16,7 @@ enum { TB_SMALL_ORDER = 512, TB_SMALL_CALL = 1 << 14, TB_LITTLE_WORK = 1 << 14 }
 
 /* For a problem of small order. */
 TB_INLINE int64_t tb_work(const tb_problem *p) {
-    return p->b.rows * p->b.cols * (p->b.rows + 1);
+    return p->b.rows * (p->b.cols + (tb_is_system(p) ? p->b.rows : 0)) * (p->b.rows + 1);
 }
 
 tb_function tb_route_in_full(tb_call *call, tb_problem *p);

@@ -1,5 +1,6 @@
 /* b = L, where the Hermitian b is L·Lᴴ. info = the place of the first pivot that is not positive,
- * and then only the rows before it are final. b has positive strides. */
+ * which is left on the diagonal. Only the rest of its row, and the rows before, are then final.
+ * b has positive strides. */
 #include "factorisation.h"
 
 static double flops_per_element(const tb_problem *p) {
@@ -41,12 +42,12 @@ static tb_outcome split(tb_engine *engine, const tb_problem *p) {
     return outcome ? outcome : finish(engine, p, n1);
 }
 
-/* If a pivot has failed, only the rows before it can be finished. */
+/* If a pivot has failed, only the rows up to it can be finished. */
 static tb_outcome resume(tb_engine *engine, const tb_problem *p, int64_t done) {
     int64_t *info = tb_info_of(p);
     int64_t failed = *info;
     tb_problem sound = *p;
-    sound.b.rows = sound.b.cols = failed ? failed - 1 - p->origin : p->b.rows;
+    sound.b.rows = sound.b.cols = failed ? failed - p->origin : p->b.rows;
     *info = 0;
     tb_outcome outcome = done < sound.b.cols ? finish(engine, &sound, done) : TB_DONE;
     *info = *info ? *info : failed;

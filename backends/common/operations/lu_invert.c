@@ -1,6 +1,6 @@
 /* b = U⁻¹·L⁻¹·P, from LU's factors and pivots, unless info tells of a zero on U's diagonal.
  *
- * c is workspace: a column-major panel with b's rows. A b in host memory, of no more than
+ * c is workspace: a panel with b's rows. A b in host memory, of no more than
  * TB_ORDER_WITHOUT_PANEL rows, may do without. The output is final from the right, but for the
  * swaps of its columns, which come last. */
 #include "engine.h"

@@ -1,8 +1,12 @@
 /* The build compiles this file for each precision and instruction set, and names the table. */
+#include "cholesky.h"
+#include "factor_inverses.h"
 #include "inspect.h"
 #include "inverses.h"
+#include "lu.h"
 #include "narrow.h"
 #include "rank2.h"
+#include "sums.h"
 #include "tiny.h"
 #include "triangle.h"
 #include "update.h"
@@ -20,6 +24,12 @@ const cpu_kernels TABLE = {
     .rank2 = rank2,
     .find_zero = find_zero,
     .checked_invert = checked_invert,
+    .cholesky = cholesky,
+    .lu = lu,
+    .gram = gram,
+    .cholesky_invert = cholesky_invert,
+    .lu_invert = lu_invert,
+    .column_sums = column_sums,
     .invert_blocks = invert_blocks,
     .is_finite = is_finite,
     .lanes = LANES,

@@ -21,15 +21,15 @@ TB_INLINE int next_width(int64_t columns) {
 
 /* Up to LANES columns, each contiguous. A transpose splits real and imaginary parts for free. */
 TB_INLINE void pack_square(vector *to, int width, view b, int64_t rows, int64_t cols) {
-    bool reversed = b.down < 0;
-    const real *lowest = at(b, reversed ? rows - 1 : 0, 0);
+    bool is_upward = b.down < 0;
+    const real *lowest = at(b, is_upward ? rows - 1 : 0, 0);
     vector m[LANES];
     UNROLL
     for (int j = 0; j < LANES; j++)
         m[j] = j < cols ? load_up_to(lowest + j * b.across, rows * PARTS) : broadcast(0);
     transpose(m);
-    int64_t step = reversed ? -PARTS * width : PARTS * width;
-    to += reversed ? (rows - 1) * PARTS * width : 0;
+    int64_t step = is_upward ? -PARTS * width : PARTS * width;
+    to += is_upward ? (rows - 1) * PARTS * width : 0;
     UNROLL
     for (int e = 0; e < LANES; e++)
         if (e / PARTS < rows)
@@ -42,40 +42,47 @@ TB_INLINE void write_up_to(real *to, vector v, int64_t count, bool add) {
 
 TB_INLINE void unpack_square(view b, const vector *panel, int width, int64_t rows, int64_t cols,
                              bool add) {
-    bool reversed = b.down < 0;
-    int64_t step = reversed ? -PARTS * width : PARTS * width;
-    panel += reversed ? (rows - 1) * PARTS * width : 0;
+    bool is_upward = b.down < 0;
+    int64_t step = is_upward ? -PARTS * width : PARTS * width;
+    panel += is_upward ? (rows - 1) * PARTS * width : 0;
     vector m[LANES];
     UNROLL
     for (int e = 0; e < LANES; e++)
         m[e] = e / PARTS < rows ? panel[e / PARTS * step + e % PARTS * width] : broadcast(0);
     transpose(m);
-    real *lowest = at(b, reversed ? rows - 1 : 0, 0);
+    real *lowest = at(b, is_upward ? rows - 1 : 0, 0);
     UNROLL
     for (int j = 0; j < LANES; j++)
         if (j < cols)
             write_up_to(lowest + j * b.across, m[j], rows * PARTS, add);
 }
 
+/* Between a row's real and imaginary parts, and its elements as memory has them. */
+TB_INLINE void split_parts(vector *to, int width, vector first, vector later) {
+    to[0] = IS_COMPLEX ? SHUFFLE(first, later, EVERY_OTHER, 0) : first;
+    if (IS_COMPLEX)
+        to[width] = SHUFFLE(first, later, EVERY_OTHER, 1);
+}
+
+TB_INLINE vector first_elements(const vector *row, int width) {
+    return IS_COMPLEX ? SHUFFLE(row[0], row[width], ZIPPED, 0) : row[0];
+}
+
+TB_INLINE vector later_elements(const vector *row, int width) {
+    return SHUFFLE(row[0], row[width], ZIPPED, 1);
+}
+
 /* Up to LANES contiguous elements of one row. */
 TB_INLINE void pack_row(vector *to, int width, const real *row, int64_t cols) {
     vector first = load_up_to(row, cols * PARTS);
-    if (!IS_COMPLEX) {
-        *to = first;
-        return;
-    }
-    vector second = load_up_to(row + LANES, cols * PARTS - LANES);
-    to[0] = SHUFFLE(first, second, EVERY_OTHER, 0);
-    to[width] = SHUFFLE(first, second, EVERY_OTHER, 1);
+    split_parts(to, width, first,
+                IS_COMPLEX ? load_up_to(row + LANES, cols * PARTS - LANES) : first);
 }
 
 TB_INLINE void unpack_row(real *row, const vector *panel, int width, int64_t cols, bool add) {
-    if (!IS_COMPLEX) {
-        write_up_to(row, *panel, cols, add);
-        return;
-    }
-    write_up_to(row, SHUFFLE(panel[0], panel[width], ZIPPED, 0), cols * PARTS, add);
-    write_up_to(row + LANES, SHUFFLE(panel[0], panel[width], ZIPPED, 1), cols * PARTS - LANES, add);
+    write_up_to(row, first_elements(panel, width), cols * PARTS, add);
+    if (IS_COMPLEX)
+        write_up_to(row + LANES, later_elements(panel, width), cols * PARTS - LANES, add);
 }
 
 static void pack(vector *panel, int width, const view *home, int64_t rows, int64_t cols) {
@@ -142,6 +149,32 @@ TB_INLINE void scale_row(vector *row, int width, scalar factor) {
 TB_INLINE void scale_panel(vector *panel, int width, int64_t rows, scalar factor) {
     for (int64_t i = 0; !is_one(factor) && i < rows; i++)
         scale_row(panel + i * PARTS * width, width, factor);
+}
+
+TB_INLINE void negate_panel(vector *to, const vector *panel, int64_t vectors) {
+    for (int64_t v = 0; v < vectors; v++)
+        to[v] = -panel[v];
+}
+
+TB_INLINE void swap_panel_rows(vector *panel, int width, int64_t i, int64_t k) {
+    for (int64_t v = 0, pitch = PARTS * width; v < pitch; v++) {
+        vector held = panel[i * pitch + v];
+        panel[i * pitch + v] = panel[k * pitch + v];
+        panel[k * pitch + v] = held;
+    }
+}
+
+/* One element of a panel's row. */
+TB_INLINE scalar lane_of(const vector *row, int width, int64_t column) {
+    const real *re = (const real *)row + column;
+    return (scalar){*re, IS_COMPLEX ? re[width * LANES] : 0};
+}
+
+TB_INLINE void set_lane(vector *row, int width, int64_t column, scalar x) {
+    real *re = (real *)row + column;
+    *re = x.re;
+    if (IS_COMPLEX)
+        re[width * LANES] = x.im;
 }
 
 /* conj(A)·X = conj(A·conj(X)), so no kernel has to conjugate A. */

@@ -71,6 +71,15 @@ TB_INLINE view from(view v, int64_t row, int64_t col) {
     return (view){at(v, row, col), v.down, v.across};
 }
 
+TB_INLINE view transposed(view v) {
+    return (view){v.data, v.across, v.down};
+}
+
+/* Makes the upper triangle of a square the lower. */
+TB_INLINE view reversed(view v, int64_t order) {
+    return (view){at(v, order - 1, order - 1), -v.down, -v.across};
+}
+
 /* Columns are independent in a solve or a product, so they may be taken in memory order. */
 TB_INLINE view columns_flipped_if(bool condition, view v, int64_t cols) {
     return condition ? (view){at(v, 0, cols - 1), v.down, -v.across} : v;

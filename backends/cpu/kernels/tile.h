@@ -17,9 +17,8 @@ typedef vector tile[TILE_ROWS][PARTS * MAX_WIDTH];
      : (width) == 2 && MAX_WIDTH > 2 ? function(2, __VA_ARGS__)                                    \
                                      : function(MAX_WIDTH, __VA_ARGS__))
 
-/* row −= a·x */
-TB_INLINE void subtract_row(int width, vector *row, const real *a, const vector *x) {
-    scalar factor = get(a);
+/* row −= factor·x */
+TB_INLINE void subtract_multiple(int width, vector *row, scalar factor, const vector *x) {
     UNROLL
     for (int v = 0; v < PARTS * width; v++)
         row[v] -= factor.re * x[v];
@@ -28,6 +27,10 @@ TB_INLINE void subtract_row(int width, vector *row, const real *a, const vector 
         row[v] += factor.im * x[width + v];
         row[width + v] -= factor.im * x[v];
     }
+}
+
+TB_INLINE void subtract_row(int width, vector *row, const real *a, const vector *x) {
+    subtract_multiple(width, row, get(a), x);
 }
 
 /* A NULL source stands for zeros. */

@@ -28,8 +28,7 @@ TB_INLINE view compact(const tb_matrix *a, int64_t cols, cpu_scratch scratch) {
     int64_t order = a->rows;
     if (order <= CPU_CACHED_ORDER || cols <= PANEL_COLUMNS)
         return view_of(a);
-    const int64_t line = 64 / ELEMENT_BYTES;
-    int64_t ld = (tb_ceil_div(order, line) | 1) * line;
+    int64_t ld = cpu_copy_ld(order, ELEMENT_BYTES);
     int64_t bytes = ld * order * ELEMENT_BYTES;
     if (labs(a->row_stride + a->col_stride) < 2 * order || bytes > scratch.bytes)
         return view_of(a);
@@ -48,11 +47,6 @@ static bool is_finite_panel(const vector *panel, int64_t vectors) {
     vector count = (vector)(is_special & (index_vector)broadcast(1));
     fold(&count, 1);
     return count[0] == 0;
-}
-
-static void negate_panel(vector *to, const vector *panel, int64_t vectors) {
-    for (int64_t v = 0; v < vectors; v++)
-        to[v] = -panel[v];
 }
 
 /* x = t⁻¹·x by the inverse, unless that meets NaN or Inf. spare has room for two such panels. */
@@ -137,6 +131,22 @@ static void multiply(const tb_problem *p, cpu_scratch scratch) {
     for_each_panel(p, scratch, MULTIPLY);
 }
 
+TB_INLINE void set_to_identity(vector *x, int width, int64_t rows, int64_t cols, bool is_flipped) {
+    int64_t pitch = PARTS * width;
+    memset(x, 0, (size_t)(rows * pitch) * sizeof *x);
+    for (int64_t k = 0; k < cols; k++) {
+        int64_t column = is_flipped ? cols - 1 - k : k;
+        x[k * pitch + column / LANES] =
+            (vector)((index_vector)broadcast(1) & lanes_below(column % LANES + 1) &
+                     ~lanes_below(column % LANES));
+    }
+}
+
+/* A wide panel spends more on the zeros above the diagonal. */
+TB_INLINE int width_in_triangle(int64_t rows) {
+    return (int)tb_min(1 + rows / (6 * LANES), MAX_WIDTH);
+}
+
 /* Solves for a few columns of the identity at a time. Later columns need only the part of the
  * triangle to the right of these, so the result may take their place at once. */
 static void invert(const tb_problem *p, cpu_scratch scratch) {
@@ -149,26 +159,16 @@ static void invert(const tb_problem *p, cpu_scratch scratch) {
     const divisor *divisors = find_divisors(storage, a, order, p->b.unit, true);
     for (int64_t j = 0, count; j < order; j += count) {
         int64_t rows = order - j;
-        /* A wide panel spends more on the zeros above the diagonal. */
-        int width = (int)tb_min(1 + rows / (6 * LANES), MAX_WIDTH);
+        int width = width_in_triangle(rows);
         int64_t pitch = PARTS * width;
         count = tb_min(width * LANES, rows);
-        memset(x, 0, (size_t)(rows * pitch) * sizeof *x);
-        for (int64_t k = 0; k < count; k++) {
-            int64_t column = flipped ? count - 1 - k : k;
-            x[k * pitch + column / LANES] =
-                (vector)((index_vector)broadcast(1) & lanes_below(column % LANES + 1) &
-                         ~lanes_below(column % LANES));
-        }
+        set_to_identity(x, width, rows, count, flipped);
         view rest = from(a, j, j);
         substitute_panel(width, x, &rest, divisors ? divisors + j : NULL, rows);
-        for (int64_t i = p->b.unit; i < count; i++) {
-            const real *row = (const real *)(x + i * pitch);
-            for (int64_t k = 0; k <= i - p->b.unit; k++) {
-                const real *re = row + (flipped ? count - 1 - k : k);
-                put(at(b, j + i, j + k), (scalar){*re, IS_COMPLEX ? re[width * LANES] : 0});
-            }
-        }
+        for (int64_t i = p->b.unit; i < count; i++)
+            for (int64_t k = 0; k <= i - p->b.unit; k++)
+                put(at(b, j + i, j + k),
+                    lane_of(x + i * pitch, width, flipped ? count - 1 - k : k));
         view home = columns_flipped_if(flipped, from(b, j + count, j), count);
         if (rows > count)
             unpack(&home, x + count * pitch, width, rows - count, count);

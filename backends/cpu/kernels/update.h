@@ -2,6 +2,7 @@
 #ifndef CPU_UPDATE_H
 #define CPU_UPDATE_H
 
+#include "band.h"
 #include "triangle.h"
 
 enum {
@@ -80,11 +81,15 @@ typedef struct {
     int64_t rows, depth;
     scalar alpha;
     bool conjugate_sums, conjugate_c; /* conj(a)·c is conj(a·conj(c)) */
+    bool negate_c, is_lower;
 } update_block;
 
-static void update_panel(const update_block *u, view b, const vector *x, int width, int64_t cols) {
+/* In a lower b, the diagonal meets the panel's first column at row top. */
+static void update_panel(const update_block *u, view b, const vector *x, int width, int64_t cols,
+                         int64_t top) {
     vector sums[GROUP_ROWS * PARTS * MAX_WIDTH];
-    for (int64_t first = 0; first < u->rows; first += GROUP_ROWS) {
+    for (int64_t first = tb_max(top, 0) / TILE_ROWS * TILE_ROWS; first < u->rows;
+         first += GROUP_ROWS) {
         int64_t rows = tb_min(GROUP_ROWS, u->rows - first);
         for (int64_t i = 0; i < rows; i += TILE_ROWS) {
             int64_t count = tb_min(TILE_ROWS, rows - i);
@@ -97,7 +102,11 @@ static void update_panel(const update_block *u, view b, const vector *x, int wid
         if (!is_one(u->alpha))
             scale_matrix(from(b, first, 0), rows, cols, u->alpha);
         view home = from(b, first, 0);
-        add_panel(&home, sums, width, rows, cols);
+        if (first < top + cols - 1)
+            unpack_band(&(band){home, rows, cols, -rows, first - top}, sums, width, PARTS * width,
+                        true);
+        else
+            add_panel(&home, sums, width, rows, cols);
     }
 }
 
@@ -109,6 +118,8 @@ static void update_slab(update_block u, view c, int64_t cols, vector *panels, re
         view home = from(c, 0, j);
         pack(x, (int)width, &home, u.depth, tb_min(width * LANES, cols - j));
         conjugate_panel_if(u.conjugate_c, x, (int)width, u.depth);
+        if (u.negate_c)
+            negate_panel(x, x, u.depth * PARTS * width);
     }
     for (int64_t i = 0; i < u.rows; i += BLOCK_ROWS) {
         update_block block = u;
@@ -120,7 +131,7 @@ static void update_slab(update_block u, view c, int64_t cols, vector *panels, re
         for (int64_t j = 0, width; j < cols; j += width * LANES) {
             width = next_width(cols - j);
             update_panel(&block, from(u.b, i, j), panels + j / LANES * u.depth * PARTS, (int)width,
-                         tb_min(width * LANES, cols - j));
+                         tb_min(width * LANES, cols - j), u.is_lower ? j - i : -cols);
         }
     }
 }
@@ -138,17 +149,23 @@ static void update(const tb_problem *p, cpu_scratch scratch) {
     int64_t most = scratch.bytes / (depth * PANEL_ROW_BYTES) * PANEL_COLUMNS;
     int64_t chunk = tb_round_up(tb_ceil_div(cols, tb_ceil_div(cols, most)), PANEL_COLUMNS);
     vector *panels = cpu_take(&scratch, chunk / PANEL_COLUMNS * depth * PANEL_ROW_BYTES);
+    bool is_lower = p->b.region == TB_LOWER;
     for (int64_t j = 0; j < cols; j += chunk)
         for (int64_t k = 0; k < p->a.cols; k += depth) {
-            update_block u = {.a = from(a, 0, k),
-                              .b = from(b, 0, j),
-                              .rows = p->b.rows,
+            int64_t top = is_lower ? j : 0;
+            update_block u = {.a = from(a, top, k),
+                              .b = from(b, top, j),
+                              .rows = p->b.rows - top,
                               .depth = tb_min(depth, p->a.cols - k),
                               .alpha = k == 0 ? alpha_of(p) : (scalar){1, 0},
                               .conjugate_sums = p->a.conjugate,
-                              .conjugate_c = p->a.conjugate != p->c.conjugate};
+                              .conjugate_c = p->a.conjugate != p->c.conjugate,
+                              .negate_c = p->c.negated,
+                              .is_lower = is_lower};
             update_slab(u, from(c, k, j), tb_min(chunk, cols - j), panels, buffer);
         }
+    if (p->b.hermitian)
+        make_diagonal_real(b, cols);
 }
 
 #endif

@@ -1,0 +1,18 @@
+/* Large factorisations, a panel of columns at a time. While one thread factors the next panel, the
+ * others eliminate the last from the rest of the matrix. */
+#ifndef CPU_LOOK_AHEAD_H
+#define CPU_LOOK_AHEAD_H
+
+#include "serial.h"
+
+/* On any number of threads, so that the bits are the same. */
+TB_INLINE bool cpu_goes_by_panels(const tb_problem *p) {
+    return (p->operation == TB_CHOLESKY || p->operation == TB_LU) &&
+           tb_min(p->b.rows, p->b.cols) > 2L * CPU_LEAF;
+}
+
+/* For one item. The first panel has nothing to run beside, so it goes to all_threads. */
+tb_outcome cpu_factor_by_panels(const tb_config *config, cpu_plan plan, tb_engine *all_threads,
+                                const tb_problem *p);
+
+#endif
