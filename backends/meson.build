@@ -1,5 +1,6 @@
-# GCC's own choice for copying a problem description, rep movsq, takes as long as a small solve.
-quick_copies = cc.get_supported_arguments('-mmemcpy-strategy=vector_loop:512:noalign,libcall:-1:noalign')
+# GCC's own choice for copying or clearing a problem description, with rep, takes as long as a small solve.
+quick_copies = cc.get_supported_arguments('-mmemcpy-strategy=vector_loop:512:noalign,libcall:-1:noalign',
+                                          '-mmemset-strategy=vector_loop:512:noalign,libcall:-1:noalign')
 operations = []
 foreach name : ['checked_invert', 'cholesky', 'cholesky_invert', 'cholesky_solve', 'cholesky_system',
                 'column_sums', 'condition', 'copy', 'find_zero', 'gram', 'invert', 'invert_block', 'lu',

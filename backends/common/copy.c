@@ -73,8 +73,10 @@ TB_INLINE void swap_in_columns(const tb_problem *p, size_t size, int64_t first, 
         char *other = column + tb_pivot_row(p, i) * down;
         if (columns == 0 && mine != other)
             swap_runs(mine, other, (size_t)p->b.cols * size);
-        _Pragma("GCC unroll 4") for (int j = 0; j < columns; j++)
+        _Pragma("GCC unroll 4") for (int j = 0; j < columns; j++) {
+            __builtin_prefetch(other + (j + columns) * across, 1);
             swap_bytes(mine + j * across, other + j * across, size);
+        }
     }
 }
 

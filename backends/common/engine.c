@@ -30,47 +30,6 @@ tb_outcome tb_run_trailing_part(tb_engine *engine, const tb_problem *p, int64_t 
     return tb_run_on(engine, &rest);
 }
 
-tb_problem tb_step(const tb_problem *p, tb_operation operation, tb_matrix b) {
-    return (tb_problem){.operation = operation,
-                        .type = p->type,
-                        .method = p->method,
-                        .threads = p->threads,
-                        .alpha.re = 1,
-                        .b = b,
-                        .batch = p->batch,
-                        .first_item = p->first_item};
-}
-
-tb_problem tb_triangle_step(const tb_problem *p, tb_operation operation, tb_matrix a, tb_matrix b) {
-    tb_problem step = tb_step(p, operation, b);
-    step.a = a;
-    step.a.hermitian = false;
-    step.a.conjugate &= tb_is_complex(p->type);
-    return step;
-}
-
-tb_problem tb_update_step(const tb_problem *p, tb_matrix b, tb_matrix a, tb_matrix c) {
-    tb_problem step = tb_triangle_step(p, TB_UPDATE, tb_whole(a), b);
-    step.c = tb_whole(c);
-    step.c.conjugate &= tb_is_complex(p->type);
-    return step;
-}
-
-tb_problem tb_swap_step(const tb_problem *p, tb_matrix b, int64_t first, int64_t count) {
-    tb_problem step = tb_step(p, TB_SWAP, tb_rows(b, first, b.rows - first));
-    step.pivots = p->pivots;
-    step.pivots.offset += first * p->pivots.step;
-    step.pivots.count = count;
-    step.origin = p->origin + first;
-    return step;
-}
-
-tb_problem tb_find_zero_step(const tb_problem *p, tb_matrix square) {
-    tb_problem step = tb_step(p, TB_FIND_ZERO, tb_lower(tb_whole(square), false));
-    step.info = p->info;
-    return step;
-}
-
 int64_t tb_split_order(const tb_engine *engine, const tb_problem *p) {
     int64_t granule = engine->granule;
     if (p->blocks && granule % p->blocks->size)

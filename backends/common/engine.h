@@ -5,6 +5,7 @@
 #define TB_ENGINE_H
 
 #include "operation.h"
+#include "step.h"
 
 struct tb_engine {
     /* Whether run takes this problem whole. It must take any primitive of up to one granule, but
@@ -26,15 +27,6 @@ tb_outcome tb_run_steps(tb_engine *engine, int count, const tb_problem steps[]);
 tb_outcome tb_run_later_columns(tb_engine *engine, const tb_problem *p, int64_t done);
 tb_outcome tb_run_trailing_part(tb_engine *engine, const tb_problem *p, int64_t done);
 tb_problem tb_trailing_part(const tb_problem *p, int64_t first);
-
-/* Steps of p's algorithm: other operations on the same items, with an alpha of 1. */
-tb_problem tb_step(const tb_problem *p, tb_operation operation, tb_matrix b);
-tb_problem tb_triangle_step(const tb_problem *p, tb_operation operation, tb_matrix a, tb_matrix b);
-/* b −= a·c */
-tb_problem tb_update_step(const tb_problem *p, tb_matrix b, tb_matrix a, tb_matrix c);
-/* Applies count of p's pivots, from first on, to a b that has the rows of p's matrix. */
-tb_problem tb_swap_step(const tb_problem *p, tb_matrix b, int64_t first, int64_t count);
-tb_problem tb_find_zero_step(const tb_problem *p, tb_matrix square);
 
 /* The rest is for algorithms that split a triangle in two. */
 

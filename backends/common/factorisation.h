@@ -20,20 +20,28 @@ tb_outcome tb_eliminate_cholesky(tb_engine *engine, const tb_problem *p, tb_rang
 tb_outcome tb_eliminate_lu(tb_engine *engine, const tb_problem *p, tb_range factored,
                            tb_range later);
 
-/* The factorisation in a system, and the solve with its factors. */
+/* Turn a system into its factorisation, or into the solve with its factors. */
+TB_INLINE void tb_make_factoring(tb_problem *p) {
+    p->operation = p->operation == TB_LU_SYSTEM ? TB_LU : TB_CHOLESKY;
+    p->b = p->a;
+    p->b.unit = p->b.conjugate = false;
+    p->a = (tb_matrix){0};
+}
+
+TB_INLINE void tb_make_solving(tb_problem *p) {
+    p->operation = p->operation == TB_LU_SYSTEM ? TB_LU_SOLVE : TB_CHOLESKY_SOLVE;
+    p->a.hermitian = false;
+}
+
 TB_INLINE tb_problem tb_factoring_of(const tb_problem *system) {
     tb_problem p = *system;
-    p.operation = system->operation == TB_LU_SYSTEM ? TB_LU : TB_CHOLESKY;
-    p.b = system->a;
-    p.b.unit = p.b.conjugate = false;
-    p.a = (tb_matrix){0};
+    tb_make_factoring(&p);
     return p;
 }
 
 TB_INLINE tb_problem tb_solving_of(const tb_problem *system) {
     tb_problem p = *system;
-    p.operation = system->operation == TB_LU_SYSTEM ? TB_LU_SOLVE : TB_CHOLESKY_SOLVE;
-    p.a.hermitian = false;
+    tb_make_solving(&p);
     return p;
 }
 

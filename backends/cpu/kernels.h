@@ -34,7 +34,8 @@ TB_INLINE int64_t cpu_copy_ld(int64_t order, int64_t element_size) {
 
 /* The scratch that LU packs its rows in. */
 TB_INLINE int64_t cpu_lu_bytes(const tb_problem *p, int lanes, int panel_columns) {
-    int64_t cols = p->b.cols <= lanes ? p->b.cols : panel_columns;
+    /* A tall tile is packed by its columns, and has no lanes to fill. */
+    int64_t cols = p->b.cols > lanes ? panel_columns : p->b.rows > CPU_LEAF ? p->b.cols : lanes;
     return ((p->b.rows + lanes - 1) & -lanes) * cols * tb_element_size(p->type);
 }
 

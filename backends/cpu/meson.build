@@ -16,4 +16,4 @@ foreach isa, flags : instruction_sets
 endforeach
 
 backends += {'cpu': declare_dependency(sources: files('look_ahead.c', 'module.c', 'parallel.c', 'serial.c'),
-                                       link_with: cpu_kernels, dependencies: common)}
+                                       compile_args: quick_copies, link_with: cpu_kernels, dependencies: common)}

@@ -1,6 +1,6 @@
 /* The cpu module: picks the instruction set and the plan for a problem. */
 #include "copy.h"
-#include "engine.h"
+#include "factorisation.h"
 #include "look_ahead.h"
 #include "parallel.h"
 
@@ -85,30 +85,41 @@ __attribute__((noinline)) static void clear(const tb_problem *p) {
 
 static void run(tb_context *context, const tb_problem *p, tb_report *report);
 
-/* The steps of these differ too much to share a plan, so each is run as a call of its own. */
-TB_INLINE bool has_separate_steps(const tb_problem *p) {
-    return tb_is_system(p) || p->operation == TB_CONDITION;
+/* The two halves want different plans, and a small system cannot afford an engine. */
+__attribute__((noinline)) static void run_system(const tb_problem *p, tb_report *report) {
+    tb_problem step = *p;
+    tb_make_factoring(&step);
+    run(NULL, &step, report);
+    step = *p;
+    tb_make_solving(&step);
+    if (*tb_info_of(p) == 0)
+        run(NULL, &step, report);
 }
 
+/* It runs each step of an estimate as a call of its own, with its own plan. */
 typedef struct {
     tb_engine engine;
     tb_report *report;
 } caller;
 
-static bool is_one_call(const tb_engine *engine, const tb_problem *p) {
+static bool is_step(const tb_engine *engine, const tb_problem *p) {
     (void)engine;
-    return !has_separate_steps(p);
+    return p->operation != TB_CONDITION;
 }
 
-static tb_outcome run_call(tb_engine *engine, const tb_problem *p) {
+static tb_outcome run_step(tb_engine *engine, const tb_problem *p) {
     run(NULL, p, ((caller *)engine)->report);
-    return tb_outcome_on_host(p);
+    return TB_DONE;
 }
 
 static void run(tb_context *context, const tb_problem *p, tb_report *report) {
     (void)context;
-    if (has_separate_steps(p)) {
-        tb_run_on(&(caller){{is_one_call, run_call, CPU_GRANULE, NULL}, report}.engine, p);
+    if (tb_is_system(p)) {
+        run_system(p, report);
+        return;
+    }
+    if (p->operation == TB_CONDITION) {
+        tb_run_on(&(caller){{is_step, run_step, CPU_GRANULE, NULL}, report}.engine, p);
         return;
     }
     if (tb_only_clears(p)) {

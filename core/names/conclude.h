@@ -41,7 +41,7 @@ TB_INLINE tb_function tb_conclude_lapack(tb_call *call, tb_problem *p, tb_fault 
         p->info.base = &value;
     /* With no right-hand side, a system is still factored. */
     if (!fault && tb_is_system(p) && p->b.cols == 0)
-        *p = tb_factoring_of(p);
+        tb_make_factoring(p);
     tb_function host = tb_conclude_blas(call, p, fault, places);
     if (value > 0)
         tb_store_info(call, info, value);

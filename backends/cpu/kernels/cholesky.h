@@ -7,7 +7,6 @@
 #define CPU_CHOLESKY_H
 
 #include "band.h"
-#include "tiny.h"
 #include "triangle.h"
 
 /* It divides LANES, so a tile's diagonal lies within one vector. */
@@ -24,12 +23,6 @@ typedef struct {
     int64_t top, order; /* the panel's row where the diagonal block starts, and its order */
     real roots[SQUARE_ROWS];
 } diagonal_block;
-
-TB_INLINE void load_parts(vector to[PARTS], const vector *from, int width) {
-    UNROLL
-    for (int part = 0; part < PARTS; part++)
-        to[part] = from[part * width];
-}
 
 /* Vector v of the block's rows from k on, less the share of all the rows above. */
 TB_INLINE void reduce_square(square t, const diagonal_block *d, int64_t k, int64_t v) {
@@ -131,7 +124,8 @@ __attribute__((noinline)) static void cholesky_by_panels(const tb_problem *p, cp
         d.width = (int)tb_ceil_div(d.order, LANES);
         int64_t pitch = PARTS * d.width;
         view home = from(transposed(l), 0, i);
-        band block = upper_band(from(home, i, 0), d.order, d.order);
+        band block;
+        set_band(&block, from(home, i, 0), d.order, d.order, false, 0);
         pack_band(d.x + i * pitch, d.width, pitch, &block);
         if (i > 0) {
             pack(d.x, d.width, &home, i, d.order);
@@ -140,11 +134,12 @@ __attribute__((noinline)) static void cholesky_by_panels(const tb_problem *p, cp
             conjugate_panel_if(true, d.x, d.width, i);
             unpack(&home, d.x, d.width, i, d.order);
         }
-        block.rows = factor_diagonal_block(&d);
-        block.cols = tb_min(block.rows + 1, d.order);
+        int64_t done = factor_diagonal_block(&d);
+        if (done < d.order)
+            set_band(&block, from(home, i, 0), done, done + 1, false, 0);
         unpack_band(&block, d.x + i * pitch, d.width, pitch, false);
-        if (block.rows < d.order) {
-            report_pivot(p, i + block.rows, d.roots[block.rows % SQUARE_ROWS]);
+        if (done < d.order) {
+            report_pivot(p, i + done, d.roots[done % SQUARE_ROWS]);
             return;
         }
         if (i + d.order < order)
@@ -152,37 +147,50 @@ __attribute__((noinline)) static void cholesky_by_panels(const tb_problem *p, cp
     }
 }
 
-TB_INLINE void cholesky_in_scalars(int order, const tb_problem *restrict p) {
+/* Up to here, the chain of roots takes as long as all the rest, and no panel would pay for itself.
+ */
+enum { SCALAR_CHOLESKY = 8 };
+
+/* A column at a time, so that what is next in the chain comes first. */
+__attribute__((noinline)) static void cholesky_in_scalars(const tb_problem *restrict p) {
+    int64_t order = p->b.rows;
     view a = view_of(&p->b);
-    scalar l[CPU_TINY][CPU_TINY];
+    scalar l[SCALAR_CHOLESKY][SCALAR_CHOLESKY] = {0};
+    real *diagonal = a.data;
     UNROLL
-    for (int i = 0; i < order; i++) {
-        real pivot = *at(a, i, i);
+    for (int j = 0; j < SCALAR_CHOLESKY; j++, diagonal += a.down + a.across) {
+        if (j == order)
+            return;
+        real pivot = *diagonal;
         UNROLL
-        for (int j = 0; j < i; j++) {
-            scalar sum = get(at(a, i, j));
+        for (int k = 0; k < j; k++)
+            pivot = less_square(pivot, l[j][k]);
+        if (!isgreater(pivot, 0)) {
+            report_pivot(p, j, pivot);
+            return;
+        }
+        real root = LIBM(sqrt)(pivot);
+        put(diagonal, (scalar){root, 0});
+        real *below = diagonal;
+        UNROLL
+        for (int i = j + 1; i < SCALAR_CHOLESKY; i++) {
+            if (i >= order)
+                break;
+            scalar sum = get(below += a.down);
             UNROLL
             for (int k = 0; k < j; k++)
                 sum = minus_product(sum, l[i][k], conjugate_if(true, l[j][k]));
-            l[i][j] = over(sum, l[j][j].re);
-            put(at(a, i, j), l[i][j]);
-            pivot = less_square(pivot, l[i][j]);
+            put(below, l[i][j] = over(sum, root));
         }
-        if (!isgreater(pivot, 0)) {
-            report_pivot(p, i, pivot);
-            return;
-        }
-        l[i][i] = (scalar){LIBM(sqrt)(pivot), 0};
-        put(at(a, i, i), l[i][i]);
     }
 }
 
 static void cholesky(const tb_problem *p, cpu_scratch scratch) {
     *tb_info_of(p) = 0;
-    if (p->b.rows > CPU_TINY)
+    if (p->b.rows > SCALAR_CHOLESKY)
         cholesky_by_panels(p, scratch);
-    else if (p->b.rows > 0)
-        WITH_ORDER(p, cholesky_in_scalars);
+    else
+        cholesky_in_scalars(p);
 }
 
 #endif

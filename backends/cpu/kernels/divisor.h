@@ -4,6 +4,7 @@
  *
  *   set_divisor, set_divisor_to_invert   prepare a divisor for a solve, or for an inversion
  *   divide_row                       divides a row of a panel by a prepared divisor
+ *   divisor_for_elements, divided    the same for a few single elements
  *   quotient                         divides one element by the divisor at an address */
 #ifndef CPU_DIVISOR_H
 #define CPU_DIVISOR_H

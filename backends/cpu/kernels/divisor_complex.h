@@ -91,20 +91,29 @@ TB_INLINE void divide_row(int width, vector *row, const divisor *p) {
 }
 
 /* An element's parts go through the same instructions, so here neither is fused. */
-TB_INLINE element quotient(element x, const real *address) {
+TB_INLINE divisor divisor_for_elements(const real *address) {
     divisor p;
     element d = moderated(address, &p.scale);
     element squares = ROUNDED(d * d);
     set_fraction(&p, d, squares + swapped(squares));
-    if (is_scaled(&p))
-        x /= p.scale;
-    element cross = first_negated(PAIR(p.factor[1], p.factor[1]));
-    x = ROUNDED(x * p.factor[0]) - ROUNDED(swapped(x) * cross);
+    return p;
+}
+
+TB_INLINE element divided(element x, const divisor *p) {
+    if (is_scaled(p))
+        x /= p->scale;
+    element cross = first_negated(PAIR(p->factor[1], p->factor[1]));
+    x = ROUNDED(x * p->factor[0]) - ROUNDED(swapped(x) * cross);
 #ifdef __AVX2__
-    return INTRINSIC(_mm_fmadd)(x, PAIR(p.excess, p.excess), x);
+    return INTRINSIC(_mm_fmadd)(x, PAIR(p->excess, p->excess), x);
 #else
-    return x / p.denominator;
+    return x / p->denominator;
 #endif
+}
+
+TB_INLINE element quotient(element x, const real *address) {
+    divisor p = divisor_for_elements(address);
+    return divided(x, &p);
 }
 
 #endif

@@ -45,6 +45,15 @@ TB_INLINE void divide_row(int width, vector *row, const divisor *p) {
         row[v] = FUSES && p->method == ONE_TERM ? ROUNDED(row[v] * p->high) : row[v] / p->value;
 }
 
+/* For a few quotients that are all waited for, true division is the quickest. */
+TB_INLINE divisor divisor_for_elements(const real *d) {
+    return (divisor){TRUE_DIVISION, *d, 0, 0};
+}
+
+TB_INLINE element divided(element x, const divisor *p) {
+    return x / p->value;
+}
+
 TB_INLINE element quotient(element x, const real *d) {
     divisor p = divisor_of(*d);
     if (p.method == TWO_TERMS)

@@ -13,6 +13,14 @@ TB_INLINE element load_element(const real *from) {
     return *from;
 }
 
+TB_INLINE element element_of(scalar x) {
+    return x.re;
+}
+
+TB_INLINE scalar scalar_of(element x) {
+    return (scalar){x, 0};
+}
+
 /* y − a·x */
 TB_INLINE element subtract_element(element y, scalar a, element x) {
     return y - a.re * x;
@@ -41,6 +49,14 @@ TB_INLINE element load_element(const real *from) {
     return (element)(double __attribute__((vector_size(16)))){both, both};
 }
 #endif
+
+TB_INLINE element element_of(scalar x) {
+    return PAIR(x.re, x.im);
+}
+
+TB_INLINE scalar scalar_of(element x) {
+    return (scalar){x[0], x[1]};
+}
 
 TB_INLINE element swapped(element x) {
     return PAIR(x[1], x[0]);

@@ -17,7 +17,8 @@ static void gram(const tb_problem *p, cpu_scratch scratch) {
         int width = width_in_triangle(rows);
         int64_t pitch = PARTS * width;
         count = tb_min(width * LANES, rows);
-        band top = lower_band(from(b, j, j), count, count);
+        band top;
+        set_band(&top, from(b, j, j), count, count, true, 0);
         view rest = {at(b, order - 1, j), -b.down, b.across};
         pack_band(x + (rows - 1) * pitch, width, -pitch, &top);
         pack(x, width, &rest, rows - count, count);

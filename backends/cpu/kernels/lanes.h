@@ -4,43 +4,35 @@
 
 #include "vector.h"
 
-/* Lanes first to end − 1, as far as a vector has them. */
-typedef struct {
-    int64_t first, end;
-} lane_range;
+#define BIT_OF_LANE(d, i) (1 << (i))
 
-TB_INLINE lane_range lanes_between(int64_t first, int64_t end) {
-    return (lane_range){tb_min(tb_max(first, 0), LANES), tb_min(tb_max(end, 0), LANES)};
-}
-
-TB_INLINE unsigned bits_for(lane_range r) {
-    return ((1U << r.end) - 1) & -(1U << r.first);
-}
-
-TB_INLINE vector load_lanes(const real *from, lane_range r) {
+/* The lanes whose bits are set, and zeros. Touches no other memory. */
+TB_INLINE vector load_lanes(const real *from, uint64_t bits) {
 #if defined __AVX512F__
-    return INTRINSIC(_mm512_maskz_loadu)(bits_for(r), from);
+    return INTRINSIC(_mm512_maskz_loadu)((uint16_t)bits, from);
 #elif VECTOR_BYTES == 32
-    return INTRINSIC(_mm256_maskload)(from, (__m256i)(lanes_below(r.end) & ~lanes_below(r.first)));
+    const index_vector each = {EACH_LANE(BIT_OF_LANE, 0)};
+    return INTRINSIC(_mm256_maskload)(from, (__m256i)((each & (uint8_t)bits) == each));
 #else
     vector v = {0};
     UNROLL
     for (int i = 0; i < LANES; i++)
-        if (bits_for(r) >> i & 1)
+        if (bits >> i & 1)
             v[i] = from[i];
     return v;
 #endif
 }
 
-TB_INLINE void store_lanes(real *to, vector v, lane_range r) {
+TB_INLINE void store_lanes(real *to, vector v, uint64_t bits) {
 #if defined __AVX512F__
-    INTRINSIC(_mm512_mask_storeu)(to, bits_for(r), v);
+    INTRINSIC(_mm512_mask_storeu)(to, (uint16_t)bits, v);
 #else
-    if (r.end - r.first == LANES)
+    const unsigned all = (1U << LANES) - 1;
+    if ((bits & all) == all)
         store(to, v);
     else
-        for (int64_t i = r.first; i < r.end; i++)
-            to[i] = v[i];
+        for (unsigned rest = bits & all; rest; rest &= rest - 1)
+            to[__builtin_ctz(rest)] = v[__builtin_ctz(rest)];
 #endif
 }
 

@@ -164,6 +164,13 @@ TB_INLINE void swap_panel_rows(vector *panel, int width, int64_t i, int64_t k) {
     }
 }
 
+/* One vector of a panel's row, as a row of width 1. */
+TB_INLINE void load_parts(vector to[PARTS], const vector *from, int width) {
+    UNROLL
+    for (int part = 0; part < PARTS; part++)
+        to[part] = from[part * width];
+}
+
 /* One element of a panel's row. */
 TB_INLINE scalar lane_of(const vector *row, int width, int64_t column) {
     const real *re = (const real *)row + column;

@@ -84,6 +84,15 @@ typedef struct {
     bool negate_c, is_lower;
 } update_block;
 
+/* For rows that the diagonal crosses, from row top on. */
+static void add_lower_part(view b, const vector *sums, int width, int64_t rows, int64_t cols,
+                           int64_t top) {
+    int64_t first = tb_max(top, 0);
+    band part;
+    set_band(&part, from(b, first, 0), rows - first, cols, true, first - top);
+    unpack_band(&part, sums + first * PARTS * width, width, PARTS * width, true);
+}
+
 /* In a lower b, the diagonal meets the panel's first column at row top. */
 static void update_panel(const update_block *u, view b, const vector *x, int width, int64_t cols,
                          int64_t top) {
@@ -101,12 +110,11 @@ static void update_panel(const update_block *u, view b, const vector *x, int wid
         conjugate_panel_if(u->conjugate_sums, sums, width, rows);
         if (!is_one(u->alpha))
             scale_matrix(from(b, first, 0), rows, cols, u->alpha);
-        view home = from(b, first, 0);
-        if (first < top + cols - 1)
-            unpack_band(&(band){home, rows, cols, -rows, first - top}, sums, width, PARTS * width,
-                        true);
-        else
-            add_panel(&home, sums, width, rows, cols);
+        int64_t clear = tb_min(tb_max(top + cols - first, 0), rows);
+        if (clear > 0)
+            add_lower_part(from(b, first, 0), sums, width, clear, cols, top - first);
+        view home = from(b, first + clear, 0);
+        add_panel(&home, sums + clear * PARTS * width, width, rows - clear, cols);
     }
 }
 

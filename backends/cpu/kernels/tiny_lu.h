@@ -1,0 +1,71 @@
+/* LU of the smallest orders, which is held in scalars from start to end. */
+#ifndef CPU_TINY_LU_H
+#define CPU_TINY_LU_H
+
+#include "pivoting.h"
+#include "tiny.h"
+
+enum { TINY_LU = IS_COMPLEX ? 6 : 8 };
+
+TB_INLINE void swap_held_rows(int held, element *one, element *other) {
+    UNROLL
+    for (int k = 0; k < held; k++) {
+        element first = one[k];
+        one[k] = other[k];
+        other[k] = first;
+    }
+}
+
+/* The order is held, or one less. Then the last row and column are zeros. */
+TB_INLINE void lu_in_scalars(int held, const tb_problem *restrict p) {
+    int order = held <= CPU_TINY || p->b.rows == held ? held : held - 1;
+    view home = view_of(&p->b);
+    element a[TINY_LU][TINY_LU];
+    UNROLL
+    for (int i = 0; i < held; i++)
+        UNROLL
+    for (int k = 0; k < held; k++)
+        a[i][k] = i < order && k < order ? load_element(at(home, i, k)) : (element){0};
+    UNROLL
+    for (int j = 0; j < held; j++) {
+        if (j == order)
+            return;
+        candidate best = {0, j};
+        UNROLL
+        for (int i = j; i < held; i++)
+            best = i < order ? better(best, scalar_of(a[i][j]), i) : best;
+        tb_set_pivot_row(p, j, best.row);
+        UNROLL
+        for (int i = j + 1; i < held; i++)
+            if (best.row == i)
+                swap_held_rows(held, a[i], a[j]);
+        UNROLL
+        for (int k = 0; k < held; k++)
+            if (k < order)
+                store_element(at(home, j, k), a[j][k]);
+        if (best.size == 0) {
+            note_zero_pivot(p, j);
+            continue;
+        }
+        scalar pivot = scalar_of(a[j][j]);
+        divisor d = divisor_for_elements((const real[]){pivot.re, pivot.im});
+        UNROLL
+        for (int i = j + 1; i < held; i++) {
+            a[i][j] = divided(a[i][j], &d);
+            UNROLL
+            for (int k = j + 1; k < held; k++)
+                a[i][k] = subtract_element(a[i][k], scalar_of(a[i][j]), a[j][k]);
+        }
+    }
+}
+
+TB_INLINE void tiny_lu(const tb_problem *p) {
+    if (p->b.rows <= CPU_TINY)
+        WITH_ORDER(p, lu_in_scalars);
+    else if (p->b.rows <= 6 || TINY_LU == 6)
+        lu_in_scalars(6, p);
+    else
+        lu_in_scalars(TINY_LU, p);
+}
+
+#endif
