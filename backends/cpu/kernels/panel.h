@@ -36,12 +36,7 @@ TB_INLINE void pack_square(vector *to, int width, view b, int64_t rows, int64_t 
             to[e / PARTS * step + e % PARTS * width] = m[e];
 }
 
-TB_INLINE void write_up_to(real *to, vector v, int64_t count, bool add) {
-    store_up_to(to, add ? v + load_up_to(to, count) : v, count);
-}
-
-TB_INLINE void unpack_square(view b, const vector *panel, int width, int64_t rows, int64_t cols,
-                             bool add) {
+TB_INLINE void unpack_square(view b, const vector *panel, int width, int64_t rows, int64_t cols) {
     bool is_upward = b.down < 0;
     int64_t step = is_upward ? -PARTS * width : PARTS * width;
     panel += is_upward ? (rows - 1) * PARTS * width : 0;
@@ -54,7 +49,7 @@ TB_INLINE void unpack_square(view b, const vector *panel, int width, int64_t row
     UNROLL
     for (int j = 0; j < LANES; j++)
         if (j < cols)
-            write_up_to(lowest + j * b.across, m[j], rows * PARTS, add);
+            store_up_to(lowest + j * b.across, m[j], rows * PARTS);
 }
 
 /* Between a row's real and imaginary parts, and its elements as memory has them. */
@@ -79,10 +74,10 @@ TB_INLINE void pack_row(vector *to, int width, const real *row, int64_t cols) {
                 IS_COMPLEX ? load_up_to(row + LANES, cols * PARTS - LANES) : first);
 }
 
-TB_INLINE void unpack_row(real *row, const vector *panel, int width, int64_t cols, bool add) {
-    write_up_to(row, first_elements(panel, width), cols * PARTS, add);
+TB_INLINE void unpack_row(real *row, const vector *panel, int width, int64_t cols) {
+    store_up_to(row, first_elements(panel, width), cols * PARTS);
     if (IS_COMPLEX)
-        write_up_to(row + LANES, later_elements(panel, width), cols * PARTS - LANES, add);
+        store_up_to(row + LANES, later_elements(panel, width), cols * PARTS - LANES);
 }
 
 static void pack(vector *panel, int width, const view *home, int64_t rows, int64_t cols) {
@@ -104,33 +99,23 @@ static void pack(vector *panel, int width, const view *home, int64_t rows, int64
     }
 }
 
-TB_INLINE void write_back(view b, const vector *panel, int width, int64_t rows, int64_t cols,
-                          bool add) {
+static void unpack(const view *home, const vector *panel, int width, int64_t rows, int64_t cols) {
+    view b = *home;
     int64_t pitch = PARTS * width;
     if (b.across == PARTS) {
         for (int64_t i = 0; i < rows; i++)
             for (int64_t v = 0; v < width; v++)
-                unpack_row(at(b, i, v * LANES), panel + i * pitch + v, width, cols - v * LANES,
-                           add);
+                unpack_row(at(b, i, v * LANES), panel + i * pitch + v, width, cols - v * LANES);
         return;
     }
     for (int64_t v = 0; v < width; v++, cols -= LANES) {
         int64_t i = 0;
         for (; cols >= LANES && i + ELEMENTS <= rows; i += ELEMENTS)
-            unpack_square(from(b, i, v * LANES), panel + i * pitch + v, width, ELEMENTS, LANES,
-                          add);
+            unpack_square(from(b, i, v * LANES), panel + i * pitch + v, width, ELEMENTS, LANES);
         for (; i < rows; i += ELEMENTS)
             unpack_square(from(b, i, v * LANES), panel + i * pitch + v, width,
-                          tb_min(ELEMENTS, rows - i), cols, add);
+                          tb_min(ELEMENTS, rows - i), cols);
     }
-}
-
-static void unpack(const view *b, const vector *panel, int width, int64_t rows, int64_t cols) {
-    write_back(*b, panel, width, rows, cols, false);
-}
-
-static void add_panel(const view *b, const vector *panel, int width, int64_t rows, int64_t cols) {
-    write_back(*b, panel, width, rows, cols, true);
 }
 
 TB_INLINE void scale_row(vector *row, int width, scalar factor) {

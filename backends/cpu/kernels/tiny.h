@@ -86,10 +86,9 @@ TB_INLINE void solve_vector(int order, b_layout layout, const tb_problem *p, con
     UNROLL
     for (int i = 0; i < order; i++)
         if (layout == BY_ROWS)
-            unpack_row(at(b, i, 0), x + i * PARTS, 1, cols, false);
+            unpack_row(at(b, i, 0), x + i * PARTS, 1, cols);
         else if (i % ELEMENTS == 0)
-            unpack_square(from(b, i, 0), x + i * PARTS, 1, tb_min(ELEMENTS, order - i), cols,
-                          false);
+            unpack_square(from(b, i, 0), x + i * PARTS, 1, tb_min(ELEMENTS, order - i), cols);
 }
 
 TB_INLINE void solve_vectors(int order, b_layout layout, const tb_problem *p,

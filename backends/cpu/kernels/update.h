@@ -1,179 +1,230 @@
-/* b = alpha·b − a·c, blocked for the caches as in Goto's GEMM. */
+/* b = alpha·b − a·c, blocked for the caches as in Goto's GEMM. It is transposed if need be, so that
+ * vectors run along b's contiguous lines. A strip of a stays in L1 while panels of c stream from
+ * L2. */
 #ifndef CPU_UPDATE_H
 #define CPU_UPDATE_H
 
 #include "band.h"
 #include "triangle.h"
 
-enum {
-    UPDATE_DEPTH = 256,
-    /* Whole tiles and whole transposes. */
-    GROUP_ROWS = TILE_ROWS == 5 ? 20 : 48,
-    /* A block of a takes about a third of a 1 MiB L2. */
-    BLOCK_ROWS = (384 << 10) / (UPDATE_DEPTH * ELEMENT_BYTES) / GROUP_ROWS * GROUP_ROWS,
-    STRIP_ELEMENTS = TILE_ROWS * (UPDATE_DEPTH + 64 / ELEMENT_BYTES)
-};
+/* The panels take about a third of a 1 MiB L2. */
+enum { UPDATE_DEPTH = 256, PANELS_BYTES = 384 << 10 };
 
-/* The layout of a's first strip of TILE_ROWS rows in buffer. It keeps a's direction, so packing
- * needs no shuffle. */
-TB_INLINE view strip_like(view a, real *buffer) {
-    if (labs(a.down) == PARTS)
-        return (view){buffer + (a.down < 0 ? (TILE_ROWS - 1) * PARTS : 0), a.down,
-                      TILE_ROWS * PARTS};
-    return (view){buffer + (a.across < 0 ? (UPDATE_DEPTH - 1) * PARTS : 0),
-                  STRIP_ELEMENTS / TILE_ROWS * PARTS, a.across};
+/* a in strips of TILE_ROWS rows, pitch reals apart. */
+typedef struct {
+    view first;
+    int64_t pitch;
+} strips;
+
+TB_INLINE view strip_at(strips s, int64_t row) {
+    s.first.data += row / TILE_ROWS * s.pitch;
+    return s.first;
 }
 
-TB_INLINE view strip_at(view first, int64_t row) {
-    first.data += row / TILE_ROWS * STRIP_ELEMENTS * PARTS;
-    return first;
+/* In reals. The padding keeps a strip's rows off each other's cache sets. */
+TB_INLINE int64_t strip_row_length(int64_t depth) {
+    return depth * PARTS + 64 / REAL_BYTES;
 }
 
-static void pack_strips(view strips, view a, int64_t rows, int64_t depth) {
+/* The copy keeps a's direction, so it needs no shuffle. */
+static strips pack_strips(real *buffer, view a, int64_t rows, int64_t depth) {
+    strips s = {{buffer, strip_row_length(depth), a.across}, TILE_ROWS * strip_row_length(depth)};
     if (labs(a.down) != PARTS) {
         int64_t lowest = a.across < 0 ? depth - 1 : 0;
+        s.first.data += lowest * PARTS;
         for (int64_t i = 0; i < rows; i++)
-            memcpy(at(strip_at(strips, i), i % TILE_ROWS, lowest), at(a, i, lowest),
-                   (size_t)depth * ELEMENT_BYTES);
-        return;
+            memcpy(at(s.first, i, lowest), at(a, i, lowest), (size_t)depth * ELEMENT_BYTES);
+        return s;
     }
     int64_t lowest = a.down < 0 ? TILE_ROWS - 1 : 0;
-    for (int64_t k = 0; k < depth; k++) {
-        int64_t i = 0;
-        for (; i + TILE_ROWS <= rows; i += TILE_ROWS) {
-            __builtin_prefetch(at(a, i, tb_min(k + 4, depth - 1)));
-            memcpy(at(strip_at(strips, i), lowest, k), at(a, i + lowest, k),
-                   (size_t)TILE_ROWS * ELEMENT_BYTES);
+    s.first = (view){buffer + lowest * PARTS, a.down, TILE_ROWS * PARTS};
+    for (int64_t top = 0; top < rows; top += 16 * TILE_ROWS)
+        for (int64_t k = 0; k < depth; k++) {
+            int64_t end = tb_min(top + 16 * TILE_ROWS, rows);
+            int64_t i = top;
+            for (; i + TILE_ROWS <= end; i += TILE_ROWS) {
+                __builtin_prefetch(at(a, i, tb_min(k + 4, depth - 1)));
+                memcpy(at(strip_at(s, i), lowest, k), at(a, i + lowest, k),
+                       (size_t)TILE_ROWS * ELEMENT_BYTES);
+            }
+            for (; i < end; i++)
+                put(at(strip_at(s, i), i % TILE_ROWS, k), get(at(a, i, k)));
         }
-        for (; i < rows; i++)
-            put(at(strip_at(strips, i), i % TILE_ROWS, k), get(at(a, i, k)));
+    return s;
+}
+
+/* Rows of contiguous elements are read from end to end, across all the panels. */
+static void pack_panels(vector *panels, view c, int64_t depth, int64_t cols) {
+    int64_t whole = c.across == PARTS ? cols / PANEL_COLUMNS * PANEL_COLUMNS : 0;
+    for (int64_t k = 0; k < depth; k++)
+        for (int64_t j = 0; j < whole; j += PANEL_COLUMNS) {
+            vector *row = panels + (j / LANES * depth + k * MAX_WIDTH) * PARTS;
+            UNROLL
+            for (int v = 0; v < MAX_WIDTH; v++) {
+                __builtin_prefetch(at(c, k + 2, j + v * LANES));
+                pack_row(row + v, MAX_WIDTH, at(c, k, j + v * LANES), LANES);
+            }
+        }
+    for (int64_t j = whole; j < cols; j += PANEL_COLUMNS) {
+        int64_t count = tb_min(PANEL_COLUMNS, cols - j);
+        view home = from(c, 0, j);
+        pack(panels + j / LANES * depth * PARTS, (int)tb_ceil_div(count, LANES), &home, depth,
+             count);
     }
 }
 
-/* The lines of b that a tile will be added to. */
-TB_INLINE void prefetch_tile(view b, int64_t rows, int64_t cols) {
-    const int64_t line = 64 / ELEMENT_BYTES;
-    int64_t row_step = b.across == PARTS ? 1 : line;
-    int64_t col_step = b.across == PARTS ? line : 1;
-    for (int64_t i = rows - 1; i >= 0; i -= row_step)
-        for (int64_t j = 0; j < cols; j += col_step)
-            __builtin_prefetch(at(b, i, j), 1, 2);
-}
-
-static void scale_matrix(view b, int64_t rows, int64_t cols, scalar alpha) {
-    bool by_rows = b.across == PARTS;
-    int64_t length = (by_rows ? cols : rows) * PARTS;
-    for (int64_t j = 0; j < (by_rows ? rows : cols); j++) {
-        real *line = by_rows ? at(b, j, 0) : at(b, b.down < 0 ? rows - 1 : 0, j);
-        for (int64_t i = 0; i < length; i += LANES) {
-            vector v = load_up_to(line + i, length - i);
+static void scale_rows(view b, int64_t rows, int64_t cols, scalar alpha) {
+    for (int64_t i = 0; i < rows; i++)
+        for (int64_t j = 0; j < cols * PARTS; j += LANES) {
+            vector v = load_up_to(at(b, i, 0) + j, cols * PARTS - j);
             vector scaled = ROUNDED(v * alpha.re);
             if (IS_COMPLEX)
                 scaled += times_i(v) * alpha.im;
-            store_up_to(line + i, scaled, length - i);
+            store_up_to(at(b, i, 0) + j, scaled, cols * PARTS - j);
+        }
+}
+
+/* What is updated of b, once it has been turned. */
+typedef enum { ALL_OF_B, LOWER_PART, UPPER_PART } update_region;
+
+typedef struct {
+    view a, b, c;
+    int64_t rows, cols, depth;
+    scalar alpha;
+    update_region region;
+    bool conjugate_a, conjugate_c, is_negated;
+} product_update;
+
+TB_INLINE void add_whole_tile(view b, view a, int64_t depth, const vector *x, bool conjugate) {
+    tile t;
+    load_tile(MAX_WIDTH, t, NULL, TILE_ROWS);
+    subtract_from_tile(MAX_WIDTH, t, a, TILE_ROWS, depth, x);
+    UNROLL
+    for (int i = 0; i < TILE_ROWS; i++, b.data += b.down) {
+        UNROLL
+        for (int v = 0; v < MAX_WIDTH; v++) {
+            if (IS_COMPLEX && conjugate)
+                t[i][(PARTS - 1) * MAX_WIDTH + v] *= -1;
+            real *to = b.data + v * LANES * PARTS;
+            store(to, load(to) + first_elements(t[i] + v, MAX_WIDTH));
+            if (IS_COMPLEX)
+                store(to + LANES, load(to + LANES) + later_elements(t[i] + v, MAX_WIDTH));
         }
     }
+}
+
+/* For the tile at (i, j). conj(a)·c is conj(a·conj(c)), and the panel has been conjugated to suit.
+ */
+__attribute__((noinline)) static void update_tile(const product_update *u, int64_t i, int64_t j,
+                                                  const view *a, int64_t depth, const vector *x) {
+    int64_t rows = tb_min(TILE_ROWS, u->rows - i);
+    int64_t cols = tb_min(PANEL_COLUMNS, u->cols - j);
+    view b = from(u->b, i, j);
+    for (int64_t k = 0; k < rows; k++) {
+        UNROLL
+        for (int line = 0; line <= PANEL_ROW_BYTES; line += 64)
+            __builtin_prefetch((char *)at(b, k, 0) + line - (line == PANEL_ROW_BYTES), 1, 2);
+    }
+    bool is_crossed =
+        u->region == LOWER_PART ? j + cols > i + 1 : u->region == UPPER_PART && i + rows > j + 1;
+    if (rows == TILE_ROWS && cols == PANEL_COLUMNS && !is_crossed) {
+        add_whole_tile(b, *a, depth, x, u->conjugate_a);
+        return;
+    }
+    int width = (int)tb_ceil_div(cols, LANES);
+    vector sums[TILE_ROWS * PARTS * MAX_WIDTH];
+    subtract_strip(width, sums, NULL, *a, rows, depth, x);
+    conjugate_panel_if(u->conjugate_a, sums, width, rows);
+    band part;
+    set_band(&part, b, rows, cols, u->region != UPPER_PART,
+             is_crossed                ? i - j
+             : u->region == UPPER_PART ? -rows
+                                       : cols);
+    unpack_band(&part, sums, width, PARTS * width, true);
 }
 
 typedef struct {
-    view a, b;
-    bool is_packed; /* whether a is the first of a row of packed strips */
-    int64_t rows, depth;
-    scalar alpha;
-    bool conjugate_sums, conjugate_c; /* conj(a)·c is conj(a·conj(c)) */
-    bool negate_c, is_lower;
-} update_block;
+    int64_t first, end;
+} span;
 
-/* For rows that the diagonal crosses, from row top on. */
-static void add_lower_part(view b, const vector *sums, int width, int64_t rows, int64_t cols,
-                           int64_t top) {
-    int64_t first = tb_max(top, 0);
-    band part;
-    set_band(&part, from(b, first, 0), rows - first, cols, true, first - top);
-    unpack_band(&part, sums + first * PARTS * width, width, PARTS * width, true);
+/* Of some columns, those that have elements to update in some rows. */
+TB_INLINE span columns_in_region(const product_update *u, span rows, span cols) {
+    if (u->region == LOWER_PART)
+        cols.end = tb_min(cols.end, rows.end);
+    if (u->region == UPPER_PART)
+        cols.first = tb_max(cols.first, rows.first / PANEL_COLUMNS * PANEL_COLUMNS);
+    return cols;
 }
 
-/* In a lower b, the diagonal meets the panel's first column at row top. */
-static void update_panel(const update_block *u, view b, const vector *x, int width, int64_t cols,
-                         int64_t top) {
-    vector sums[GROUP_ROWS * PARTS * MAX_WIDTH];
-    for (int64_t first = tb_max(top, 0) / TILE_ROWS * TILE_ROWS; first < u->rows;
-         first += GROUP_ROWS) {
-        int64_t rows = tb_min(GROUP_ROWS, u->rows - first);
-        for (int64_t i = 0; i < rows; i += TILE_ROWS) {
-            int64_t count = tb_min(TILE_ROWS, rows - i);
-            prefetch_tile(from(b, first + i, 0), count, cols);
-            subtract_strip(width, sums + i * PARTS * width, NULL,
-                           u->is_packed ? strip_at(u->a, first + i) : from(u->a, first + i, 0),
-                           count, u->depth, x);
-        }
-        conjugate_panel_if(u->conjugate_sums, sums, width, rows);
-        if (!is_one(u->alpha))
-            scale_matrix(from(b, first, 0), rows, cols, u->alpha);
-        int64_t clear = tb_min(tb_max(top + cols - first, 0), rows);
-        if (clear > 0)
-            add_lower_part(from(b, first, 0), sums, width, clear, cols, top - first);
-        view home = from(b, first + clear, 0);
-        add_panel(&home, sums + clear * PARTS * width, width, rows - clear, cols);
+/* With one slab of the depth, from k on. */
+static void update_block(const product_update *u, span rows, span cols, strips a, vector *panels,
+                         int64_t k, int64_t depth) {
+    pack_panels(panels, from(u->c, k, cols.first), depth, cols.end - cols.first);
+    for (int64_t j = cols.first; j < cols.end; j += PANEL_COLUMNS) {
+        vector *x = panels + (j - cols.first) / LANES * depth * PARTS;
+        int width = (int)tb_min(MAX_WIDTH, tb_ceil_div(cols.end - j, LANES));
+        conjugate_panel_if(u->conjugate_a != u->conjugate_c, x, width, depth);
+        if (u->is_negated)
+            negate_panel(x, x, depth * PARTS * width);
+    }
+    for (int64_t i = rows.first; i < rows.end; i += TILE_ROWS) {
+        int64_t end = tb_min(i + TILE_ROWS, rows.end);
+        span some = columns_in_region(u, (span){i, end}, cols);
+        view strip = strip_at(a, i - rows.first);
+        if (k == 0 && !is_one(u->alpha))
+            scale_rows(from(u->b, i, cols.first), end - i, cols.end - cols.first, u->alpha);
+        for (int64_t j = some.first; j < some.end; j += PANEL_COLUMNS)
+            update_tile(u, i, j, &strip, depth, panels + (j - cols.first) / LANES * depth * PARTS);
     }
 }
 
-/* One slab of the depth, for as many columns as fit in panels. buffer may be NULL. */
-static void update_slab(update_block u, view c, int64_t cols, vector *panels, real *buffer) {
-    for (int64_t j = 0, width; j < cols; j += width * LANES) {
-        width = next_width(cols - j);
-        vector *x = panels + j / LANES * u.depth * PARTS;
-        view home = from(c, 0, j);
-        pack(x, (int)width, &home, u.depth, tb_min(width * LANES, cols - j));
-        conjugate_panel_if(u.conjugate_c, x, (int)width, u.depth);
-        if (u.negate_c)
-            negate_panel(x, x, u.depth * PARTS * width);
-    }
-    for (int64_t i = 0; i < u.rows; i += BLOCK_ROWS) {
-        update_block block = u;
-        block.rows = tb_min(BLOCK_ROWS, u.rows - i);
-        block.is_packed = buffer;
-        block.a = buffer ? strip_like(u.a, buffer) : from(u.a, i, 0);
-        if (buffer)
-            pack_strips(block.a, from(u.a, i, 0), block.rows, u.depth);
-        for (int64_t j = 0, width; j < cols; j += width * LANES) {
-            width = next_width(cols - j);
-            update_panel(&block, from(u.b, i, j), panels + j / LANES * u.depth * PARTS, (int)width,
-                         tb_min(width * LANES, cols - j), u.is_lower ? j - i : -cols);
-        }
-    }
+TB_INLINE product_update turned_update(const tb_problem *p) {
+    product_update u = {view_of(&p->a), view_of(&p->b),
+                        view_of(&p->c), p->b.rows,
+                        p->b.cols,      p->a.cols,
+                        alpha_of(p),    p->b.region == TB_LOWER ? LOWER_PART : ALL_OF_B,
+                        p->a.conjugate, p->c.conjugate,
+                        p->c.negated};
+    if (labs(p->b.col_stride) != 1)
+        u = (product_update){
+            transposed(u.c), transposed(u.b), transposed(u.a), u.cols,
+            u.rows,          u.depth,         u.alpha,         u.region ? UPPER_PART : ALL_OF_B,
+            u.conjugate_c,   u.conjugate_a,   u.is_negated};
+    u.c = columns_flipped_if(u.b.across < 0, u.c, u.cols);
+    u.b = columns_flipped_if(u.b.across < 0, u.b, u.cols);
+    return u;
+}
+
+/* The size of each of the fewest parts of a total that are no larger than most. */
+TB_INLINE int64_t even_part(int64_t total, int64_t most, int64_t unit) {
+    return tb_round_up(tb_ceil_div(total, tb_ceil_div(total, most / unit * unit)), unit);
 }
 
 static void update(const tb_problem *p, cpu_scratch scratch) {
-    int64_t cols = p->b.cols;
-    view a = view_of(&p->a);
-    view b = columns_flipped_if(p->b.col_stride < 0, view_of(&p->b), cols);
-    view c = columns_flipped_if(p->b.col_stride < 0, view_of(&p->c), cols);
-    bool has_room = scratch.bytes > CPU_STACK_BYTES;
-    real *buffer = has_room
-                       ? cpu_take(&scratch, BLOCK_ROWS / TILE_ROWS * STRIP_ELEMENTS * ELEMENT_BYTES)
-                       : NULL;
-    int64_t depth = tb_min(UPDATE_DEPTH, scratch.bytes / PANEL_ROW_BYTES);
-    int64_t most = scratch.bytes / (depth * PANEL_ROW_BYTES) * PANEL_COLUMNS;
-    int64_t chunk = tb_round_up(tb_ceil_div(cols, tb_ceil_div(cols, most)), PANEL_COLUMNS);
-    vector *panels = cpu_take(&scratch, chunk / PANEL_COLUMNS * depth * PANEL_ROW_BYTES);
-    bool is_lower = p->b.region == TB_LOWER;
-    for (int64_t j = 0; j < cols; j += chunk)
-        for (int64_t k = 0; k < p->a.cols; k += depth) {
-            int64_t top = is_lower ? j : 0;
-            update_block u = {.a = from(a, top, k),
-                              .b = from(b, top, j),
-                              .rows = p->b.rows - top,
-                              .depth = tb_min(depth, p->a.cols - k),
-                              .alpha = k == 0 ? alpha_of(p) : (scalar){1, 0},
-                              .conjugate_sums = p->a.conjugate,
-                              .conjugate_c = p->a.conjugate != p->c.conjugate,
-                              .negate_c = p->c.negated,
-                              .is_lower = is_lower};
-            update_slab(u, from(c, k, j), tb_min(chunk, cols - j), panels, buffer);
+    product_update u = turned_update(p);
+    int64_t room = tb_min(scratch.bytes, PANELS_BYTES);
+    int64_t slab = even_part(u.depth, tb_min(UPDATE_DEPTH, room / PANEL_ROW_BYTES), 1);
+    int64_t most_cols =
+        even_part(u.cols, room / (slab * PANEL_ROW_BYTES) * PANEL_COLUMNS, PANEL_COLUMNS);
+    vector *panels = cpu_take(&scratch, most_cols / PANEL_COLUMNS * slab * PANEL_ROW_BYTES);
+    bool packs_a = scratch.bytes > CPU_STACK_BYTES && u.cols > PANEL_COLUMNS;
+    int64_t row_bytes = strip_row_length(slab) * REAL_BYTES;
+    int64_t most_rows = packs_a ? even_part(u.rows, scratch.bytes / row_bytes, TILE_ROWS) : u.rows;
+    real *buffer = cpu_take(&scratch, packs_a ? most_rows * row_bytes : 0);
+    for (int64_t i = 0; i < u.rows; i += most_rows)
+        for (int64_t k = 0; k < u.depth; k += slab) {
+            span rows = {i, tb_min(i + most_rows, u.rows)};
+            span cols = columns_in_region(&u, rows, (span){0, u.cols});
+            cols.end = tb_min(tb_round_up(cols.end, PANEL_COLUMNS), u.cols);
+            int64_t depth = tb_min(slab, u.depth - k);
+            strips a = packs_a ? pack_strips(buffer, from(u.a, i, k), rows.end - i, depth)
+                               : (strips){from(u.a, i, k), TILE_ROWS * u.a.down};
+            for (int64_t j = cols.first; j < cols.end; j += most_cols)
+                update_block(&u, rows, (span){j, tb_min(j + most_cols, cols.end)}, a, panels, k,
+                             depth);
         }
     if (p->b.hermitian)
-        make_diagonal_real(b, cols);
+        make_diagonal_real(u.b, p->b.cols);
 }
 
 #endif
