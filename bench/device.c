@@ -1,5 +1,7 @@
 /* The benchmark on device data: the native API beside NVIDIA's libraries and CLBlast. */
+#include "bind.h"
 #include "contender.h"
+#include "routine.h"
 #include "table.h"
 #include "triblas_cuda.h"
 #include "triblas_hip.h"
@@ -9,50 +11,21 @@
 #include <stdlib.h>
 #include <string.h>
 
-static void must(triblas_status status) {
-    if (status) {
-        fprintf(stderr, "triblas: %s\n", triblas_last_error());
-        exit(1);
-    }
+static bool begin(const contender *self, placed_trial *p) {
+    static call bound;
+    p->state = &bound;
+    return bind_native(&bound, dlopen(NULL, RTLD_NOW), self->handle, p->trial, p->a, p->integers);
 }
 
-static bool begin(const contender *self, placed_trial *p) {
-    const trial *t = p->trial;
-    tb_flags f = t->flags;
-    if (t->shape.routine == PREPARED)
-        must(triblas_prepare(self->handle, t->shape.type, f.layout, f.side, f.uplo, f.trans, f.diag,
-                             t->shape.order, 128, triblas_single(p->a, t->lda), NULL,
-                             (triblas_triangle **)&p->state));
-    return true;
+static void make_call(const contender *self, const placed_trial *p, int which) {
+    (void)self;
+    const call *bound = p->state;
+    bound->make(bound, p->b[which]);
 }
 
 static void end(const contender *self, placed_trial *p) {
     (void)self;
-    triblas_release(p->state);
-}
-
-static void call(const contender *self, const placed_trial *p, int which) {
-    const trial *t = p->trial;
-    const shape *s = &t->shape;
-    tb_flags f = t->flags;
-    triblas_scalar one = triblas_value(1, 0);
-    triblas_array a = triblas_strided(p->a, t->lda, t->a_stride);
-    triblas_array b = triblas_strided(p->b[which], t->ldb, t->b_stride);
-    triblas_array x = triblas_strided(p->a, 1, t->a_stride);
-    triblas_array y = {p->a, s->order, 1, t->a_stride, NULL};
-    if (s->routine == PREPARED)
-        must(triblas_solve(p->state, s->count, one, b));
-    else if (s->routine == TRSV)
-        must(triblas_trsv(self->handle, s->type, f.layout, f.uplo, f.trans, f.diag, t->m, a, b,
-                          s->batch));
-    else if (s->routine == TRTRI)
-        must(triblas_trtri(self->handle, s->type, f.layout, f.uplo, f.diag, t->m, b,
-                           triblas_single(p->info, 1), s->batch));
-    else if (s->routine == SYR2 || s->routine == HER2)
-        must(triblas_her2(self->handle, s->type, f.layout, f.uplo, t->m, one, x, y, b, s->batch));
-    else
-        must(triblas_trsm(self->handle, s->type, f.layout, f.side, f.uplo, f.trans, f.diag, t->m,
-                          t->n, one, a, b, s->batch));
+    unbind_native(p->state);
 }
 
 static bool open_own(contender *c, const char *name) {
@@ -61,7 +34,7 @@ static bool open_own(contender *c, const char *name) {
     triblas_handle *handle;
     if (!runtime)
         return false;
-    *c = (contender){name, runtime, NULL, begin, call, end};
+    *c = (contender){name, runtime, NULL, sizeof(int64_t), begin, make_call, end};
     if (is_opencl ? triblas_opencl_create(&handle, runtime->queue)
                   : (strcmp(name, "hip") ? triblas_cuda_create
                                          : triblas_hip_create)(&handle, runtime->queue))
@@ -71,12 +44,12 @@ static bool open_own(contender *c, const char *name) {
 }
 
 /* The best of a few runs of back-to-back calls, by the wall clock, so launches count. */
-static double time_runs(const contender *c, const placed_trial *p, void *original) {
+static double time_runs(const contender *c, const placed_trial *p) {
     double best = INFINITY;
     double spent = 0;
     for (int run = 0; run < 2 || (run < 8 && spent < 0.05); run++) {
         for (int i = 0; i < p->copies; i++)
-            c->runtime->copy(p->b[i], original, p->trial->b_bytes);
+            c->runtime->copy(p->b[i], p->input, p->trial->b.bytes);
         c->runtime->finish();
         double start = tb_seconds();
         for (int i = 0; i < p->copies; i++)
@@ -89,41 +62,51 @@ static double time_runs(const contender *c, const placed_trial *p, void *origina
     return best;
 }
 
-/* Places the trial once for all the contenders on one runtime. */
-static void time_on(const device_runtime *runtime, const contender *contenders, int count,
-                    const trial *t, char *result, timing *row) {
-    placed_trial p = {.trial = t, .a = runtime->allocate(t->a_bytes + 1)};
-    p.copies = (int)tb_max(1, tb_min(MOST_COPIES, (int64_t)(2e11 / trial_flops(t))));
-    p.copies = (int)tb_max(1, tb_min(p.copies, (INT64_C(1) << 30) / t->b_bytes));
-    p.info = runtime->allocate(t->shape.batch * (int64_t)sizeof(int64_t));
-    void *original = runtime->allocate(t->b_bytes);
-    for (int i = 0; i < p.copies; i++)
-        p.b[i] = runtime->allocate(t->b_bytes);
-    if (t->a_bytes)
-        runtime->write(p.a, t->a, t->a_bytes);
-    runtime->write(original, t->b, t->b_bytes);
-    for (int who = 0; who < count; who++) {
-        const contender *c = &contenders[who];
-        p.state = NULL;
-        if (c->runtime != runtime || !c->begin(c, &p))
-            continue;
-        row->seconds[who] = time_runs(c, &p, original);
-        runtime->read(result, p.b[p.copies - 1], t->b_bytes);
-        row->error[who] = trial_error(t, result);
+static void time_contender(const contender *c, placed_trial p, char *result, double *seconds,
+                           bool *is_wrong) {
+    const trial *t = p.trial;
+    integers found = make_integers(t, c->integer_width);
+    p.input = p.original_b;
+    p.integers = c->runtime->allocate(found.bytes);
+    c->runtime->write(p.integers, found.data, found.bytes);
+    if (c->begin(c, &p)) {
+        *seconds = time_runs(c, &p);
+        c->runtime->read(result, p.b[p.copies - 1], t->b.bytes);
+        c->runtime->read(found.data, p.integers, found.bytes);
+        *is_wrong = !is_right(t, result, &found);
         if (c->end)
             c->end(c, &p);
     }
+    c->runtime->release(p.integers);
+    free(found.data);
+}
+
+/* Places the trial once for all the contenders on one runtime. */
+static void time_on(const device_runtime *runtime, const contender *contenders, int count,
+                    const trial *t, char *result, timing *row) {
+    placed_trial p = {t, runtime->allocate(t->a.bytes + 1), runtime->allocate(t->b.bytes),
+                      .copies = MOST_COPIES};
+    p.copies = (int)tb_max(1, tb_min(p.copies, (int64_t)(2e11 / (trial_flops(t) + 1))));
+    p.copies = (int)tb_max(1, tb_min(p.copies, (INT64_C(1) << 30) / t->b.bytes));
+    for (int i = 0; i < p.copies; i++)
+        p.b[i] = runtime->allocate(t->b.bytes);
+    if (t->a.bytes)
+        runtime->write(p.a, t->a.data, t->a.bytes);
+    runtime->write(p.original_b, t->b.data, t->b.bytes);
+    for (int who = 0; who < count; who++)
+        if (contenders[who].runtime == runtime)
+            time_contender(&contenders[who], p, result, &row->seconds[who], &row->is_wrong[who]);
     for (int i = 0; i < p.copies; i++)
         runtime->release(p.b[i]);
-    runtime->release(original);
-    runtime->release(p.info);
+    runtime->release(p.original_b);
     runtime->release(p.a);
 }
 
 static timing time_shape(const shape *s, const contender *contenders, int count) {
-    trial t = make_trial(s, factorise_on_device);
+    trial t =
+        make_trial(s, s->on_lu_factors && cuda_runtime() ? factorise_on_device : factorise_on_host);
     timing row = {.flops = trial_flops(&t), .bytes = trial_bytes(&t)};
-    char *result = allocate_or_exit(t.b_bytes);
+    char *result = allocate_or_exit(t.b.bytes);
     for (int who = 0; who < count; who++) {
         int first = 0;
         while (contenders[first].runtime != contenders[who].runtime)
@@ -163,17 +146,13 @@ static int print_start(const char *name) {
     return 0;
 }
 
-static bool is_native(const shape *s) {
-    return s->routine != TRTRS && s->routine != POTRS && s->routine != GETRS &&
-           (s->routine != SYR2 || !tb_is_complex(s->type));
-}
-
 int main(int argc, char **argv) {
     static const char *const names[] = {"cuda", "hip", "opencl", "cublas", "clblast"};
     enum { OWN = 3, ALL = 5 };
     bool is_wanted[ALL] = {false};
     table t = {.count = 0};
     static shape_list list;
+    const char *pattern = "*";
     if (argc == 3 && strcmp(argv[1], "--start") == 0)
         return print_start(argv[2]);
     for (int i = 1; i < argc; i++) {
@@ -184,13 +163,18 @@ int main(int argc, char **argv) {
             is_wanted[who] = true;
         else if (strcmp(argv[i], "--csv") == 0)
             t.as_csv = true;
-        else if (!add_shapes(&list, argv[i]) || !is_native(&list.shapes[list.count - 1]))
+        else if (strncmp(argv[i], "--only=", strlen("--only=")) == 0)
+            pattern = strchr(argv[i], '=') + 1;
+        else if (!add_shapes(&list, argv[i]))
             argc = 0;
     }
+    keep_matching(&list, pattern);
     if (argc == 0 || list.count == 0) {
         fprintf(stderr,
-                "usage: device-bench [--csv] {cuda|hip|opencl|cublas|clblast}... {SUITE|SHAPE}...\n"
-                "       device-bench --start {cuda|opencl}\n");
+                "usage: device-bench [--csv] [--only=PATTERN] {cuda|hip|opencl|cublas|clblast}...\n"
+                "                    {SUITE|SHAPE}...\n"
+                "       device-bench --start {cuda|opencl}\n"
+                "cublas stands for cuSOLVER too.\n");
         describe_suites(stderr);
         return 2;
     }

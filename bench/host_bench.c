@@ -1,9 +1,10 @@
 #include "host_bench.h"
 
-#include "blas.h"
+#include "bind.h"
+#include "process/message.h"
+#include "routine.h"
 #include "table.h"
 
-#include <dlfcn.h>
 #include <getopt.h>
 #include <math.h>
 #include <stdlib.h>
@@ -12,8 +13,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-/* Small calls are timed in a run, on copies of b that together stay in the L2 cache. */
-enum { RUN_BYTES = 128 << 10, LONGEST_RUN = 256 };
+/* Small calls are timed in a run, on copies of b that together stay in the L2 cache. The copies are
+ * restored between runs, off the clock. A call that reads a large a needs no long run. */
+enum { RUN_BYTES = 128 << 10, RUN_TRAFFIC = 16 << 20, LONGEST_RUN = 256 };
 
 typedef struct {
     table table;
@@ -24,10 +26,11 @@ typedef struct {
     double seconds;
 } bench;
 
-static double time_call(const blas_call *call, double budget, double *error) {
-    const trial *t = call->trial;
-    int64_t spacing = tb_round_up(t->b_bytes, 64);
-    int64_t copies = tb_max(1, tb_min(LONGEST_RUN, RUN_BYTES / spacing));
+static double time_call(const call *c, double budget, bool *is_wrong) {
+    const trial *t = c->trial;
+    int64_t spacing = tb_round_up(t->b.bytes, 64);
+    int64_t most = tb_min(RUN_BYTES / spacing, (int64_t)(RUN_TRAFFIC / trial_bytes(t)));
+    int64_t copies = tb_max(1, tb_min(LONGEST_RUN, most));
     char *memory = allocate_or_exit(copies * spacing);
     double best = INFINITY;
     double spent = 0;
@@ -35,17 +38,17 @@ static double time_call(const blas_call *call, double budget, double *error) {
     for (int run = 0;
          run == 0 || spent < budget || (run < 3 && best < 0.2) || (run < 2 && best < 4); run++) {
         for (int64_t i = 0; i < copies; i++)
-            memcpy(memory + i * spacing, t->b, (size_t)t->b_bytes);
+            memcpy(memory + i * spacing, t->b.data, (size_t)t->b.bytes);
         double start = tb_seconds();
         for (int64_t i = 0; i < copies; i++)
-            make_call(call, memory + i * spacing);
+            c->make(c, memory + i * spacing);
         double elapsed = tb_seconds() - start;
         best = fmin(best, elapsed / (double)copies);
         spent += run ? elapsed : 0;
         if (run > 0 && best < 1e-6 && run > 40)
             break;
     }
-    *error = trial_error(t, memory + (copies - 1) * spacing);
+    *is_wrong |= !is_right(t, memory + (copies - 1) * spacing, &c->integers);
     free(memory);
     return best;
 }
@@ -55,7 +58,7 @@ static void time_contender(const bench *b, int who, timing *timings) {
         putenv(strsep(&rest, ","));
     void *library = dlopen(b->paths[who], RTLD_NOW | RTLD_LOCAL);
     if (!library) {
-        fprintf(stderr, "cannot load %s: %s\n", b->table.names[who], dlerror());
+        tb_say("cannot load %s: %s", b->table.names[who], dlerror());
         exit(1);
     }
     offer_lapack(library);
@@ -66,14 +69,12 @@ static void time_contender(const bench *b, int who, timing *timings) {
         timing *row = &timings[i];
         row->flops = trial_flops(&t);
         row->bytes = trial_bytes(&t);
-        blas_call call;
-        if (bind_call(&call, library, &t)) {
-            double error;
-            double seconds = time_call(&call, b->seconds, &error);
+        call c;
+        if (bind_call(&c, library, &t)) {
+            double seconds = time_call(&c, b->seconds, &row->is_wrong[who]);
             row->seconds[who] = row->seconds[who] > 0 ? fmin(row->seconds[who], seconds) : seconds;
-            row->error[who] = error < row->error[who] ? row->error[who] : error;
         }
-        unbind_call(&call, library);
+        unbind_call(&c);
         free_trial(&t);
     }
     if (isatty(STDERR_FILENO))
@@ -93,7 +94,7 @@ static int run_rounds(const bench *b) {
         }
         int status = 1;
         if (child < 0 || waitpid(child, &status, 0) < 0 || status) {
-            fprintf(stderr, "the run of %s failed\n", b->table.names[who]);
+            tb_say("the run of %s failed", b->table.names[who]);
             return 1;
         }
     }
@@ -119,6 +120,7 @@ static int usage(FILE *stream) {
         "Times triblas beside other libraries on the same inputs, and checks every result.\n\n"
         "  --peer [NAME=]PATH[,VAR=VALUE]...  a BLAS to compare with (default: liblapack.so.3)\n"
         "  --own NAME[,VAR=VALUE]...          triblas with these settings; may be repeated\n"
+        "  --only PATTERN                     keep the shapes that match, such as '?getrf*'\n"
         "  --rounds N                         take the best of N rounds (default: 2)\n"
         "  --worst-first                      sort by ratio\n"
         "  --csv                              print CSV, with the means on stderr\n\n");
@@ -127,27 +129,34 @@ static int usage(FILE *stream) {
 }
 
 int run_host_bench(int argc, char **argv, const char *library) {
-    static const struct option options[] = {{"peer", required_argument, NULL, 'p'},
-                                            {"own", required_argument, NULL, 'o'},
-                                            {"rounds", required_argument, NULL, 'r'},
-                                            {"worst-first", no_argument, NULL, 'w'},
-                                            {"csv", no_argument, NULL, 'c'},
-                                            {"help", no_argument, NULL, 'h'},
-                                            {0}};
+    static const struct option options[] = {
+        {"peer", required_argument, NULL, 'p'},  {"own", required_argument, NULL, 'o'},
+        {"only", required_argument, NULL, 'm'},  {"rounds", required_argument, NULL, 'r'},
+        {"worst-first", no_argument, NULL, 'w'}, {"csv", no_argument, NULL, 'c'},
+        {"help", no_argument, NULL, 'h'},        {0}};
     static char default_own[] = "triblas";
     static char default_peer[] = "system=liblapack.so.3";
     static bench b = {.rounds = 2, .seconds = 0.004};
     char *peers[MOST_CONTENDERS];
     int peer_count = 0;
+    const char *pattern = "*";
     for (int option; (option = getopt_long(argc, argv, "h", options, NULL)) != -1;) {
-        if (b.table.count + peer_count == MOST_CONTENDERS - 1 || option == '?' || option == 'h')
+        if (option == '?' || option == 'h')
             return usage(option == 'h' ? stdout : stderr);
+        if ((option == 'p' || option == 'o') && b.table.count + peer_count == MOST_CONTENDERS - 1) {
+            tb_say("a table holds at most %d libraries", MOST_CONTENDERS - 1);
+            return 2;
+        }
+        if (option == 'm')
+            pattern = optarg;
         if (option == 'p')
             peers[peer_count++] = optarg;
         if (option == 'o')
             add_contender(&b, optarg, library);
-        if (option == 'r' && (b.rounds = (int)strtol(optarg, NULL, 10)) < 1)
-            return usage(stderr);
+        if (option == 'r' && (b.rounds = (int)strtol(optarg, NULL, 10)) < 1) {
+            tb_say("--rounds takes a whole number from 1");
+            return 2;
+        }
         b.table.worst_first |= option == 'w';
         b.table.as_csv |= option == 'c';
     }
@@ -158,9 +167,14 @@ int run_host_bench(int argc, char **argv, const char *library) {
         add_contender(&b, peer_count ? peers[i] : default_peer, NULL);
     for (int i = optind; i < tb_max(argc, optind + 1); i++)
         if (!add_shapes(&b.list, i < argc ? argv[i] : "quick")) {
-            fprintf(stderr, "\"%s\" is neither a suite nor a shape.\n", argv[i]);
+            tb_say("\"%s\" is neither a suite nor a shape", argv[i]);
             describe_suites(stderr);
             return 2;
         }
+    keep_matching(&b.list, pattern);
+    if (b.list.count == 0) {
+        tb_say("no shape matches \"%s\"", pattern);
+        return 2;
+    }
     return run_rounds(&b);
 }

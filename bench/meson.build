@@ -1,6 +1,11 @@
+bench_sources = []
+foreach name : ['bind', 'host_bench', 'inputs', 'routine', 'spelling', 'suites', 'table', 'trial',
+                'verify', 'routines/cholesky', 'routines/condition', 'routines/lu',
+                'routines/rank2', 'routines/triangular']
+  bench_sources += name + '.c'
+endforeach
 bench = declare_dependency(
-  link_with: static_library('bench', 'blas.c', 'host_bench.c', 'suites.c', 'table.c', 'trial.c', 'verify.c',
-                            dependencies: process),
+  link_with: static_library('bench', bench_sources, dependencies: process),
   include_directories: '.',
   dependencies: process)
 
@@ -15,6 +20,6 @@ nvidia_libraries = []
 foreach name : ['cudart', 'cublas', 'cusolver']
   nvidia_libraries += cc.find_library(name, dirs: cuda_libraries, required: false, disabler: true)
 endforeach
-executable('device-bench', 'device.c', 'nvidia.c', 'opencl.c', link_with: libtriblas,
+executable('device-bench', 'device.c', 'cuda.c', 'nvidia.c', 'opencl.c', link_with: libtriblas,
            dependencies: [bench, cuda_headers, nvidia_libraries, opencl])
-shared_module('copy-and-cublas', 'copy_and_cublas.c', dependencies: [cuda_headers, nvidia_libraries])
+shared_module('copy-and-nvidia', 'copy_and_nvidia.c', dependencies: [cuda_headers, nvidia_libraries])

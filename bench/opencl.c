@@ -1,4 +1,4 @@
-/* The OpenCL runtime on the first GPU, with CLBlast's dtrsm as a peer. */
+/* The OpenCL runtime on the first GPU or else any device, with CLBlast's dtrsm as a peer. */
 #include "contender.h"
 
 #define CL_TARGET_OPENCL_VERSION 120
@@ -44,23 +44,32 @@ static void finish(void) {
     must(clFinish(queue));
 }
 
-const device_runtime *opencl_runtime(void) {
-    static device_runtime runtime = {allocate, release, write_buffer, read_buffer,
-                                     copy,     finish,  NULL};
+static cl_device_id first_device(cl_device_type type) {
     cl_platform_id platforms[16];
     cl_uint count = 0;
     clGetPlatformIDs(16, platforms, &count);
-    for (cl_uint i = 0; !queue && i < count && i < 16; i++) {
+    for (cl_uint i = 0; i < count && i < 16; i++) {
         cl_device_id device;
-        if (clGetDeviceIDs(platforms[i], CL_DEVICE_TYPE_GPU, 1, &device, NULL))
-            continue;
-        cl_int code;
-        context = clCreateContext(NULL, 1, &device, NULL, NULL, &code);
-        must(code);
-        runtime.queue = queue = clCreateCommandQueue(context, device, 0, &code);
-        must(code);
+        if (clGetDeviceIDs(platforms[i], type, 1, &device, NULL) == CL_SUCCESS)
+            return device;
     }
-    return queue ? &runtime : NULL;
+    return NULL;
+}
+
+const device_runtime *opencl_runtime(void) {
+    static device_runtime runtime = {allocate, release, write_buffer, read_buffer,
+                                     copy,     finish,  NULL};
+    if (queue)
+        return &runtime;
+    cl_device_id device = first_device(CL_DEVICE_TYPE_GPU);
+    if (!device && !(device = first_device(CL_DEVICE_TYPE_ALL)))
+        return NULL;
+    cl_int code;
+    context = clCreateContext(NULL, 1, &device, NULL, NULL, &code);
+    must(code);
+    runtime.queue = queue = clCreateCommandQueue(context, device, 0, &code);
+    must(code);
+    return &runtime;
 }
 
 /* Square dtrsm up to 8192 only: the rest would take minutes. */
@@ -78,15 +87,16 @@ static void call(const contender *self, const placed_trial *p, int which) {
     const trial *t = p->trial;
     tb_flags f = t->flags;
     must(((dtrsm *)self->handle)(f.layout, f.side, f.uplo, f.trans, f.diag, (size_t)t->m,
-                                 (size_t)t->n, 1, p->a, 0, (size_t)t->lda, p->b[which], 0,
-                                 (size_t)t->ldb, &queue, NULL));
+                                 (size_t)t->n, 1, p->a, 0, (size_t)t->a.ld, p->b[which], 0,
+                                 (size_t)t->b.ld, &queue, NULL));
 }
 
 bool open_clblast(contender *c) {
     void *library = dlopen("libclblast.so.1", RTLD_NOW);
     if (!library || !opencl_runtime())
         return false;
-    *c =
-        (contender){"clblast", opencl_runtime(), dlsym(library, "CLBlastDtrsm"), begin, call, NULL};
+    *c = (contender){
+        "clblast", opencl_runtime(), dlsym(library, "CLBlastDtrsm"), sizeof(int32_t), begin, call,
+        NULL};
     return true;
 }

@@ -13,6 +13,8 @@ typedef struct {
 
 /* Adds the suite of that name, or the one shape that the word spells. False if it is neither. */
 bool add_shapes(shape_list *list, const char *word);
+/* Drops the shapes whose names do not match a shell pattern. */
+void keep_matching(shape_list *list, const char *pattern);
 void describe_suites(FILE *stream);
 
 #endif

@@ -1,18 +1,18 @@
 #include "table.h"
 
+#include "process/message.h"
+#include "routine.h"
+#include "spelling.h"
+
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-
-static bool is_right(const timing *row, int contender) {
-    return row->error[contender] < 30;
-}
 
 /* The time of the fastest peer that was right, over our own; or 0. */
 static double ratio(const table *t, const timing *row, int own) {
     double best = INFINITY;
     for (int peer = t->own_count; peer < t->count; peer++)
-        if (row->seconds[peer] > 0 && is_right(row, peer))
+        if (row->seconds[peer] > 0 && !row->is_wrong[peer])
             best = fmin(best, row->seconds[peer]);
     return row->seconds[own] > 0 && best < INFINITY ? best / row->seconds[own] : 0;
 }
@@ -48,13 +48,11 @@ static void print_header(const table *t) {
 }
 
 static void print_row(const table *t, const shape *s, const timing *row) {
-    char name[96];
-    print_shape(s, name, sizeof name);
     if (t->as_csv)
         printf("\"%s\",", s->group);
-    printf(t->as_csv ? "%s" : "%-34s", name);
+    printf(t->as_csv ? "%s" : "%-34s", name_of(s).text);
     for (int i = 0; i < t->count; i++)
-        print_number(t, 1e6 * row->seconds[i], is_right(row, i) ? "" : " WRONG");
+        print_number(t, 1e6 * row->seconds[i], row->is_wrong[i] ? " WRONG" : "");
     double per_nanosecond = row->seconds[0] > 0 ? 1e-9 / row->seconds[0] : 0;
     print_number(t, row->flops * per_nanosecond, "");
     print_number(t, row->bytes * per_nanosecond, "");
@@ -63,23 +61,46 @@ static void print_row(const table *t, const shape *s, const timing *row) {
     printf("\n");
 }
 
-static void print_mean(const table *t, const shape_list *list, const timing *timings,
-                       const char *group, int own) {
-    double logs = 0;
-    double least = INFINITY;
-    int count = 0;
+typedef struct {
+    double logs, least;
+    int count;
+    const shape *worst;
+} summary;
+
+static void add_ratio(summary *s, const shape *of, double r) {
+    s->logs += log(r);
+    if (s->count++ == 0 || r < s->least) {
+        s->least = r;
+        s->worst = of;
+    }
+}
+
+static void print_summary(const table *t, const char *indent, const char *label, int own,
+                          const summary *s) {
+    if (s->count)
+        fprintf(t->as_csv ? stderr : stdout,
+                "%s%s: %s is %.2fx the best peer, %.2fx at worst (%s, of %d shapes)\n", indent,
+                label, t->names[own], exp(s->logs / s->count), s->least, name_of(s->worst).text,
+                s->count);
+}
+
+/* The group's, and then each routine's if it has several. */
+static void print_means(const table *t, const shape_list *list, const timing *timings,
+                        const char *group, int own) {
+    summary whole = {0};
+    summary parts[ROUTINE_COUNT] = {0};
     for (int i = 0; i < list->count; i++) {
+        const shape *s = &list->shapes[i];
         double r = ratio(t, &timings[i], own);
-        if (r > 0 && strcmp(list->shapes[i].group, group) == 0) {
-            logs += log(r);
-            least = fmin(least, r);
-            count++;
+        if (r > 0 && strcmp(s->group, group) == 0) {
+            add_ratio(&whole, s, r);
+            add_ratio(&parts[s->routine], s, r);
         }
     }
-    if (count)
-        fprintf(t->as_csv ? stderr : stdout,
-                "%s: %s is %.2fx the best peer, %.2fx at worst (%d shapes)\n", group, t->names[own],
-                exp(logs / count), least, count);
+    print_summary(t, "", group, own, &whole);
+    for (routine r = 0; r < ROUTINE_COUNT; r++)
+        if (parts[r].count < whole.count)
+            print_summary(t, "  ", routine_rows[r]->name, own, &parts[r]);
 }
 
 typedef struct {
@@ -103,7 +124,7 @@ int print_table(const table *t, const shape_list *list, const timing *timings) {
     for (int i = 0; i < list->count; i++) {
         print_row(t, &list->shapes[order[i].index], &timings[order[i].index]);
         for (int own = 0; own < t->own_count; own++)
-            wrong += !is_right(&timings[i], own);
+            wrong += timings[i].is_wrong[own];
     }
     free(order);
     for (int i = 0; i < list->count; i++) {
@@ -111,9 +132,9 @@ int print_table(const table *t, const shape_list *list, const timing *timings) {
         while (strcmp(list->shapes[first].group, list->shapes[i].group) != 0)
             first++;
         for (int own = 0; first == i && own < t->own_count; own++)
-            print_mean(t, list, timings, list->shapes[i].group, own);
+            print_means(t, list, timings, list->shapes[i].group, own);
     }
     if (wrong)
-        fprintf(stderr, "%d results of triblas were WRONG\n", wrong);
+        tb_say("%d of its results were WRONG", wrong);
     return wrong;
 }

@@ -4,12 +4,12 @@
 
 #include "suites.h"
 
-enum { MOST_CONTENDERS = 12 };
+enum { MOST_CONTENDERS = 32 };
 
 typedef struct {
     double flops, bytes;
     double seconds[MOST_CONTENDERS]; /* 0 where a contender lacks the routine */
-    double error[MOST_CONTENDERS];
+    bool is_wrong[MOST_CONTENDERS];
 } timing;
 
 /* The first own_count names are ways to run triblas, and each gets a ratio. The rest are peers. */

@@ -1,192 +1,195 @@
-/* Checks a result in O(n²), by applying both sides of its equation to one random vector. */
-#include "factored.h"
-#include "operation.h"
-#include "process/pool.h"
-#include "trial.h"
+#include "verify.h"
 
-#include <complex.h>
 #include <math.h>
-#include <stdlib.h>
 
-/* A value, and the size that rounding errors in it are measured against. */
-typedef struct {
-    double complex value;
-    double size;
-} entry;
-
-static tb_problem problem_of(const trial *t, const void *b) {
-    const shape *s = &t->shape;
-    tb_flags f = t->flags;
-    triblas_scalar one = triblas_value(1, 0);
-    triblas_array as = triblas_strided(t->a, t->lda, t->a_stride);
-    triblas_array bs = triblas_strided(b, t->ldb, t->b_stride);
-    triblas_array x = triblas_strided(t->a, 1, t->a_stride);
-    triblas_array y = {t->a, s->order, 1, t->a_stride, NULL};
-    tb_problem p = {0};
-    if (s->routine == POTRS) {
-        f.trans = f.uplo == TRIBLAS_UPPER ? TRIBLAS_CONJ_TRANS : TRIBLAS_NO_TRANS;
-        f.diag = TRIBLAS_NON_UNIT;
-    } else if (s->routine == GETRS) {
-        f.uplo = f.trans == TRIBLAS_NO_TRANS ? TRIBLAS_LOWER : TRIBLAS_UPPER;
-        f.diag = f.trans == TRIBLAS_NO_TRANS ? TRIBLAS_UNIT : TRIBLAS_NON_UNIT;
-    }
-    if (s->routine == TRSV)
-        tb_describe_trsv(&p, s->type, f, s->order, as, bs);
-    else if (s->routine == TRTRI)
-        tb_describe_trtri(&p, s->type, f.layout, f.uplo, f.diag, s->order, bs);
-    else if (s->routine == SYR2 || s->routine == HER2)
-        tb_describe_rank2(&p, s->routine == HER2, s->type, f.layout, f.uplo, s->order, one, x, y,
-                          bs);
-    else
-        tb_describe_trsm(&p, s->type, f, t->m, t->n, one, as, bs);
-    if (s->routine == POTRS || s->routine == GETRS)
-        p.operation = s->routine == POTRS ? TB_CHOLESKY_SOLVE : TB_LU_SOLVE;
-    if (s->routine == GETRS)
-        p.a.region = TB_WHOLE;
-    p.batch = s->batch;
-    return p;
+view view_of(const trial *t, const operand *o, int64_t index) {
+    triblas_array array = triblas_strided(o->data, o->ld, o->stride);
+    tb_matrix all = tb_matrix_of(array, t->flags.layout, o->rows, o->cols);
+    return (view){t->shape.type, tb_host_item(all, index), true, true, STORED_DIAGONAL};
 }
 
-double trial_flops(const trial *t) {
-    tb_problem p = problem_of(t, t->b);
-    return tb_flops(&p);
+static view block_of(view m, int64_t row, int64_t col, int64_t rows, int64_t cols) {
+    m.stored = tb_block(m.stored, row, col, rows, cols);
+    return m;
 }
 
-TB_INLINE double complex element(const tb_problem *p, const tb_matrix *m, int64_t i, int64_t j) {
-    triblas_scalar x = tb_read_scalar(p->type, tb_address(m, tb_element_size(p->type), i, j));
-    return x.re + x.im * I;
+view matrix_of_system(view m) {
+    return block_of(m, 0, 0, m.stored.rows, m.stored.rows);
 }
 
-TB_INLINE double size_of(double complex x) {
+view columns_of_system(view m) {
+    return block_of(m, 0, m.stored.rows, m.stored.rows, m.stored.cols - m.stored.rows);
+}
+
+view triangle_of(view m, int uplo, int diag) {
+    return (view){m.type, m.stored, uplo == TRIBLAS_LOWER, uplo == TRIBLAS_UPPER,
+                  diag == TRIBLAS_UNIT ? UNIT_DIAGONAL : STORED_DIAGONAL};
+}
+
+view transposed(view m) {
+    return (view){m.type, tb_transposed(m.stored), m.has_upper, m.has_lower, m.diagonal};
+}
+
+view adjoint(view m) {
+    m.stored.conjugate = !m.stored.conjugate;
+    return transposed(m);
+}
+
+view operated(view m, int trans) {
+    return trans == TRIBLAS_NO_TRANS ? m : trans == TRIBLAS_TRANS ? transposed(m) : adjoint(m);
+}
+
+factors cholesky_factors(view m, int uplo) {
+    view triangle = triangle_of(m, uplo, TRIBLAS_NON_UNIT);
+    view lower = uplo == TRIBLAS_LOWER ? triangle : adjoint(triangle);
+    return (factors){lower, adjoint(lower)};
+}
+
+factors lu_factors(view m, int trans) {
+    int64_t steps = tb_min(m.stored.rows, m.stored.cols);
+    view l = triangle_of(block_of(m, 0, 0, m.stored.rows, steps), TRIBLAS_LOWER, TRIBLAS_UNIT);
+    view u = triangle_of(block_of(m, 0, 0, steps, m.stored.cols), TRIBLAS_UPPER, TRIBLAS_NON_UNIT);
+    return trans == TRIBLAS_NO_TRANS ? (factors){l, u}
+                                     : (factors){operated(u, trans), operated(l, trans)};
+}
+
+double complex element(const view *m, int64_t i, int64_t j) {
+    triblas_scalar x =
+        tb_read_scalar(m->type, tb_address(&m->stored, tb_element_size(m->type), i, j));
+    return __builtin_complex(x.re, m->stored.conjugate ? -x.im : x.im);
+}
+
+static double complex diagonal_element(const view *m, int64_t i) {
+    return m->diagonal == STORED_DIAGONAL ? element(m, i, i) : m->diagonal == UNIT_DIAGONAL;
+}
+
+double size_of(double complex x) {
     return fabs(creal(x)) + fabs(cimag(x));
 }
 
-enum { BAND = 256, RUN = 8 };
-
-typedef struct {
-    const tb_problem *p;
-    const tb_matrix *m;
-    tb_region region;
-    const entry *x;
-    entry *y;
-} product;
-
-static void multiply_band(void *context, int64_t band) {
-    const product *job = context;
-    const tb_matrix *m = job->m;
-    int64_t top = band * BAND;
-    int64_t end = tb_min(top + BAND, m->rows);
-    for (int64_t i = top; i < end; i++)
-        job->y[i] = job->region == TB_STRICTLY_LOWER ? job->x[i] : (entry){0};
-    int64_t cols = job->region == TB_WHOLE ? m->cols : end;
-    /* In double, a long sum would lose more than the result under test has. */
-    long double complex totals[BAND] = {0};
-    for (int64_t left = 0; left < cols; left += RUN)
-        for (int64_t i = top; i < end; i++) {
-            int64_t last = job->region == TB_WHOLE ? cols : i + (job->region == TB_LOWER);
-            entry part = {0};
-            for (int64_t j = left; j < tb_min(left + RUN, last); j++) {
-                double complex a = element(job->p, m, i, j);
-                part.value += (m->conjugate ? conj(a) : a) * job->x[j].value;
-                part.size += size_of(a) * job->x[j].size;
-            }
-            totals[i - top] += part.value;
-            job->y[i].size += part.size;
-        }
-    for (int64_t i = top; i < end; i++)
-        job->y[i].value += (double complex)totals[i - top];
-}
-
-/* Returns m·x, with ones on the diagonal of a strictly lower region. Frees x. */
-static entry *multiply(const tb_problem *p, const tb_matrix *m, entry *x) {
-    product job = {p, m, tb_stored_region(m), x, allocate_or_exit(m->rows * (int64_t)sizeof *x)};
-    int threads = m->rows * m->cols > 1 << 22 ? core_count() : 1;
-    tb_parallel_for(threads, tb_ceil_div(m->rows, BAND), multiply_band, &job);
-    free(x);
-    return job.y;
-}
-
-/* Errors in the columns add up at random, which the sizes allow for. */
-static entry *random_vector(int64_t length) {
-    entry *v = allocate_or_exit(length * (int64_t)sizeof *v);
-    uint64_t state = 5;
-    for (int64_t i = 0; i < length; i++)
-        v[i] = (entry){next_uniform(&state) < 0.5 ? -1 : 1, 1 / sqrt((double)length)};
-    return v;
-}
-
-static void swap(entry *v, int64_t i, int64_t j) {
-    entry held = v[i];
-    v[i] = v[j];
-    v[j] = held;
-}
-
-static entry *reversed(entry *v, int64_t length) {
-    for (int64_t i = 0; i < length / 2; i++)
-        swap(v, i, length - 1 - i);
-    return v;
-}
-
-static double worse(double a, double b) {
+double worse(double a, double b) {
     return isnan(a) || a > b ? a : b;
 }
 
-static double solve_error(const trial *t, const tb_problem *before, const tb_problem *after) {
-    int64_t order = after->b.rows;
-    tb_problem p = *after;
-    entry *found = multiply(&p, &p.b, random_vector(p.b.cols));
-    entry *expected = random_vector(p.b.cols);
-    if (p.operation == TB_INVERT)
-        p.a = before->b;
-    else
-        expected = multiply(&p, &before->b, expected);
-    for (int64_t i = 0; p.operation == TB_LU_SOLVE && i < order; i++)
-        swap(p.a.unit ? expected : found, i, t->pivots[i] - 1);
-    if (p.operation == TB_LU_SOLVE || p.operation == TB_CHOLESKY_SOLVE) {
-        tb_problem solves[2];
-        tb_two_solves(&p, solves);
-        found = reversed(multiply(&p, &solves[1].a, reversed(found, order)), order);
-        p = solves[0];
+static vector zeros(int64_t length) {
+    int64_t bytes = length * (int64_t)sizeof(entry);
+    return (vector){memset(allocate_or_exit(bytes), 0, (size_t)bytes), length};
+}
+
+/* Errors in the columns add up at random, which the sizes allow for. */
+vector probe(int64_t length) {
+    vector v = zeros(length);
+    uint64_t state = 5;
+    for (int64_t i = 0; i < length; i++)
+        v.at[i] = (entry){next_uniform(&state) < 0.5 ? -1 : 1, 1 / sqrt((double)length)};
+    return v;
+}
+
+vector first_unit_vector(int64_t length) {
+    vector v = zeros(length);
+    v.at[0] = (entry){1, 1};
+    return v;
+}
+
+/* Row i of m times x, over the columns from first to before end. */
+static entry part_of_product(const view *m, int64_t i, const entry *x, int64_t first, int64_t end) {
+    entry sum = {0};
+    for (int64_t j = m->has_lower ? first : tb_max(first, i);
+         j < (m->has_upper ? end : tb_min(end, i + 1)); j++) {
+        double complex a = i == j ? diagonal_element(m, i) : element(m, i, j);
+        sum.value += a * x[j].value;
+        sum.size += size_of(a) * x[j].size;
     }
-    found = multiply(&p, &p.a, found);
+    return sum;
+}
+
+enum { BAND = 64, RUN = 8 };
+
+typedef struct {
+    view m;
+    vector x, y;
+} product;
+
+static void add_band(void *context, int64_t band) {
+    const product *job = context;
+    int64_t top = band * BAND;
+    int64_t bottom = tb_min(top + BAND, job->y.length);
+    int64_t end = job->m.has_upper ? job->x.length : tb_min(bottom, job->x.length);
+    /* In double, a long sum would lose more than the result under test has. */
+    long double complex totals[BAND] = {0};
+    for (int64_t left = job->m.has_lower ? 0 : top; left < end; left += RUN)
+        for (int64_t i = top; i < bottom; i++) {
+            entry part = part_of_product(&job->m, i, job->x.at, left, tb_min(left + RUN, end));
+            totals[i - top] += part.value;
+            job->y.at[i].size += part.size;
+        }
+    for (int64_t i = top; i < bottom; i++)
+        job->y.at[i].value += (double complex)totals[i - top];
+}
+
+/* y += m·x */
+static void add_product(view m, vector x, vector y) {
+    for_each_task(x.length * y.length, tb_ceil_div(y.length, BAND), add_band, &(product){m, x, y});
+}
+
+vector times(view m, vector x) {
+    vector y = zeros(m.stored.rows);
+    add_product(m, x, y);
+    free(x.at);
+    return y;
+}
+
+vector product_times(factors f, vector x) {
+    return times(f.left, times(f.right, x));
+}
+
+vector hermitian_times(view m, int uplo, vector x) {
+    view triangle = triangle_of(m, uplo, TRIBLAS_NON_UNIT);
+    view mirror = adjoint(triangle);
+    mirror.diagonal = NO_DIAGONAL;
+    vector y = zeros(x.length);
+    add_product(triangle, x, y);
+    add_product(mirror, x, y);
+    free(x.at);
+    return y;
+}
+
+vector solved(view triangle, vector x) {
+    vector y = zeros(x.length);
+    for (int64_t step = 0; step < x.length; step++) {
+        int64_t i = triangle.has_lower ? step : x.length - 1 - step;
+        entry known = part_of_product(&triangle, i, y.at, 0, x.length);
+        y.at[i].value = (x.at[i].value - known.value) / diagonal_element(&triangle, i);
+    }
+    free(x.at);
+    return y;
+}
+
+vector swapped(vector x, const int64_t *pivots, int64_t count) {
+    for (int64_t i = 0; i < count; i++) {
+        entry held = x.at[i];
+        x.at[i] = x.at[pivots[i]];
+        x.at[pivots[i]] = held;
+    }
+    return x;
+}
+
+double one_norm(vector x) {
+    double sum = 0;
+    for (int64_t i = 0; i < x.length; i++)
+        sum += cabs(x.at[i].value);
+    free(x.at);
+    return sum;
+}
+
+double relative_difference(vector found, vector expected) {
     double residual = 0;
     double size = 0;
-    for (int64_t i = 0; i < order; i++) {
-        residual = worse(residual, size_of(found[i].value - expected[i].value));
-        size = worse(size, found[i].size);
+    for (int64_t i = 0; i < found.length; i++) {
+        residual = worse(residual, size_of(found.at[i].value - expected.at[i].value));
+        size = worse(size, found.at[i].size);
     }
-    free(found);
-    free(expected);
+    free(found.at);
+    free(expected.at);
     return residual / size;
-}
-
-static double rank2_error(const tb_problem *before, const tb_problem *p) {
-    bool is_hermitian = p->b.hermitian;
-    double error = 0;
-    for (int64_t j = 0; j < p->b.cols; j++) {
-        double complex xj = element(p, &p->a, j, 0);
-        double complex yj = element(p, &p->c, j, 0);
-        for (int64_t i = j; i < p->b.rows; i++) {
-            double complex added = element(p, &p->a, i, 0) * (is_hermitian ? conj(yj) : yj) +
-                                   element(p, &p->c, i, 0) * (is_hermitian ? conj(xj) : xj);
-            double complex sum =
-                element(p, &before->b, i, j) + (p->a.conjugate ? conj(added) : added);
-            sum = is_hermitian && i == j ? creal(sum) : sum;
-            error = worse(error, size_of(element(p, &p->b, i, j) - sum) / 4);
-        }
-    }
-    return error;
-}
-
-double trial_error(const trial *t, const void *result) {
-    tb_problem all_before = problem_of(t, t->b);
-    tb_problem all_after = problem_of(t, result);
-    double error = 0;
-    for (int64_t item = 0; item < t->shape.batch; item++) {
-        tb_problem before = tb_host_problem(&all_before, item);
-        tb_problem after = tb_host_problem(&all_after, item);
-        error = worse(error, after.operation == TB_RANK2 ? rank2_error(&before, &after)
-                                                         : solve_error(t, &before, &after));
-    }
-    return error / (tb_is_double(t->shape.type) ? 0x1p-53 : 0x1p-24);
 }

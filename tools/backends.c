@@ -1,6 +1,6 @@
 #include "backends.h"
 
-#include "blas.h"
+#include "bind.h"
 
 #include <dlfcn.h>
 #include <stdio.h>

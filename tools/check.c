@@ -1,21 +1,24 @@
 /* `triblas check`: verifies each backend on this machine. */
 #include "backends.h"
-#include "blas.h"
+#include "bind.h"
 #include "commands.h"
+#include "process/message.h"
+#include "routine.h"
+#include "spelling.h"
 #include "suites.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-static bool is_right(void *library, const shape *s) {
+static bool passes(void *library, const shape *s) {
     trial t = make_trial(s, NULL);
-    char *result = memcpy(allocate_or_exit(t.b_bytes), t.b, (size_t)t.b_bytes);
-    blas_call call;
-    bool is_bound = bind_call(&call, library, &t);
+    char *result = memcpy(allocate_or_exit(t.b.bytes), t.b.data, (size_t)t.b.bytes);
+    call c;
+    bool is_bound = bind_call(&c, library, &t);
     if (is_bound)
-        make_call(&call, result);
-    unbind_call(&call, library);
-    bool passed = is_bound && trial_error(&t, result) < 30;
+        c.make(&c, result);
+    bool passed = is_bound && is_right(&t, result, &c.integers);
+    unbind_call(&c);
     free(result);
     free_trial(&t);
     return passed;
@@ -27,10 +30,8 @@ static bool verify(void *library, const backend *b, int index, const char *devic
     add_shapes(&list, "check");
     int wrong = 0;
     for (int i = 0; i < list.count; i++)
-        if (!is_right(library, &list.shapes[i])) {
-            char name[96];
-            print_shape(&list.shapes[i], name, sizeof name);
-            printf("%-7s WRONG: %s\n", b->name, name);
+        if (!passes(library, &list.shapes[i])) {
+            printf("%-7s WRONG: %s\n", b->name, name_of(&list.shapes[i]).text);
             wrong++;
         }
     printf("%-7s %s: %d of %d results are right on %s\n", b->name, wrong ? "FAILED" : "passed",
@@ -47,6 +48,8 @@ int check_backends(int argc, char **argv, const char *library) {
             which++;
         if (which == BACKEND_COUNT) {
             bool is_asked = strcmp(argv[i], "--help") == 0;
+            if (!is_asked)
+                tb_say("no backend is called \"%s\"", argv[i]);
             fputs("usage: triblas check [cpu|opencl|cuda|hip]...\n"
                   "Verifies every routine on the backends named, or on all that are available.\n",
                   is_asked ? stdout : stderr);
