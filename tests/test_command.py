@@ -4,17 +4,31 @@ import csv
 import re
 import shutil
 import signal
+import statistics
 import subprocess
 import time
 
 import pytest
 from support import library
-from support.paths import BUILD, ROOT, SYSTEM, environment, needs, routes, run
+from support.paths import BUILD, POCL_ALONE, ROOT, SYSTEM, environment, needs, routes, run
 from support.shim import SHIM
 
 TRIBLAS = BUILD / "triblas"
 BLAS_PROGRAM = BUILD / "examples/blas_program"
+OPENBLAS = SYSTEM / "libopenblas.so.0"
 pytestmark = pytest.mark.release
+
+
+def shared_library(directory, source, *flags):
+    (directory / "source.c").write_text(source)
+    run("cc", "-shared", "-fPIC", "-o", directory / "library.so", directory / "source.c", *flags)
+    return directory / "library.so"
+
+
+def bench(*words):
+    """The rows of the table, and the means."""
+    result = run(TRIBLAS, "bench", "--csv", "--rounds=1", *words)
+    return list(csv.DictReader(result.stdout.splitlines())), result.stderr
 
 
 def test_help_and_version():
@@ -33,14 +47,35 @@ def test_help_and_version():
         "frobnicate",
         "run",
         "run --nope ls",
+        "run --backend",
+        "run --backend gpu --strict echo started",
+        "run --method fast echo started",
+        "run --log everything echo started",
+        "run --threads 0 echo started",
+        "run --device 1st echo started",
+        "run --strict echo started",
+        "run --backend auto --strict echo started",
+        "run --summary --log calls echo started",
+        "info cpu",
         "check gpu",
+        "bench --nope",
+        "bench --only nothing",
         "bench dtrsm:XLNN:4",
         "bench --rounds 0",
     ],
 )
 def test_bad_usage(words):
     result = run(TRIBLAS, *words.split(), check=False)
-    assert result.returncode in (2, 125) and result.stderr and not result.stdout
+    assert result.returncode == (125 if words.startswith("run") else 2)
+    assert result.stderr.startswith("triblas: ") and not result.stdout
+
+
+def test_run_sets_what_its_options_say():
+    options = "--device 0 --threads 3 --method Inverse --log calls --strict"
+    names = "DEVICE", "NUM_THREADS", "METHOD", "LOG", "STRICT"
+    command = "printenv", *[f"TRIBLAS_{name}" for name in names]
+    result = run(TRIBLAS, "run", *options.split(), *command, env=environment(False, backend="cpu"))
+    assert result.stdout.split() == ["0", "3", "Inverse", "calls", "1"]
 
 
 @pytest.mark.parametrize("options", [[], ["--summary"]])
@@ -92,7 +127,39 @@ def test_run_from_a_path_with_a_blank(tmp_path):
 def test_info_covers_every_backend():
     lines = run(TRIBLAS, "info").stdout.splitlines()[1:]
     assert {line.split()[0] for line in lines} == {"cpu", "opencl", "cuda", "hip"}
-    assert all("Install" in line for line in lines if "missing" in line)
+
+
+@pytest.mark.parametrize(
+    ("kind", "vendor", "advised"),
+    [
+        ("0x030000", "0x1a03", set()),  # a server's console
+        ("0x020000", "0x10de", set()),  # NVIDIA's, but no GPU
+        ("0x030200", "0x10de", {"cuda", "opencl"}),
+        ("0x120000", "0x1002", {"hip", "opencl"}),
+    ],
+)
+def test_info_names_a_driver_only_for_a_gpu_that_is_there(kind, vendor, advised, tmp_path):
+    needs(*[BUILD / f"libtriblas-{name}.so" for name in ("opencl", "cuda", "hip")])
+    (tmp_path / "class").write_text(kind)
+    (tmp_path / "vendor").write_text(vendor)
+    one_device_on_the_bus = f"""
+        #include <dlfcn.h>
+        #include <string.h>
+        int glob64(const char *pattern, int flags, void *on_error, void *found) {{
+            int (*real)() = dlsym(RTLD_NEXT, "glob64");
+            return real(strstr(pattern, "/pci/") ? "{tmp_path}" : pattern, flags, on_error, found);
+        }}"""
+    no_drivers = environment(
+        False,
+        LD_PRELOAD=shared_library(tmp_path, one_device_on_the_bus, "-D_GNU_SOURCE"),
+        CUDA_VISIBLE_DEVICES="-1",
+        HIP_VISIBLE_DEVICES="-1",
+        OCL_ICD_VENDORS=tmp_path,
+        **POCL_ALONE,
+    )
+    lines = run(TRIBLAS, "info", env=no_drivers).stdout.splitlines()[2:]
+    assert {line.split()[0] for line in lines if "Install" in line} == advised
+    assert sum("no GPU for it" in line for line in lines) == 3 - len(advised)
 
 
 def test_check(backend):
@@ -107,47 +174,75 @@ def test_check_fails_for_a_broken_or_missing_backend():
 
 
 def test_bench_as_csv():
-    peer = f'my "blas"={needs(SYSTEM / "libopenblas.so.0")}'
-    result = run(
-        TRIBLAS,
-        "bench",
-        "--csv",
-        "--rounds=1",
-        "--peer",
-        peer,
-        "dtrsm:rutn:30x9:rows:pad=1",
-        "zgetrs:20",
-        "dtrsm:40:lu",
-    )
-    rows = list(csv.DictReader(result.stdout.splitlines()))
-    assert [row["shape"] for row in rows] == [
-        "dtrsm:RUTN:30x9:rows:pad=1",
-        "zgetrs:LLNN:20x20",
-        "dtrsm:LLNN:40x40:lu",
-    ]
+    shapes = {
+        "dtrsm:rutn:30x9:rows:pad=1": "dtrsm:RUTN:30x9:rows:pad=1",
+        "zgetrs:20": "zgetrs:LLNN:20x20",
+        "dtrsm:40:lu": "dtrsm:LLNN:40x40:lu",
+        "spotrf:rucu:50x3:gp": "spotrf:LUNN:50x50:gp",
+        "cgetrf:9x5x20": "cgetrf:LLNN:9x5x20",
+        "dgetri:40:lu": "dgetri:LLNN:40x40:lu",
+    }
+    rows, _ = bench("--peer", f'my "blas"={needs(OPENBLAS)}', *shapes)
+    assert [row["shape"] for row in rows] == list(shapes.values())
     for row in rows:
         assert float(row["triblas x"]) == pytest.approx(
             float(row['my "blas" us']) / float(row["triblas us"]), abs=0.01
         )
 
 
-def test_bench_notices_a_wrong_result(tmp_path):
-    (tmp_path / "lazy.c").write_text(
-        "void dtrsm_(void) {} void dtrtri_(void) {} void dsyr2_(void) {} void dpotrs_(void) {}"
-    )
-    run("cc", "-shared", "-o", tmp_path / "lazy.so", tmp_path / "lazy.c")
-    table = run(
-        TRIBLAS,
-        "bench",
-        "--rounds=1",
-        "--peer",
-        tmp_path / "lazy.so",
-        "dtrsm:9",
-        "dtrtri:9",
-        "dsyr2:9",
-        "dpotrs:9",
-    ).stdout
-    assert table.count("WRONG") == 4 and "best peer" not in table
+def test_bench_gives_each_routines_mean_against_the_fastest_peer(tmp_path):
+    only_a_slow_potrf = f"""
+        #include <dlfcn.h>
+        #include <unistd.h>
+        void dpotrf_(void *uplo, void *n, void *a, void *lda, void *info) {{
+            void (*real)() = dlsym(dlopen("{needs(OPENBLAS)}", RTLD_NOW), "dpotrf_");
+            real(uplo, n, a, lda, info, 1L);
+            usleep(100);
+        }}"""
+    peers = f"--peer=slow={shared_library(tmp_path, only_a_slow_potrf)}", f"--peer=whole={OPENBLAS}"
+    rows, means = bench(*peers, "--only", "d@(potrf|gesv):LL*:1?x*", "factor-small")
+    assert [bool(row["slow us"]) for row in rows] == [True, True, False, False]
+    for name, part in [("potrf", rows[:2]), ("gesv", rows[2:])]:
+        ratios = [float(row["whole us"]) / float(row["triblas us"]) for row in part]
+        found = re.search(rf"  {name}: triblas is (\S+)x the best peer, (\S+)x at worst", means)
+        expected = [statistics.geometric_mean(ratios), min(ratios)]
+        assert [float(x) for x in found.groups()] == pytest.approx(expected, abs=0.01)
+
+
+# For each routine, the place of an argument that it overwrites.
+OUTPUTS = {
+    **{"trsm": 9, "trsv": 6, "trtri": 3, "trtrs": 7, "potrs": 5, "getrs": 6, "syr2": 7},
+    **{"potrf": 2, "posv": 5, "potri": 2, "getrf": 2, "gesv": 5, "getri": 1},
+    **{"gecon": 5, "pocon": 5, "trcon": 6},
+}
+
+
+def test_bench_notices_one_element_that_is_slightly_wrong(tmp_path):
+    source = "#include <dlfcn.h>\n"
+    arguments = [f"x{i}" for i in range(15)]
+    for name, place in OUTPUTS.items():
+        source += f"""
+            void d{name}_({", ".join(f"double *{x}" for x in arguments)}) {{
+                void (*real)() = dlsym(dlopen("{needs(OPENBLAS)}", RTLD_NOW), __func__);
+                real({", ".join(arguments)});
+                *x{place} *= 1 + {1e-2 if name.endswith("con") else 1e-9};
+            }}"""
+    peer = shared_library(tmp_path, source)
+    rows, means = bench("--peer", f"off={peer}", *[f"d{name}:20" for name in OUTPUTS])
+    assert [row["off us"].endswith("WRONG") for row in rows] == [True] * len(OUTPUTS)
+    assert "best peer" not in means
+
+
+def test_bench_notices_lu_without_pivoting(tmp_path):
+    """In a matrix this small, the residual alone would pass."""
+    source = """
+        void dgetrf_(int *m, int *n, double *a, int *lda, int *pivots, int *info) {
+            a[1] /= a[0];
+            a[3] -= a[1] * a[2];
+            pivots[0] = 1, pivots[1] = 2, *info = 0;
+        }"""
+    rows, _ = bench("--peer", f"plain={shared_library(tmp_path, source)}", "dgetrf:2x2x20")
+    assert rows[0]["plain us"].endswith("WRONG")
 
 
 @pytest.mark.parametrize(

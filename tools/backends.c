@@ -1,15 +1,16 @@
 #include "backends.h"
 
 #include "bind.h"
+#include "hardware.h"
+#include "process/message.h"
 
-#include <dlfcn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#define ROW(NAME, name, to_build, to_run) {#name, to_build, to_run},
+#define ROW(NAME, name, to_build, to_run) {TB_##NAME, #name, to_build, to_run},
 const backend backends[BACKEND_COUNT] = {TB_BACKENDS(ROW)};
 
 static outcome try_here(const char *path, const backend *b, int index, backend_job *job) {
@@ -21,7 +22,7 @@ static outcome try_here(const char *path, const backend *b, int index, backend_j
     setenv("TRIBLAS_STRICT", "1", 1);
     void *library = dlopen(path, RTLD_NOW);
     if (!library) {
-        fprintf(stderr, "triblas: %s\n", dlerror());
+        tb_say("%s", dlerror());
         return FAILED;
     }
     triblas_handle *handle;
@@ -35,6 +36,8 @@ static outcome try_here(const char *path, const backend *b, int index, backend_j
         printf("%-7s missing: the module was not built. Install %s, run `meson setup --reconfigure "
                "build`, and build again.\n",
                b->name, b->to_build);
+    else if (index <= 0 && b->id != TB_CPU && !has_gpu_for(b->id))
+        printf("%-7s missing: %s. This machine shows no GPU for it.\n", b->name, cause);
     else if (index <= 0)
         printf("%-7s missing: %s. Install %s.\n", b->name, cause, b->to_run);
     return MISSING;

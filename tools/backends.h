@@ -2,11 +2,12 @@
 #ifndef TOOLS_BACKENDS_H
 #define TOOLS_BACKENDS_H
 
-#include "tb_backends.h"
+#include "process/settings.h"
 
 #include <stdbool.h>
 
 typedef struct {
+    tb_backend id;
     const char *name;
     const char *to_build, *to_run; /* what to install */
 } backend;

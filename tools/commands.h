@@ -1,4 +1,5 @@
-/* The subcommands of `triblas`. Each takes its own name as argv[0], and returns an exit status. */
+/* The subcommands of `triblas`. Each takes its arguments from argv[1] on, and returns an exit
+ * status. */
 #ifndef TOOLS_COMMANDS_H
 #define TOOLS_COMMANDS_H
 

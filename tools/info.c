@@ -1,6 +1,7 @@
 /* `triblas info`: the backends and their devices. */
 #include "backends.h"
 #include "commands.h"
+#include "process/message.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -17,6 +18,8 @@ static bool print_device(void *library, const backend *b, int index, const char 
 int show_info(int argc, char **argv, const char *library) {
     if (argc > 1) {
         bool is_asked = strcmp(argv[1], "--help") == 0;
+        if (!is_asked)
+            tb_say("info takes no arguments");
         fputs("usage: triblas info\nLists the backends and their devices.\n",
               is_asked ? stdout : stderr);
         return is_asked ? 0 : 2;

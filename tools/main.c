@@ -1,6 +1,7 @@
 /* The `triblas` command. */
 #include "commands.h"
 #include "host_bench.h"
+#include "process/message.h"
 
 #include <libgen.h>
 #include <limits.h>
@@ -59,13 +60,15 @@ int main(int argc, char **argv) {
         char library[PATH_MAX];
         if (strcasecmp(word, commands[i].name) != 0)
             continue;
+        argv[1] = "triblas"; /* getopt starts its messages with this */
         if (find_library(library))
             return commands[i].run(argc - 1, argv + 1, library);
-        fprintf(stderr, "triblas: libtriblas.so.0 is neither beside this program nor in %s\n",
-                LIBDIR_FROM_BINDIR);
+        tb_say("libtriblas.so.0 is neither beside this program nor in %s", LIBDIR_FROM_BINDIR);
         return 1;
     }
     if (argc > 1)
-        fprintf(stderr, "triblas: no command is called \"%s\"\n", word);
+        tb_say("no command is called \"%s\"", word);
+    else
+        tb_say("a command is needed");
     return usage(stderr);
 }

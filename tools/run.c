@@ -1,5 +1,8 @@
 /* `triblas run`: starts a program with the library preloaded. */
 #include "commands.h"
+#include "process/environment.h"
+#include "process/message.h"
+#include "process/settings.h"
 
 #include <errno.h>
 #include <getopt.h>
@@ -17,30 +20,58 @@
 /* As for env and timeout. */
 enum { OWN_FAILURE = 125, CANNOT_RUN = 126, NOT_FOUND = 127 };
 
-static const struct option options[] = {{"backend", required_argument, NULL, 0},
-                                        {"device", required_argument, NULL, 0},
-                                        {"threads", required_argument, NULL, 0},
-                                        {"method", required_argument, NULL, 0},
-                                        {"log", required_argument, NULL, 0},
-                                        {"strict", no_argument, NULL, 0},
-                                        {"summary", no_argument, NULL, 's'},
-                                        {"help", no_argument, NULL, 'h'},
-                                        {0}};
-static const char *const variables[] = {"TRIBLAS_BACKEND", "TRIBLAS_DEVICE", "TRIBLAS_NUM_THREADS",
-                                        "TRIBLAS_METHOD",  "TRIBLAS_LOG",    "TRIBLAS_STRICT"};
+static const char *const log_names[] = {"off", "summary", "calls", NULL};
+
+/* The options that set a variable. One that has no names takes a whole number. */
+static const struct {
+    const char *option, *variable;
+    const char *const *names;
+    int least;
+    const char *about;
+} settings[] = {
+    {"backend", "TRIBLAS_BACKEND", tb_backend_names, 0, "auto, cpu, opencl, hip, cuda or host"},
+    {"device", "TRIBLAS_DEVICE", NULL, 0, "the index of a GPU, from 0"},
+    {"threads", "TRIBLAS_NUM_THREADS", NULL, 1, "the most CPU threads to use, from 1"},
+    {"method", "TRIBLAS_METHOD", tb_method_names, 0, "auto, inverse or substitution"},
+    {"log", "TRIBLAS_LOG", log_names, 0, "off, summary or calls"},
+};
+
+enum {
+    SETTING_COUNT = sizeof settings / sizeof *settings,
+    STRICT = 'S',
+    SUMMARY = 's',
+    HELP = 'h'
+};
 
 static int usage(FILE *stream) {
     fputs("usage: triblas run [OPTION]... COMMAND [ARGUMENT]...\n"
           "Runs COMMAND with triblas preloaded.\n\n"
-          "  --summary       at the end, tell which calls triblas caught\n"
-          "  --backend NAME  auto, cpu, opencl, hip, cuda or host\n"
-          "  --device N      the index of the GPU\n"
-          "  --threads N     the most CPU threads to use\n"
-          "  --method NAME   auto, inverse or substitution\n"
-          "  --log NAME      summary or calls\n"
-          "  --strict        abort instead of falling back from the named backend\n",
+          "  --summary       at the end, tell which calls triblas caught\n",
           stream);
+    for (int i = 0; i < SETTING_COUNT; i++) {
+        char form[32];
+        snprintf(form, sizeof form, "--%s %s", settings[i].option,
+                 settings[i].names ? "NAME" : "N");
+        fprintf(stream, "  %-15s %s\n", form, settings[i].about);
+    }
+    fputs("  --strict        abort instead of falling back from the named backend\n", stream);
     return stream == stdout ? 0 : OWN_FAILURE;
+}
+
+/* The library would only warn of a bad value, and run on without it. */
+static bool set(int which, const char *value) {
+    const char *rest = "";
+    bool is_valid = settings[which].names ? tb_find_name(value, settings[which].names) >= 0
+                                          : tb_leading_count(value, &rest) >= settings[which].least;
+    if (is_valid && !*tb_skip_blanks(rest))
+        return setenv(settings[which].variable, value, 1) == 0;
+    tb_say("--%s takes %s; not \"%s\"", settings[which].option, settings[which].about, value);
+    return false;
+}
+
+static bool has_named_backend(void) {
+    const char *name = tb_value_of("TRIBLAS_BACKEND");
+    return name && tb_find_name(name, tb_backend_names) > TB_AUTO;
 }
 
 /* A sanitizer's runtime, if it is already there, has to stay first. */
@@ -57,7 +88,7 @@ static bool append_to(const char *variable, const char *entry) {
 /* LD_PRELOAD splits at blanks, and LD_LIBRARY_PATH does not. */
 static bool preload(const char *library) {
     if (strpbrk(library, ":;$")) {
-        fprintf(stderr, "triblas: the dynamic linker cannot take this path: %s\n", library);
+        tb_say("the dynamic linker cannot take this path: %s", library);
         return false;
     }
     if (!strchr(library, ' '))
@@ -69,7 +100,7 @@ static bool preload(const char *library) {
 static int become(char **command) {
     execvp(command[0], command);
     int error = errno;
-    fprintf(stderr, "triblas: cannot run %s: %s\n", command[0], strerror(error));
+    tb_say("cannot run %s: %s", command[0], strerror(error));
     return error == ENOENT ? NOT_FOUND : CANNOT_RUN;
 }
 
@@ -138,17 +169,39 @@ static int supervise(char **command) {
 }
 
 int run_program(int argc, char **argv, const char *library) {
+    struct option options[SETTING_COUNT + 4] = {
+        [SETTING_COUNT] = {"strict", no_argument, NULL, STRICT},
+        {"summary", no_argument, NULL, SUMMARY},
+        {"help", no_argument, NULL, HELP}};
+    for (int i = 0; i < SETTING_COUNT; i++)
+        options[i] = (struct option){settings[i].option, required_argument, NULL, i};
     bool has_summary = false;
-    for (int option, index; (option = getopt_long(argc, argv, "+h", options, &index)) != -1;) {
-        if (option == '?' || option == 'h')
-            return usage(option == 'h' ? stdout : stderr);
-        if (option == 's')
-            has_summary = true;
-        else
-            setenv(variables[index], optarg ? optarg : "1", 1);
+    bool has_other_log = false;
+    bool is_strict = false;
+    for (int option; (option = getopt_long(argc, argv, "+h", options, NULL)) != -1;) {
+        if (option == '?' || option == HELP)
+            return usage(option == HELP ? stdout : stderr);
+        if (option < SETTING_COUNT && !set(option, optarg))
+            return OWN_FAILURE;
+        if (option < SETTING_COUNT && settings[option].names == log_names)
+            has_other_log = tb_find_name(optarg, log_names) != TB_LOG_SUMMARY;
+        has_summary |= option == SUMMARY;
+        is_strict |= option == STRICT;
     }
-    if (optind == argc)
+    if (optind == argc) {
+        tb_say("run needs a program");
         return usage(stderr);
+    }
+    if (has_summary && has_other_log) {
+        tb_say("--summary is a log itself: use it or --log, not both");
+        return OWN_FAILURE;
+    }
+    if (is_strict && !has_named_backend()) {
+        tb_say("--strict needs a backend other than auto, from --backend or TRIBLAS_BACKEND");
+        return OWN_FAILURE;
+    }
+    if (is_strict)
+        setenv("TRIBLAS_STRICT", "1", 1);
     if (!preload(library))
         return OWN_FAILURE;
     return has_summary ? supervise(argv + optind) : become(argv + optind);
