@@ -7,16 +7,25 @@
  * by at most a third of a unit in the last place, and a representable quotient comes out exactly.
  *
  * For d / d to be 1, a numerator's real part is rounded as the denominator was, and its imaginary
- * part is never fused. */
+ * part is never fused.
+ *
+ * A row is divided by a real d as reals are. The extra roundings would make Cholesky fail sooner.
+ */
 #ifndef CPU_DIVISOR_COMPLEX_H
 #define CPU_DIVISOR_COMPLEX_H
 
-#include "element.h"
-#include "range.h"
+#include "divisor_real.h"
 
 typedef struct {
-    element factor;
-    real scale, denominator, excess;
+    union {
+        struct {
+            element factor;
+            real scale, denominator;
+        };
+        real_divisor of_real;
+    };
+    real excess;
+    bool is_real;
 } divisor;
 
 /* The power of two that makes this size moderate, without taking it past 1. */
@@ -52,6 +61,11 @@ TB_INLINE void set_fraction(divisor *p, element d, element square) {
 }
 
 TB_INLINE void set_divisor(divisor *p, const real *address, bool conjugate) {
+    *p = (divisor){.is_real = size_of(address[1]) == 0};
+    if (p->is_real) {
+        p->of_real = divisor_of(address[0]);
+        return;
+    }
     element d = moderated(address, &p->scale);
     real first = ROUNDED(d[0] * d[0]);
     real square = FUSES ? LIBM(fma)(d[1], d[1], first) : ROUNDED(d[1] * d[1]) + first;
@@ -65,6 +79,7 @@ TB_INLINE void set_divisor_to_invert(divisor *p, const real *address) {
     wide_real inverse_square = 1 / ((wide_real)d[0] * d[0] + (wide_real)d[1] * d[1]);
     p->factor = PAIR((real)(d[0] * inverse_square), (real)(d[1] * inverse_square));
     set_denominator(p, 1);
+    p->is_real = false;
 }
 
 TB_INLINE bool is_scaled(const divisor *p) {
@@ -72,6 +87,10 @@ TB_INLINE bool is_scaled(const divisor *p) {
 }
 
 TB_INLINE void divide_row(int width, vector *row, const divisor *p) {
+    if (p->is_real) {
+        divide_vectors(PARTS * width, row, &p->of_real);
+        return;
+    }
     if (is_scaled(p)) {
         UNROLL
         for (int v = 0; v < PARTS * width; v++)

@@ -8,21 +8,37 @@
 typedef struct {
     enum { TWO_TERMS, ONE_TERM, TRUE_DIVISION } method;
     real value, high, low;
-} divisor;
+} real_divisor;
 
 TB_INLINE bool is_power_of_two(real x) {
     return __builtin_expect((bits_of(x) & ~bits_of(-INFINITY)) == 0, 0);
 }
 
-TB_INLINE divisor divisor_of(real d) {
+TB_INLINE real_divisor divisor_of(real d) {
     if (!FUSES || !is_moderate(size_of(d)))
-        return (divisor){TRUE_DIVISION, d, 0, 0};
+        return (real_divisor){TRUE_DIVISION, d, 0, 0};
     if (is_power_of_two(d))
-        return (divisor){ONE_TERM, d, 1 / d, 0};
+        return (real_divisor){ONE_TERM, d, 1 / d, 0};
     /* With high on the small side, low has its sign and is not 0, so Inf does not become NaN. */
     real high = from_bits(bits_of(1) - 1) / d;
-    return (divisor){TWO_TERMS, d, high, LIBM(fma)(-high, d, 1) * high};
+    return (real_divisor){TWO_TERMS, d, high, LIBM(fma)(-high, d, 1) * high};
 }
+
+TB_INLINE void divide_vectors(int count, vector *row, const real_divisor *p) {
+    if (FUSES && __builtin_expect(p->method == TWO_TERMS, 1)) {
+        UNROLL
+        for (int v = 0; v < count; v++)
+            row[v] = multiply_add(row[v], broadcast(p->high), row[v] * p->low);
+        return;
+    }
+    UNROLL
+    for (int v = 0; v < count; v++)
+        row[v] = FUSES && p->method == ONE_TERM ? ROUNDED(row[v] * p->high) : row[v] / p->value;
+}
+
+#if PARTS == 1
+
+typedef real_divisor divisor;
 
 TB_INLINE void set_divisor(divisor *p, const real *d, bool conjugate) {
     (void)conjugate;
@@ -34,15 +50,7 @@ TB_INLINE void set_divisor_to_invert(divisor *p, const real *d) {
 }
 
 TB_INLINE void divide_row(int width, vector *row, const divisor *p) {
-    if (FUSES && __builtin_expect(p->method == TWO_TERMS, 1)) {
-        UNROLL
-        for (int v = 0; v < width; v++)
-            row[v] = multiply_add(row[v], broadcast(p->high), row[v] * p->low);
-        return;
-    }
-    UNROLL
-    for (int v = 0; v < width; v++)
-        row[v] = FUSES && p->method == ONE_TERM ? ROUNDED(row[v] * p->high) : row[v] / p->value;
+    divide_vectors(width, row, p);
 }
 
 /* For a few quotients that are all waited for, true division is the quickest. */
@@ -61,4 +69,5 @@ TB_INLINE element quotient(element x, const real *d) {
     return p.method == ONE_TERM ? ROUNDED(x * p.high) : x / p.value;
 }
 
+#endif
 #endif

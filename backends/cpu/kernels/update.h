@@ -93,54 +93,82 @@ typedef struct {
     scalar alpha;
     update_region region;
     bool conjugate_a, conjugate_c, is_negated;
+    /* Summing the products first loses least as a rule. But what is left of a matrix that is nearly
+     * singular soon gets small, and so do the errors of taking each product straight from it. */
+    bool starts_from_b;
 } product_update;
 
-TB_INLINE void add_whole_tile(view b, view a, int64_t depth, const vector *x, bool conjugate) {
+TB_INLINE void write_vector(real *to, vector v, bool add) {
+    store(to, add ? load(to) + v : v);
+}
+
+/* conj(a)·c is conj(a·conj(c)), and the panel has been conjugated to suit. */
+TB_INLINE void update_whole_tile(const product_update *u, view b, view a, int64_t depth,
+                                 const vector *x) {
+    bool conjugate = IS_COMPLEX && u->conjugate_a;
     tile t;
     load_tile(MAX_WIDTH, t, NULL, TILE_ROWS);
+    UNROLL
+    for (int i = 0; i < TILE_ROWS && u->starts_from_b; i++) {
+        UNROLL
+        for (int v = 0; v < MAX_WIDTH; v++) {
+            pack_row(t[i] + v, MAX_WIDTH, at(b, i, 0) + v * LANES * PARTS, LANES);
+            if (conjugate)
+                t[i][(PARTS - 1) * MAX_WIDTH + v] *= -1;
+        }
+    }
     subtract_from_tile(MAX_WIDTH, t, a, TILE_ROWS, depth, x);
+    bool adds = !u->starts_from_b;
     UNROLL
     for (int i = 0; i < TILE_ROWS; i++, b.data += b.down) {
         UNROLL
         for (int v = 0; v < MAX_WIDTH; v++) {
-            if (IS_COMPLEX && conjugate)
+            if (conjugate)
                 t[i][(PARTS - 1) * MAX_WIDTH + v] *= -1;
             real *to = b.data + v * LANES * PARTS;
-            store(to, load(to) + first_elements(t[i] + v, MAX_WIDTH));
+            write_vector(to, first_elements(t[i] + v, MAX_WIDTH), adds);
             if (IS_COMPLEX)
-                store(to + LANES, load(to + LANES) + later_elements(t[i] + v, MAX_WIDTH));
+                write_vector(to + LANES, later_elements(t[i] + v, MAX_WIDTH), adds);
         }
     }
 }
 
-/* For the tile at (i, j). conj(a)·c is conj(a·conj(c)), and the panel has been conjugated to suit.
- */
+static void update_part_of_tile(const product_update *u, const band *part, view a, int64_t depth,
+                                const vector *x) {
+    int width = (int)tb_ceil_div(part->cols, LANES);
+    vector sums[TILE_ROWS * PARTS * MAX_WIDTH];
+    if (u->starts_from_b) {
+        pack_band(sums, width, PARTS * width, part);
+        conjugate_panel_if(u->conjugate_a, sums, width, part->rows);
+    }
+    subtract_strip(width, sums, u->starts_from_b ? sums : NULL, a, part->rows, depth, x);
+    conjugate_panel_if(u->conjugate_a, sums, width, part->rows);
+    unpack_band(part, sums, width, PARTS * width, !u->starts_from_b);
+}
+
+/* For the tile at (i, j). */
 __attribute__((noinline)) static void update_tile(const product_update *u, int64_t i, int64_t j,
                                                   const view *a, int64_t depth, const vector *x) {
     int64_t rows = tb_min(TILE_ROWS, u->rows - i);
     int64_t cols = tb_min(PANEL_COLUMNS, u->cols - j);
-    view b = from(u->b, i, j);
-    for (int64_t k = 0; k < rows; k++) {
-        UNROLL
-        for (int line = 0; line <= PANEL_ROW_BYTES; line += 64)
-            __builtin_prefetch((char *)at(b, k, 0) + line - (line == PANEL_ROW_BYTES), 1, 2);
-    }
     bool is_crossed =
         u->region == LOWER_PART ? j + cols > i + 1 : u->region == UPPER_PART && i + rows > j + 1;
     if (rows == TILE_ROWS && cols == PANEL_COLUMNS && !is_crossed) {
-        add_whole_tile(b, *a, depth, x, u->conjugate_a);
+        update_whole_tile(u, from(u->b, i, j), *a, depth, x);
         return;
     }
-    int width = (int)tb_ceil_div(cols, LANES);
-    vector sums[TILE_ROWS * PARTS * MAX_WIDTH];
-    subtract_strip(width, sums, NULL, *a, rows, depth, x);
-    conjugate_panel_if(u->conjugate_a, sums, width, rows);
     band part;
-    set_band(&part, b, rows, cols, u->region != UPPER_PART,
-             is_crossed                ? i - j
-             : u->region == UPPER_PART ? -rows
-                                       : cols);
-    unpack_band(&part, sums, width, PARTS * width, true);
+    set_band(&part, from(u->b, i, j), rows, cols, !is_crossed || u->region == LOWER_PART,
+             is_crossed ? i - j : cols);
+    update_part_of_tile(u, &part, *a, depth, x);
+}
+
+TB_INLINE void prefetch_tile(view b) {
+    for (int i = 0; i < TILE_ROWS; i++, b.data += b.down) {
+        UNROLL
+        for (int byte = 0; byte < PANEL_ROW_BYTES + 64; byte += 64)
+            __builtin_prefetch((char *)b.data + tb_min(byte, PANEL_ROW_BYTES - 1), 1, 2);
+    }
 }
 
 typedef struct {
@@ -173,8 +201,11 @@ static void update_block(const product_update *u, span rows, span cols, strips a
         view strip = strip_at(a, i - rows.first);
         if (k == 0 && !is_one(u->alpha))
             scale_rows(from(u->b, i, cols.first), end - i, cols.end - cols.first, u->alpha);
-        for (int64_t j = some.first; j < some.end; j += PANEL_COLUMNS)
+        for (int64_t j = some.first; j < some.end; j += PANEL_COLUMNS) {
+            bool is_last = j + PANEL_COLUMNS >= some.end;
+            prefetch_tile(is_last ? from(u->b, end, some.first) : from(u->b, i, j + PANEL_COLUMNS));
             update_tile(u, i, j, &strip, depth, panels + (j - cols.first) / LANES * depth * PARTS);
+        }
     }
 }
 
@@ -184,12 +215,12 @@ TB_INLINE product_update turned_update(const tb_problem *p) {
                         p->b.cols,      p->a.cols,
                         alpha_of(p),    p->b.region == TB_LOWER ? LOWER_PART : ALL_OF_B,
                         p->a.conjugate, p->c.conjugate,
-                        p->c.negated};
+                        p->c.negated,   p->b.hermitian && !p->c.negated};
     if (labs(p->b.col_stride) != 1)
         u = (product_update){
             transposed(u.c), transposed(u.b), transposed(u.a), u.cols,
             u.rows,          u.depth,         u.alpha,         u.region ? UPPER_PART : ALL_OF_B,
-            u.conjugate_c,   u.conjugate_a,   u.is_negated};
+            u.conjugate_c,   u.conjugate_a,   u.is_negated,    u.starts_from_b};
     u.c = columns_flipped_if(u.b.across < 0, u.c, u.cols);
     u.b = columns_flipped_if(u.b.across < 0, u.b, u.cols);
     return u;
