@@ -49,6 +49,8 @@ typedef struct {
     cpu_kernel *cholesky, *lu, *gram, *rank2, *find_zero, *column_sums;
     /* Small problems that are not primitives, in one go. */
     cpu_kernel *solve_factored_tiny, *checked_invert, *cholesky_invert, *lu_invert;
+    /* This alone takes a whole batch. */
+    cpu_kernel *factor_across_items;
     /* Inverts and judges each diagonal block of a solve's triangle, or takes the caller's inverse.
      */
     void (*invert_blocks)(const tb_problem *solve, const tb_supplied *supplied,

@@ -50,11 +50,22 @@ TB_INLINE int64_t most_narrow_columns(int64_t order) {
     return order <= 24 ? 1 : order <= 64 ? 2 : order <= 256 ? 4 : order <= 1024 ? 8 : 16;
 }
 
+/* A batch that fills most lanes, while a stack of its items fits the stack's scratch. LU's swaps
+ * cost as much as for all the rows that each lane might have picked. */
+TB_INLINE bool goes_across_items(const tb_problem *p, int lanes) {
+    int64_t order = p->b.rows;
+    int64_t most = p->operation == TB_CHOLESKY ? 32 : p->operation == TB_LU ? 20 : 0;
+    return order >= CPU_TINY && order <= most && p->b.cols == order && 2 * p->batch > lanes &&
+           ((order + 1) * order * tb_element_size(p->type) + 64) * lanes <= CPU_STACK_BYTES;
+}
+
 /* Substitution in registers does no more arithmetic than a product with the inverse, and needs no
  * inversion, guard or refinement. It measures faster at every shape, so it is the default. */
 TB_INLINE cpu_plan plan_for(const tb_problem *p) {
     int64_t order = p->b.rows;
-    cpu_plan plan = {widths[0][p->type], false, false};
+    cpu_plan plan = {widths[0][p->type], false, false, false};
+    if (p->batch > 1 && goes_across_items(p, plan.kernels->lanes))
+        return (cpu_plan){plan.kernels, .is_across_items = true};
     if (tb_definition_of(p)->solves) {
         plan.by_inverse = p->method == TB_INVERSE;
         plan.is_narrow = p->b.cols <= most_narrow_columns(order) && !cpu_is_tiny_factored(p);

@@ -43,7 +43,8 @@ static void run_one_by_one(const tb_config *config, cpu_plan plan, const tb_prob
 
 static void run_items(void *context, int64_t part) {
     const job *j = context;
-    range items = share(part, j->count, j->p->batch, 1);
+    range items =
+        share(part, j->count, j->p->batch, j->plan.is_across_items ? j->plan.kernels->lanes : 1);
     tb_problem some = tb_items(*j->p, items.first, items.count);
     some.threads = 1;
     if (cpu_goes_by_panels(&some))

@@ -10,6 +10,7 @@ typedef struct {
     const cpu_kernels *kernels;
     bool is_narrow;
     bool by_inverse;
+    bool is_across_items;
 } cpu_plan;
 
 /* Triangles are split at multiples of this. */

@@ -91,7 +91,16 @@ static void run_small_items(cpu_plan plan, cpu_kernel *kernel, const tb_problem 
     }
 }
 
+__attribute__((noinline)) static void run_across_items(cpu_plan plan, const tb_problem *batch) {
+    _Alignas(CPU_SCRATCH_ALIGNMENT) char stack[CPU_STACK_BYTES];
+    plan.kernels->factor_across_items(batch, (cpu_scratch){stack, (int64_t)sizeof stack});
+}
+
 void cpu_run_items(cpu_plan plan, const tb_problem *batch) {
+    if (plan.is_across_items) {
+        run_across_items(plan, batch);
+        return;
+    }
     cpu_kernel *kernel = cpu_small_kernel(plan, batch);
     if (kernel)
         run_small_items(plan, kernel, batch);

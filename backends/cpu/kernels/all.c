@@ -1,4 +1,5 @@
 /* The build compiles this file for each precision and instruction set, and names the table. */
+#include "across_items.h"
 #include "cholesky.h"
 #include "factor_inverses.h"
 #include "inspect.h"
@@ -30,6 +31,7 @@ const cpu_kernels TABLE = {
     .cholesky_invert = cholesky_invert,
     .lu_invert = lu_invert,
     .column_sums = column_sums,
+    .factor_across_items = factor_across_items,
     .invert_blocks = invert_blocks,
     .is_finite = is_finite,
     .lanes = LANES,

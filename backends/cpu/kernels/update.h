@@ -109,7 +109,9 @@ TB_INLINE void update_whole_tile(const product_update *u, view b, view a, int64_
     tile t;
     load_tile(MAX_WIDTH, t, NULL, TILE_ROWS);
     UNROLL
-    for (int i = 0; i < TILE_ROWS && u->starts_from_b; i++) {
+    for (int i = 0; i < TILE_ROWS; i++) {
+        if (!u->starts_from_b)
+            break;
         UNROLL
         for (int v = 0; v < MAX_WIDTH; v++) {
             pack_row(t[i] + v, MAX_WIDTH, at(b, i, 0) + v * LANES * PARTS, LANES);
