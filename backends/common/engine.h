@@ -7,6 +7,11 @@
 #include "operation.h"
 #include "step.h"
 
+/* Of rows, columns or items. */
+typedef struct {
+    int64_t first, count;
+} tb_range;
+
 struct tb_engine {
     /* Whether run takes this problem whole. It must take any primitive of up to one granule, but
      * of an LU no more than one column. */

@@ -5,20 +5,18 @@
 
 #include "engine.h"
 
-typedef struct {
-    int64_t first, count;
-} tb_range;
-
 /* Factors some columns of p's b, from which all the earlier ones have been eliminated. The part
  * that starts at the matrix's corner sets info, and a later one changes it only from 0. */
 tb_outcome tb_factor_cholesky(tb_engine *engine, const tb_problem *p, tb_range columns);
 tb_outcome tb_factor_lu(tb_engine *engine, const tb_problem *p, tb_range columns);
 
-/* Eliminates factored columns from some later ones. */
-tb_outcome tb_eliminate_cholesky(tb_engine *engine, const tb_problem *p, tb_range factored,
-                                 tb_range later);
-tb_outcome tb_eliminate_lu(tb_engine *engine, const tb_problem *p, tb_range factored,
-                           tb_range later);
+/* Gives some later columns the swaps of factored ones, and solves for their rows of U. */
+tb_outcome tb_solve_for_u(tb_engine *engine, const tb_problem *p, tb_range factored,
+                          tb_range later);
+
+/* The update that then eliminates the factored columns from the later ones. */
+tb_problem tb_cholesky_update(const tb_problem *p, tb_range factored, tb_range later);
+tb_problem tb_lu_update(const tb_problem *p, tb_range factored, tb_range later);
 
 /* Turn a system into its factorisation, or into the solve with its factors. */
 TB_INLINE void tb_make_factoring(tb_problem *p) {

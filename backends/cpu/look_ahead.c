@@ -2,83 +2,95 @@
 
 #include "factorisation.h"
 
-/* Each strip packs the panel again, which costs as much as some 20 of its columns. */
-enum { NARROWEST_STRIP = 2 * CPU_GRANULE, STRIPS_PER_THREAD = 2 };
-
 typedef struct {
-    tb_engine one_thread;
-    cpu_plan plan;
+    cpu_parallel_engine pool;
     const tb_problem *p;
-    tb_outcome (*factor)(tb_engine *engine, const tb_problem *p, tb_range columns);
-    tb_outcome (*eliminate)(tb_engine *engine, const tb_problem *p, tb_range factored,
-                            tb_range later);
-    int64_t diagonal, panel_width, strip_width;
-    tb_range factored, next;
+    tb_range next;
     tb_outcome outcome;
 } schedule;
 
-static bool takes_all(const tb_engine *engine, const tb_problem *p) {
-    (void)engine;
-    (void)p;
-    return true;
+/* A wide panel makes the updates efficient. One that is a twentieth of what is left takes one
+ * thread about as long as the update takes fifteen. */
+static tb_range panel_at(const tb_problem *p, int64_t first) {
+    int64_t left = tb_min(p->b.rows, p->b.cols) - first;
+    int64_t granules =
+        tb_min(tb_max((left / 20 + CPU_GRANULE / 2) / CPU_GRANULE, left > 768 ? 2 : 1), 5);
+    return (tb_range){first, tb_min(granules * CPU_GRANULE, left)};
 }
 
-static tb_outcome run_here(tb_engine *engine, const tb_problem *p) {
-    return cpu_run_serial(((const schedule *)engine)->plan, p);
+static void factor_next(schedule *s, const tb_problem *p) {
+    s->outcome =
+        (p->operation == TB_LU ? tb_factor_lu : tb_factor_cholesky)(&s->pool.engine, p, s->next);
 }
 
-/* A wide panel makes the updates efficient, and a narrow one keeps many threads from waiting. */
-static int64_t panel_width_for(int64_t order) {
-    return CPU_GRANULE * (order < 1536 ? 2 : order < 3072 ? 3 : order < 6144 ? 4 : 5);
-}
-
-static tb_range panel_at(const schedule *s, int64_t first) {
-    return (tb_range){first, tb_min(s->panel_width, s->diagonal - first)};
-}
-
-/* Task 0 is the critical path. */
-static void run_task(void *context, int64_t task) {
+static void factor_next_alone(void *context) {
     schedule *s = context;
-    if (task > 0) {
-        int64_t first = s->next.first + s->next.count + (task - 1) * s->strip_width;
-        s->eliminate(&s->one_thread, s->p, s->factored,
-                     (tb_range){first, tb_min(s->strip_width, s->p->b.cols - first)});
-    } else if (s->next.count > 0) {
-        s->eliminate(&s->one_thread, s->p, s->factored, s->next);
-        s->outcome = s->factor(&s->one_thread, s->p, s->next);
-    }
+    tb_problem alone = *s->p;
+    alone.threads = 1;
+    factor_next(s, &alone);
 }
 
-/* Left to the end, all the later swaps in a column are made while it is in the cache. */
-static void swap_in_panel(void *context, int64_t index) {
-    schedule *s = context;
-    int64_t end = (index + 1) * s->panel_width;
-    tb_problem swap = tb_swap_step(s->p, tb_cols(s->p->b, end - s->panel_width, s->panel_width),
-                                   end, s->diagonal - end);
-    tb_run_on(&s->one_thread, &swap);
+/* Eliminates the panel that has been factored, and factors the next. */
+static void advance(schedule *s) {
+    const tb_problem *p = s->p;
+    tb_range factored = s->next;
+    int64_t end = factored.first + factored.count;
+    tb_range later = {end, p->b.cols - end};
+    s->next = panel_at(p, end);
+    if (p->operation == TB_LU && later.count > 0)
+        tb_solve_for_u(&s->pool.engine, p, factored, later);
+    if (s->next.count == 0)
+        return;
+    tb_problem update =
+        (p->operation == TB_LU ? tb_lu_update : tb_cholesky_update)(p, factored, later);
+    const tb_definition *definition = tb_definition_of(&update);
+    /* A panel that is a large part of what is left is worth all the threads. */
+    if (p->threads < 2 || later.count < 2 * s->next.count) {
+        tb_run_on(&s->pool.engine, &update);
+        factor_next(s, p);
+        return;
+    }
+    tb_problem of_next = definition->some_columns(&update, 0, s->next.count);
+    tb_problem of_rest =
+        definition->some_columns(&update, s->next.count, later.count - s->next.count);
+    tb_run_on(&s->pool.engine, &of_next);
+    cpu_update_beside(&s->pool, &of_rest, factor_next_alone, s);
 }
 
-tb_outcome cpu_factor_by_panels(const tb_config *config, cpu_plan plan, tb_engine *all_threads,
-                                const tb_problem *p) {
-    bool is_lu = p->operation == TB_LU;
-    schedule s = {{takes_all, run_here, CPU_GRANULE, NULL},
-                  plan,
-                  p,
-                  is_lu ? tb_factor_lu : tb_factor_cholesky,
-                  is_lu ? tb_eliminate_lu : tb_eliminate_cholesky,
-                  .diagonal = tb_min(p->b.rows, p->b.cols)};
-    s.panel_width = panel_width_for(s.diagonal);
-    s.next = panel_at(&s, 0);
-    s.outcome = s.factor(all_threads, p, s.next);
-    int64_t strips = p->threads > 1 ? STRIPS_PER_THREAD * p->threads : 1;
-    while (!s.outcome && s.next.count > 0) {
-        s.factored = s.next;
-        s.next = panel_at(&s, s.factored.first + s.factored.count);
-        int64_t rest = p->b.cols - s.next.first - s.next.count;
-        s.strip_width = tb_max(NARROWEST_STRIP, tb_round_up(rest / strips, CPU_GRANULE));
-        config->parallel_for(p->threads, 1 + tb_ceil_div(rest, s.strip_width), run_task, &s);
-    }
-    if (is_lu)
-        config->parallel_for(p->threads, (s.diagonal - 1) / s.panel_width, swap_in_panel, &s);
-    return s.outcome;
+/* Left to the end, all the later swaps in a column are made while it is in the cache. Every panel
+ * starts at a granule. */
+static void swap_in_granule(void *context, int64_t index) {
+    const schedule *s = context;
+    const tb_problem *p = s->p;
+    int64_t end = 0;
+    while (end <= index * CPU_GRANULE)
+        end += panel_at(p, end).count;
+    if (end == p->pivots.count)
+        return;
+    tb_problem swap = tb_swap_step(p, tb_cols(p->b, index * CPU_GRANULE, CPU_GRANULE), end,
+                                   p->pivots.count - end);
+    cpu_run_serial(s->pool.plan, &swap);
+}
+
+typedef struct {
+    cpu_parallel_engine pool;
+    const tb_problem *p;
+    int threads;
+} batch_job;
+
+static void factor_item(void *context, int64_t t) {
+    const batch_job *batch = context;
+    tb_problem p = tb_host_problem(batch->p, t);
+    p.threads = batch->threads;
+    schedule s = {batch->pool, &p, panel_at(&p, 0), TB_DONE};
+    factor_next(&s, &p);
+    while (!s.outcome && s.next.count > 0)
+        advance(&s);
+    s.pool.config->parallel_for(p.threads, p.pivots.count / CPU_GRANULE, swap_in_granule, &s);
+}
+
+void cpu_factor_by_panels(const tb_config *config, cpu_plan plan, const tb_problem *p) {
+    bool by_items = p->batch >= p->threads;
+    batch_job batch = {cpu_parallel_engine_for(config, plan), p, by_items ? 1 : p->threads};
+    config->parallel_for(by_items ? p->threads : 1, p->batch, factor_item, &batch);
 }

@@ -3,7 +3,7 @@
 #ifndef CPU_LOOK_AHEAD_H
 #define CPU_LOOK_AHEAD_H
 
-#include "serial.h"
+#include "parallel.h"
 
 /* On any number of threads, so that the bits are the same. */
 TB_INLINE bool cpu_goes_by_panels(const tb_problem *p) {
@@ -11,8 +11,6 @@ TB_INLINE bool cpu_goes_by_panels(const tb_problem *p) {
            tb_min(p->b.rows, p->b.cols) > 2L * CPU_LEAF;
 }
 
-/* For one item. The first panel has nothing to run beside, so it goes to all_threads. */
-tb_outcome cpu_factor_by_panels(const tb_config *config, cpu_plan plan, tb_engine *all_threads,
-                                const tb_problem *p);
+void cpu_factor_by_panels(const tb_config *config, cpu_plan plan, const tb_problem *p);
 
 #endif

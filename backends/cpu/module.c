@@ -142,8 +142,9 @@ static void run(tb_context *context, const tb_problem *p, tb_report *report) {
         report->method = plan.by_inverse ? TB_INVERSE : TB_SUBSTITUTION;
     bool is_plain = p->batch == 1 && !p->first_item && !p->a.items && !p->b.items && !p->c.items &&
                     !p->pivots.items;
-    if (!is_plain || (p->threads > 1 && p->b.rows * p->b.cols > ONE_THREAD_ELEMENTS) ||
-        cpu_goes_by_panels(p))
+    if (cpu_goes_by_panels(p))
+        cpu_factor_by_panels(settings, plan, p);
+    else if (!is_plain || (p->threads > 1 && p->b.rows * p->b.cols > ONE_THREAD_ELEMENTS))
         cpu_run_parallel(settings, plan, p);
     else if (cpu_small_kernel(plan, p))
         run_small(cpu_small_kernel(plan, p), p, cpu_stack_bytes(plan, p));

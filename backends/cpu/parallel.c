@@ -1,8 +1,5 @@
 #include "parallel.h"
 
-#include "engine.h"
-#include "look_ahead.h"
-
 #include <math.h>
 
 /* Less work than this is not worth a second thread. */
@@ -12,73 +9,70 @@ enum { FLOPS_PER_THREAD = 300000, BAND_UNIT = 16 };
 enum { LONGEST_TASK = 2048 };
 
 /* What a task needs to run at full speed: a tile of an update, or a strip of a solve. */
-enum { TILE_ELEMENTS = 512 * 512, STRIP_COLUMNS = 128, STRIP_FLOPS = 10000000 };
-
-typedef struct {
-    tb_engine engine;
-    cpu_plan plan;
-    const tb_config *config;
-} parallel_engine;
+enum { TILE_ELEMENTS = 512 * 512, STRIP_COLUMNS = 128, STRIP_FLOPS = 10000000, TILES_BESIDE = 3 };
 
 /* One problem in parts. An update is cut both ways. */
 typedef struct {
-    const tb_config *config;
     cpu_plan plan;
     const tb_problem *p;
     int64_t count, bands;
+    int64_t edge; /* of the square tiles of a lower update */
 } job;
 
-typedef struct {
-    int64_t first, count;
-} range;
-
 /* One part of a total that is shared out in whole units. */
-static range share(int64_t part, int64_t parts, int64_t total, int64_t unit) {
+static tb_range share(int64_t part, int64_t parts, int64_t total, int64_t unit) {
     int64_t units = tb_ceil_div(total, unit);
     int64_t first = units * part / parts * unit;
-    return (range){first, tb_min(total, units * (part + 1) / parts * unit) - first};
+    return (tb_range){first, tb_min(total, units * (part + 1) / parts * unit) - first};
 }
-
-static void run_one_by_one(const tb_config *config, cpu_plan plan, const tb_problem *p);
 
 static void run_items(void *context, int64_t part) {
     const job *j = context;
-    range items =
+    tb_range items =
         share(part, j->count, j->p->batch, j->plan.is_across_items ? j->plan.kernels->lanes : 1);
     tb_problem some = tb_items(*j->p, items.first, items.count);
-    some.threads = 1;
-    if (cpu_goes_by_panels(&some))
-        run_one_by_one(j->config, j->plan, &some);
-    else
-        cpu_run_items(j->plan, &some);
+    cpu_run_items(j->plan, &some);
 }
 
 static void run_tile(void *context, int64_t part) {
     const job *j = context;
-    range cols = share(part / j->bands, j->count / j->bands, j->p->b.cols, j->plan.kernels->lanes);
+    tb_range cols =
+        share(part / j->bands, j->count / j->bands, j->p->b.cols, j->plan.kernels->lanes);
     tb_problem tile = tb_definition_of(j->p)->some_columns(j->p, cols.first, cols.count);
     if (j->bands > 1) {
-        range rows = share(part % j->bands, j->bands, tile.b.rows, BAND_UNIT);
+        tb_range rows = share(part % j->bands, j->bands, tile.b.rows, BAND_UNIT);
         tile.a = tb_rows(tile.a, rows.first, rows.count);
         tile.b = tb_rows(tile.b, rows.first, rows.count);
     }
     cpu_run_serial(j->plan, &tile);
 }
 
-/* The column before which a lower trapezoid has the elements of this many of the job's parts. */
-static int64_t column_at(const job *j, int64_t part) {
-    const tb_matrix *b = &j->p->b;
-    double cut_off = 1 - (double)b->cols / (double)b->rows;
-    double share = (double)part / (double)j->count * (1 - cut_off * cut_off);
+/* A tile below the diagonal stays Hermitian, so that it is summed as the whole would be. */
+static void run_lower_tile(void *context, int64_t part) {
+    const job *j = context;
+    int64_t first = part / j->bands * j->edge;
+    int64_t top = part % j->bands * j->edge - first;
+    if (top < 0)
+        return;
+    tb_problem tile =
+        tb_definition_of(j->p)->some_columns(j->p, first, tb_min(j->edge, j->p->b.cols - first));
+    int64_t rows = tb_min(j->edge, tile.b.rows - top);
+    tile.a = tb_rows(tile.a, top, rows);
+    tile.b = tb_rows(tile.b, top, rows);
+    tile.b.region = top > 0 ? TB_WHOLE : TB_LOWER;
+    cpu_run_serial(j->plan, &tile);
+}
+
+/* The column before which a lower triangle has this share of its elements. */
+static int64_t column_at(const tb_matrix *b, double share) {
     int64_t column = (int64_t)((double)b->rows * (1 - sqrt(1 - share)));
-    int64_t unit = j->p->operation == TB_RANK2 ? CPU_RANK2_GROUP : j->plan.kernels->lanes;
-    return part == j->count ? b->cols : tb_min(b->cols, tb_round_up(column, unit));
+    return tb_min(b->cols, tb_round_up(column, CPU_RANK2_GROUP));
 }
 
 static void run_triangle_columns(void *context, int64_t part) {
     const job *j = context;
-    int64_t first = column_at(j, part);
-    int64_t end = column_at(j, part + 1);
+    int64_t first = column_at(&j->p->b, (double)part / (double)j->count);
+    int64_t end = column_at(&j->p->b, (double)(part + 1) / (double)j->count);
     tb_problem columns = tb_definition_of(j->p)->some_columns(j->p, first, end - first);
     if (end > first)
         cpu_run_serial(j->plan, &columns);
@@ -95,11 +89,10 @@ static int64_t useful_threads(const tb_problem *p) {
 
 /* A triangle goes whole to each thread if that has columns enough to pay for reading it. */
 static bool is_leaf(const tb_engine *engine, const tb_problem *p) {
-    const parallel_engine *e = (const parallel_engine *)engine;
+    const cpu_parallel_engine *e = (const cpu_parallel_engine *)engine;
     int64_t threads = useful_threads(p);
-    if (threads == 1 || cpu_is_leaf(e->plan, p, CPU_HEAP_BYTES) || cpu_goes_by_panels(p))
-        return true;
-    if (p->b.rows <= CPU_LEAF && p->operation != TB_LU)
+    if (threads == 1 || cpu_is_leaf(e->plan, p, CPU_HEAP_BYTES) ||
+        (p->b.rows <= CPU_LEAF && p->operation != TB_LU))
         return true;
     int64_t columns_each = tb_min(STRIP_COLUMNS, p->b.rows / 32);
     return tb_definition_of(p)->some_columns && !e->plan.is_narrow && p->b.rows <= LONGEST_TASK &&
@@ -124,6 +117,15 @@ static void cut_update(job *j, int64_t threads) {
     }
 }
 
+static void cut_lower_update(job *j, int64_t tasks) {
+    const tb_matrix *b = &j->p->b;
+    int64_t each = b->cols * (b->rows - b->cols / 2) / tasks;
+    j->edge = tb_round_up(tb_max((int64_t)sqrt((double)each), each / b->cols) + 1,
+                          j->plan.kernels->panel_columns);
+    j->bands = tb_ceil_div(b->rows, j->edge);
+    j->count = j->bands * tb_ceil_div(b->cols, j->edge);
+}
+
 /* Large work is cut into more tasks than threads, so that a thread that shares its core, as with a
  * BLAS's spinning threads, holds up little. */
 static int64_t task_count(const tb_problem *p, int64_t threads) {
@@ -133,39 +135,72 @@ static int64_t task_count(const tb_problem *p, int64_t threads) {
     return threads == 1 ? 1 : threads * tb_max(1, tb_min(4, most / threads));
 }
 
+/* Tiles on the diagonal are half empty, so it takes more of them to even out the work. */
+static tb_task *cut_into_tiles(job *j, int64_t tasks) {
+    if (j->p->b.region == TB_WHOLE) {
+        cut_update(j, tasks);
+        return run_tile;
+    }
+    cut_lower_update(j, 2 * tasks);
+    return run_lower_tile;
+}
+
 static tb_outcome run_leaf(tb_engine *engine, const tb_problem *p) {
-    const parallel_engine *e = (const parallel_engine *)engine;
-    if (cpu_goes_by_panels(p))
-        return cpu_factor_by_panels(e->config, e->plan, engine, p);
-    job j = {e->config, e->plan, p, useful_threads(p), 1};
-    bool is_triangle = p->b.region == TB_LOWER;
-    if (p->operation == TB_UPDATE && !is_triangle)
-        cut_update(&j, task_count(p, j.count));
+    const cpu_parallel_engine *e = (const cpu_parallel_engine *)engine;
+    job j = {e->plan, p, useful_threads(p), 1, 0};
+    tb_task *task = p->b.region == TB_LOWER ? run_triangle_columns : run_tile;
+    if (p->operation == TB_UPDATE && j.count > 1)
+        task = cut_into_tiles(&j, task_count(p, j.count));
     else if (!tb_definition_of(p)->some_columns || e->plan.is_narrow)
         j.count = 1;
-    else if (!is_triangle)
+    else if (task == run_tile)
         j.count = tb_min(task_count(p, j.count), tb_ceil_div(p->b.cols, e->plan.kernels->lanes));
     if (j.count == 1)
         return cpu_run_serial(e->plan, p);
-    e->config->parallel_for(p->threads, j.count, is_triangle ? run_triangle_columns : run_tile, &j);
+    e->config->parallel_for(p->threads, j.count, task, &j);
     return TB_DONE;
 }
 
-static void run_one_by_one(const tb_config *config, cpu_plan plan, const tb_problem *p) {
-    parallel_engine e = {{is_leaf, run_leaf, CPU_GRANULE, NULL}, plan, config};
+cpu_parallel_engine cpu_parallel_engine_for(const tb_config *config, cpu_plan plan) {
+    return (cpu_parallel_engine){{is_leaf, run_leaf, CPU_GRANULE, NULL}, plan, config};
+}
+
+void cpu_run_parallel(const tb_config *config, cpu_plan plan, const tb_problem *p) {
+    cpu_parallel_engine e = cpu_parallel_engine_for(config, plan);
+    int64_t useful = useful_threads(p);
+    bool items_share_workspace = p->operation == TB_LU_INVERT && p->c.rows;
+    if (p->batch >= tb_max(2, useful) && !items_share_workspace) {
+        job j = {plan, p, useful == 1 ? 1 : tb_min(p->batch, 4 * useful), 1, 0};
+        config->parallel_for((int)useful, j.count, run_items, &j);
+        return;
+    }
     for (int64_t t = 0; t < p->batch; t++) {
         tb_problem item = tb_host_problem(p, t);
         tb_run_on(&e.engine, &item);
     }
 }
 
-void cpu_run_parallel(const tb_config *config, cpu_plan plan, const tb_problem *p) {
-    int64_t useful = useful_threads(p);
-    bool items_share_workspace = p->operation == TB_LU_INVERT && p->c.rows;
-    if (p->batch < tb_max(2, useful) || items_share_workspace) {
-        run_one_by_one(config, plan, p);
-        return;
-    }
-    job j = {config, plan, p, useful == 1 ? 1 : tb_min(p->batch, 4 * useful), 1};
-    config->parallel_for((int)useful, j.count, run_items, &j);
+typedef struct {
+    job tiles;
+    tb_task *run_tile;
+    void (*other)(void *);
+    void *context;
+} mixed_job;
+
+static void run_other_or_tile(void *context, int64_t part) {
+    mixed_job *m = context;
+    if (part == 0)
+        m->other(m->context);
+    else
+        m->run_tile(&m->tiles, part - 1);
+}
+
+/* With several tiles for each thread, the one that comes late still finds its share. */
+void cpu_update_beside(const cpu_parallel_engine *e, const tb_problem *update,
+                       void (*other)(void *), void *context) {
+    mixed_job m = {{e->plan, update, 1, 1, 0}, NULL, other, context};
+    int64_t threads = useful_threads(update);
+    m.run_tile =
+        cut_into_tiles(&m.tiles, tb_max(task_count(update, threads), TILES_BESIDE * threads));
+    e->config->parallel_for(update->threads, 1 + m.tiles.count, run_other_or_tile, &m);
 }

@@ -20,19 +20,17 @@ tb_outcome tb_factor_cholesky(tb_engine *engine, const tb_problem *p, tb_range c
 }
 
 /* A22 −= L21·L21ᴴ */
-tb_outcome tb_eliminate_cholesky(tb_engine *engine, const tb_problem *p, tb_range factored,
-                                 tb_range later) {
+tb_problem tb_cholesky_update(const tb_problem *p, tb_range factored, tb_range later) {
     int64_t rows = p->b.rows - later.first;
     tb_matrix l21 = tb_block(p->b, later.first, factored.first, rows, factored.count);
-    tb_problem update =
-        tb_update_step(p, tb_block(p->b, later.first, later.first, rows, later.count), l21,
-                       tb_adjoint(tb_rows(l21, 0, later.count)));
-    return tb_run_on(engine, &update);
+    return tb_update_step(p, tb_block(p->b, later.first, later.first, rows, later.count), l21,
+                          tb_adjoint(tb_rows(l21, 0, later.count)));
 }
 
 static tb_outcome finish(tb_engine *engine, const tb_problem *p, int64_t done) {
     tb_range rest = {done, p->b.cols - done};
-    tb_outcome outcome = tb_eliminate_cholesky(engine, p, (tb_range){0, done}, rest);
+    tb_problem update = tb_cholesky_update(p, (tb_range){0, done}, rest);
+    tb_outcome outcome = tb_run_on(engine, &update);
     return outcome ? outcome : tb_factor_cholesky(engine, p, rest);
 }
 

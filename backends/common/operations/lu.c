@@ -18,29 +18,35 @@ tb_outcome tb_factor_lu(tb_engine *engine, const tb_problem *p, tb_range columns
     return tb_run_on(engine, &part);
 }
 
-/* The swaps, U12 = L11⁻¹·A12, A22 −= L21·U12 */
-tb_outcome tb_eliminate_lu(tb_engine *engine, const tb_problem *p, tb_range factored,
-                           tb_range later) {
-    int64_t end = factored.first + factored.count;
-    tb_matrix left = tb_cols(p->b, factored.first, factored.count);
+/* U12 = L11⁻¹·P·A12 */
+tb_outcome tb_solve_for_u(tb_engine *engine, const tb_problem *p, tb_range factored,
+                          tb_range later) {
     tb_matrix right = tb_cols(p->b, later.first, later.count);
-    tb_matrix l11 = tb_lower(tb_rows(left, factored.first, factored.count), true);
-    tb_matrix u12 = tb_rows(right, factored.first, factored.count);
+    tb_matrix l11 = tb_block(p->b, factored.first, factored.first, factored.count, factored.count);
+    tb_problem steps[] = {tb_swap_step(p, right, factored.first, factored.count),
+                          tb_triangle_step(p, TB_SOLVE, tb_lower(l11, true),
+                                           tb_rows(right, factored.first, factored.count))};
+    return tb_run_steps(engine, 2, steps);
+}
+
+/* A22 −= L21·U12 */
+tb_problem tb_lu_update(const tb_problem *p, tb_range factored, tb_range later) {
+    int64_t end = factored.first + factored.count;
     int64_t below = p->b.rows - end;
-    tb_problem steps[] = {
-        tb_swap_step(p, right, factored.first, factored.count),
-        tb_triangle_step(p, TB_SOLVE, l11, u12),
-        tb_update_step(p, tb_rows(right, end, below), tb_rows(left, end, below), u12)};
-    return tb_run_steps(engine, below > 0 ? 3 : 2, steps);
+    return tb_update_step(p, tb_block(p->b, end, later.first, below, later.count),
+                          tb_block(p->b, end, factored.first, below, factored.count),
+                          tb_block(p->b, factored.first, later.first, factored.count, later.count));
 }
 
 static tb_outcome finish(tb_engine *engine, const tb_problem *p, int64_t done) {
     int64_t n1 = tb_min(done, p->pivots.count);
     tb_range rest = {done, p->b.cols - done};
-    tb_outcome outcome = tb_eliminate_lu(engine, p, (tb_range){0, n1}, rest);
+    tb_outcome outcome = tb_solve_for_u(engine, p, (tb_range){0, n1}, rest);
     if (outcome || n1 == p->pivots.count)
         return outcome;
-    outcome = tb_factor_lu(engine, p, rest);
+    tb_problem update = tb_lu_update(p, (tb_range){0, n1}, rest);
+    outcome = tb_run_on(engine, &update);
+    outcome = outcome ? outcome : tb_factor_lu(engine, p, rest);
     tb_problem swap = tb_swap_step(p, tb_cols(p->b, 0, n1), n1, p->pivots.count - n1);
     return outcome ? outcome : tb_run_on(engine, &swap);
 }

@@ -1,5 +1,6 @@
 /* b = alpha·b − a·c. A lower b may be taller than wide, and has positive strides and an alpha of 1.
- * If it is Hermitian too, its diagonal comes out real. */
+ * If it is Hermitian too, its diagonal comes out real. A whole b is called Hermitian if it is part
+ * of such a matrix. */
 #include "engine.h"
 
 static double flops_per_element(const tb_problem *p) {

@@ -256,7 +256,7 @@ static void update(const tb_problem *p, cpu_scratch scratch) {
                 update_block(&u, rows, (span){j, tb_min(j + most_cols, cols.end)}, a, panels, k,
                              depth);
         }
-    if (p->b.hermitian)
+    if (p->b.hermitian && p->b.region == TB_LOWER)
         make_diagonal_real(u.b, p->b.cols);
 }
 
