@@ -33,6 +33,13 @@ LAPACK_TARGETS = [
     "cpu-fortran-method=inverse",
     *[f"{gpu}-fortran" for gpu in GPUS],
 ]
+# Those with gesv and posv. LAPACKE adds row-major data.
+DRIVER_TARGETS = [
+    *[f"cpu-lapacke-isa={isa}" for isa in ISAS],
+    "cpu-fortran-num_threads=5",
+    "cpu-fortran-method=inverse",
+    *[f"{gpu}-lapacke" for gpu in GPUS],
+]
 
 
 @functools.cache
@@ -45,7 +52,7 @@ def connect(target):
     elif interface == "host":
         api = interfaces.Native(loaded, backend)
     else:
-        api = {"fortran": interfaces.Fortran, "cblas": interfaces.Cblas}[interface](loaded)
+        api = getattr(interfaces, interface.capitalize())(loaded)
     api.backend, api.settings = backend, settings
     return api
 
@@ -77,12 +84,19 @@ api = fixture_over(BLAS_TARGETS + ["cpu-host", *DEVICE_TARGETS])
 native = fixture_over(NATIVE_TARGETS)
 device = fixture_over(DEVICE_TARGETS)
 lapack = fixture_over(LAPACK_TARGETS)
+driver = fixture_over(DRIVER_TARGETS)
+factoriser = fixture_over(DRIVER_TARGETS + DEVICE_TARGETS)
 
 
 @pytest.fixture(params=["cpu", *GPUS])
 def backend(request):
     library.require_backend(request.param)
     return request.param
+
+
+@pytest.fixture
+def reference():
+    return interfaces.Fortran(library.netlib())
 
 
 @pytest.fixture(params="sdcz")

@@ -13,8 +13,11 @@ MPIRUN = "mpirun", "--allow-run-as-root", "--oversubscribe", "--bind-to", "none"
 TWO_DEVICES = {"POCL_DEVICES": "pthread basic", "backend": "opencl", **POCL_ALONE}
 
 
-@pytest.mark.parametrize(("tester", "data"), [("xdlu", "LU"), ("xdllt", "LLT"), ("xdinv", "INV")])
-def test_scalapack(backend, tester, data, tmp_path):
+@pytest.mark.parametrize("letter", ["d", *[pytest.param(x, marks=pytest.mark.slow) for x in "scz"]])
+@pytest.mark.parametrize(("data", "routine"), [("LU", "trsm"), ("LLT", "potrf"), ("INV", "trsm")])
+def test_scalapack(backend, letter, data, routine, tmp_path):
+    """Its LU factors each panel across the ranks, and so never calls getrf."""
+    tester = f"x{letter}{data.lower()}"
     needs("mpirun", TESTERS / tester)
     text = (TESTERS / f"{data}.dat").read_text()
     for label, values in [
@@ -32,6 +35,7 @@ def test_scalapack(backend, tester, data, tmp_path):
     assert re.search(r"[1-9]\d* tests completed and passed", result.stdout)
     assert re.search(r" 0 tests completed and failed", result.stdout)
     assert {where for _, where in routes(result.stderr)} == {backend}
+    assert (letter + routine, backend) in routes(result.stderr)
 
 
 @pytest.mark.parametrize(

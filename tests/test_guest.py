@@ -25,6 +25,16 @@ def test_scenario(backend, scenario, method):
     assert routes(result.stderr) == {("dtrsm", backend)}
 
 
+def test_threads_factor_at_once(backend):
+    settings = {"backend": backend, "strict": 1, "log": "summary", "num_threads": 3}
+    result = program("guest", "factoring_threads", **settings)
+    assert result.stdout == "right\n"
+    assert routes(result.stderr) == {
+        *[(name, backend) for name in ["dgesv", "dgetri", "dposv", "dpotri"]],
+        *[(name, "cpu") for name in ["dgecon", "dpocon"]],
+    }
+
+
 def test_default_settings_under_threads():
     assert program("guest", "threads_with_small_stacks").stderr == ""
 

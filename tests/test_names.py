@@ -4,9 +4,9 @@ import ctypes as c
 
 import numpy as np
 import pytest
-from support import checks, library
+from support import checks, factors, library
 from support import matrices as m
-from support.interfaces import Cblas, Fortran, enums
+from support.interfaces import Cblas, Fortran, Lapacke, enums
 from support.paths import (
     BUILD,
     LIBRARY,
@@ -22,6 +22,7 @@ from support.paths import (
 FORTRAN = {"{}_": 32, "scipy_{}_": 32, "{}_64_": 64, "{}_64": 64, "scipy_{}_64_": 64}
 FORTRAN |= {"{}": 32, "{upper}": 32, "{upper}_64": 64}
 CBLAS = {"{}": 32, "scipy_{}": 32, "{}64_": 64, "{}_64": 64, "scipy_{}64_": 64}
+LAPACK = "trtri trtrs potrs getrs potrf posv potri getrf gesv getri gecon pocon trcon".split()
 
 
 def exports(path):
@@ -31,16 +32,14 @@ def exports(path):
 
 
 def test_the_library_exports_these_names_only():
-    fortran = [
-        x + r for x in "sdcz" for r in ["trsm", "trsv", "syr2", "trtri", "trtrs", "potrs", "getrs"]
-    ]
+    fortran = [x + r for x in "sdcz" for r in ["trsm", "trsv", "syr2", *LAPACK]]
     cblas = [x + r for x in "sdcz" for r in ["trsm", "trsv", "trsm_batch", "trsm_batch_strided"]]
     c_names = ["cblas_" + name for name in [*cblas, "ssyr2", "dsyr2", "cher2", "zher2"]]
-    lapack = [x + r for x in "sdcz" for r in ["trtri", "trtrs", "potrs", "getrs"]]
+    lapack = [x + r for x in "sdcz" for r in LAPACK]
     c_names += [f"LAPACKE_{name}{work}" for name in lapack for work in ["", "_work"]]
     native = """version status_string last_error create destroy device_name warm_up workspace_size
         set_workspace trsm trsv trtri syr2 her2 invert_blocks prepare solve release opencl_create
-        opencl_wait opencl_record cuda_create hip_create"""
+        opencl_wait opencl_record cuda_create hip_create potrf potrs potri getrf getrs getri"""
     assert exports(LIBRARY) == {
         *[
             s.format(name, upper=name.upper())
@@ -71,6 +70,14 @@ def test_the_library_needs_only_the_c_library():
     )
 
 
+def check_lapack(api, rng, dtype, **storage):
+    factors.check_lu(api, rng, dtype, 9, 2, pad=1, **storage)
+    factors.check_cholesky(api, rng, dtype, "U", 9, 2, pad=1, **storage)
+    factors.check_gesv(api, rng, dtype, 9, 2, **storage)
+    factors.check_posv(api, rng, dtype, "L", 9, 2, **storage)
+    factors.check_estimators(api, dtype, pad=1, **storage)
+
+
 @pytest.mark.parametrize("spelling", FORTRAN)
 def test_fortran_spellings(spelling, dtype, rng):
     api = Fortran(library.require("cpu"), spelling, np.dtype(f"int{FORTRAN[spelling]}").type)
@@ -78,12 +85,16 @@ def test_fortran_spellings(spelling, dtype, rng):
     checks.check_trsv(api, rng, dtype, "LNU", 9, -2)
     checks.check_rank2(api, rng, dtype, "syr2", "L", 9, [-1, 2])
     checks.check_trtri(api, rng, dtype, "UN", 9, pad=2)
-    factors, x = (
-        m.Stored(np.array([[4, 2], [0.5, 1]], dtype)),
-        m.Stored(np.array([[4], [6]], dtype)),
-    )
-    assert api.solve("getrs", "N", factors, x, np.array([2, 2])) == 0
-    assert list(x.value().flat) == [1, 1]
+    check_lapack(api, rng, dtype)
+
+
+@pytest.mark.parametrize("takes_workspace", [False, True], ids=["plain", "work"])
+@pytest.mark.parametrize("spelling", CBLAS)
+def test_lapacke_spellings(spelling, takes_workspace, dtype, rng):
+    integer = np.dtype(f"int{CBLAS[spelling]}").type
+    for layout in "FC":
+        api = Lapacke(library.require("cpu"), spelling, integer, takes_workspace)
+        check_lapack(api, rng, dtype, layout=layout)
 
 
 @pytest.mark.parametrize("spelling", CBLAS)
@@ -113,7 +124,7 @@ def test_plain_names_follow_a_64_bit_host(backend_name, tmp_path):
     env = environment(backend=backend_name, log="summary", **libraries("lapack64", "blas64"))
     result = run(tmp_path / "user", env=env)
     assert result.stdout.split() == ["right"]
-    assert {("dgetrs", backend_name), ("dtrtri", backend_name)} <= routes(result.stderr)
+    assert {(name, backend_name) for name in ["dgetrf", "dgetrs", "dgecon"]} <= routes(result.stderr)
 
 
 def test_grouped_batch(backend, dtype, rng, capfd):

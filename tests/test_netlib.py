@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from support.paths import SYSTEM, environment, libraries, needs, routes, run
+from support.paths import SYSTEM, environment, libraries, needs, routes, routes_under, run
 
 ORDERS = "0 1 2 3 9 17 33 65"
 slow = pytest.mark.slow
@@ -65,7 +65,7 @@ def check_lapack(tester, text, routines, directory, backend, blas="blas"):
     report, ran = run_tester(
         SYSTEM / "lapack" / tester, text, directory, backend, **libraries("lapack", blas)
     )
-    assert {(routine, backend) for routine in routines} <= ran
+    assert routes_under(backend, *routines) <= ran
     assert "End of tests" in report
     return report
 
@@ -77,12 +77,13 @@ def test_lapack_linear_equations(backend, letter, orders, tmp_path):
     for size in "MN":
         text = with_line(text, rf"Values of {size} \(", orders, f"Number of values of {size}")
     text = re.sub(r"(?m)^[SDCZ](?!GE|PO|TR)\w\w\b.*\n?", "", text)
-    routines = [letter + name for name in ["trtri", "trtrs", "potrs", "getrs", "trsm"]]
+    names = "trtri trtrs potrs getrs potrf posv potri getrf gesv getri gecon pocon trcon"
+    routines = [letter + name for name in names.split()]
     report = check_lapack(f"xlintst{letter}", text, routines, tmp_path, backend)
     assert re.search(r"N +: +" + " +".join(orders.split()), report)
-    for path in ["GE", "PO", "TR"]:
-        assert f"All tests for {letter.upper()}{path} routines passed the threshold" in report
-        assert f"{letter.upper()}{path} routines passed the tests of the error exits" in report
+    for path in ["GE routines", "GE drivers", "PO routines", "PO drivers", "TR routines"]:
+        assert re.search(f"All tests for {letter.upper()}{path} +passed the threshold", report)
+        assert f"{letter.upper()}{path} passed the tests of the error exits" in report
 
 
 @slow

@@ -17,6 +17,7 @@ from support.paths import (
     libraries,
     needs,
     routes,
+    routes_under,
     run,
 )
 
@@ -35,7 +36,7 @@ def compare(command, backend, *routines, **settings):
     messages = [line for line in preloaded.stderr.splitlines() if not line.startswith("triblas: ")]
     assert (preloaded.returncode, preloaded.stdout) == (plain.returncode, plain.stdout)
     assert messages == plain.stderr.splitlines()
-    assert {(routine, backend) for routine in routines} <= routes(preloaded.stderr)
+    assert routes_under(backend, *routines) <= routes(preloaded.stderr)
     return plain.stdout + plain.stderr
 
 
@@ -181,7 +182,7 @@ def test_cholmod(backend, tmp_path):
 
 def test_fortran(backend, tmp_path):
     user = compiled("lapack_user.f90", tmp_path / "user", needs(SYSTEM / "liblapack.so.3"))
-    assert "right" in compare([user], backend, "dgetrs", "dtrtri", **libraries("lapack", "blas"))
+    assert "right" in compare([user], backend, "dgetrf", "dgetrs", "dgecon", **libraries("lapack", "blas"))
 
 
 def test_lapacke(backend, tmp_path):

@@ -8,20 +8,9 @@ import scipy.linalg
 from support import checks
 from support import matrices as m
 from support.interfaces import Cblas
+from support.matrices import random_size, random_storage
 
 EDGES = [1, 2, 3, 7, 8, 9, 15, 16, 17, 31, 32, 33, 63, 64, 65, 127, 128, 129, 255, 256, 257, 383]
-
-
-def random_storage(api, rng):
-    return {
-        "layout": rng.choice(list(api.layouts)),
-        "pad": int(rng.integers(0, 4)),
-        "offset": int(rng.integers(0, 3)),
-    }
-
-
-def random_size(rng, largest):
-    return int(np.exp(rng.uniform(0, np.log(largest + 1))))
 
 
 def test_trsm_flag_sets(api, dtype, rng):
@@ -127,4 +116,4 @@ def test_getrs(lapack, dtype, rng):
         factors, pivots = scipy.linalg.lu_factor(a)
         x = m.Stored(b, pad=2)
         assert lapack.solve("getrs", trans, m.Stored(factors, pad=1), x, pivots + 1) == 0
-        assert m.solve_ratio({"N": a, "T": a.T, "C": a.T.conj()}[trans], x.value(), b) < 30
+        assert m.solve_ratio(m.transposed(a, trans), x.value(), b) < 30

@@ -1,4 +1,5 @@
 /* What a host process may do to triblas, and what it must find unchanged. usage: guest SCENARIO */
+#include "factoring.h"
 #include "scenario.h"
 
 #include <dlfcn.h>
@@ -21,21 +22,38 @@ static void *solve_some(void *seed) {
     return NULL;
 }
 
-static void threads_with_small_stacks(void) {
-    enum { COUNT = 32 };
+static void *factor_some(void *seed) {
+    int i = *(const int *)seed;
+    linear_system s = make_system((int[]){3, 40, 300, 530}[i / 2 % 4]);
+    factor_every_way(&s, i % 2 ? ROW_MAJOR : COLUMN_MAJOR);
+    free_system(&s);
+    return NULL;
+}
+
+static void on_small_stacks(int count, void *(*body)(void *seed)) {
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
 #if !defined __SANITIZE_THREAD__ && !defined __SANITIZE_ADDRESS__
     pthread_attr_setstacksize(&attributes, 128 << 10);
 #endif
-    pthread_t threads[COUNT];
-    int seeds[COUNT];
-    for (int i = 0; i < COUNT; i++) {
+    pthread_t threads[count];
+    int seeds[count];
+    for (int i = 0; i < count; i++) {
         seeds[i] = i;
-        REQUIRE(pthread_create(&threads[i], &attributes, solve_some, &seeds[i]) == 0);
+        REQUIRE(pthread_create(&threads[i], &attributes, body, &seeds[i]) == 0);
     }
-    for (int i = 0; i < COUNT; i++)
+    for (int i = 0; i < count; i++)
         pthread_join(threads[i], NULL);
+}
+
+static void threads_with_small_stacks(void) {
+    on_small_stacks(32, solve_some);
+}
+
+/* The first has the pool to itself. */
+static void factoring_threads(void) {
+    factor_some(&(int){6});
+    on_small_stacks(8, factor_some);
 }
 
 static void openmp(void) {
@@ -199,7 +217,7 @@ static void flat_memory(void) {
     REQUIRE(bytes_in_use() < before + (64 << 10));
 }
 
-RUN_SCENARIOS(SCENARIO(threads_with_small_stacks), SCENARIO(openmp), SCENARIO(forks),
+RUN_SCENARIOS(SCENARIO(threads_with_small_stacks), SCENARIO(factoring_threads), SCENARIO(openmp), SCENARIO(forks),
               SCENARIO(forks_with_own_opencl), SCENARIO(constructor),
               SCENARIO(handlers_set_meanwhile), SCENARIO(exit_in_flight), SCENARIO(fork_in_flight),
               SCENARIO(callers_state), SCENARIO(idle), SCENARIO(flat_memory))

@@ -26,11 +26,68 @@ def matrix_arguments(*operands):
     return [x for operand in operands for x in (operand, operand.ld)]
 
 
-class Fortran:
+def pivot_vectors(api, values, increment=1, **storage):
+    """Pivots, counted from 1, in the integers that this interface takes."""
+    return Stored(np.asarray(values, api.pivot_type), pad=increment, vector=True, **storage)
+
+
+class Real(float):
+    """An argument that is real in a complex routine too."""
+
+
+class Lapack:
+    """LAPACK's argument lists, which its Fortran names and LAPACKE share. Each call returns info."""
+
+    def solve(self, routine, flags, a, b, *pivots):
+        return self.lapack(routine, *flags, *b.shape, a, a.ld, *pivots, b, b.ld)
+
+    def potrf(self, uplo, a):
+        return self.lapack("potrf", uplo, a.shape[0], a, a.ld)
+
+    def potrs(self, uplo, a, b):
+        return self.solve("potrs", uplo, a, b)
+
+    def potri(self, uplo, a):
+        return self.lapack("potri", uplo, a.shape[0], a, a.ld)
+
+    def getrf(self, a, pivots):
+        return self.lapack("getrf", *a.shape, a, a.ld, pivots)
+
+    def getrs(self, trans, a, pivots, b):
+        return self.solve("getrs", trans, a, b, pivots)
+
+    def getri(self, a, pivots):
+        """With the least workspace that LAPACK allows."""
+        n = a.shape[0]
+        work = Stored(np.zeros((max(n, 1), 1), a.dtype))
+        extra = (work, max(n, 1)) if self.takes_workspace else ()
+        info = self.lapack("getri", n, a, a.ld, pivots, *extra)
+        work.items()
+        return info
+
+    def rcond(self, routine, flags, a, *norm):
+        """gecon's, pocon's or trcon's estimate, with workspace of the documented sizes."""
+        n, real = a.shape[0], np.finfo(a.dtype).dtype
+        if is_complex(a.dtype):
+            sizes = (2 * n, a.dtype), ((2 if routine == "gecon" else 1) * n, real)
+        else:
+            sizes = ((4 if routine == "gecon" else 3) * n, real), (n, self.pivot_type)
+        work = [Stored(np.zeros((size, 1), dtype)) for size, dtype in sizes] * self.takes_workspace
+        rcond = Stored(np.full((1, 1), -5, real))
+        assert self.lapack(routine, *flags, n, a, a.ld, *map(Real, norm), rcond, *work) == 0
+        for array in work:
+            array.items()
+        assert a.is_unchanged()
+        return float(rcond.value()[0, 0])
+
+
+class Fortran(Lapack):
     layouts = "F"
+    takes_workspace = True
 
     def __init__(self, library, spelling="{}_", integer=np.int32):
-        self.library, self.spelling, self.integer = library, spelling, integer
+        self.library, self.spelling = library, spelling
+        self.integer = self.pivot_type = integer
 
     def call(self, routine, *arguments, info=False):
         dtype = next(x.dtype for x in arguments if isinstance(x, Stored))
@@ -42,7 +99,12 @@ class Fortran:
         assert result[1] == -99
         return result[0]
 
+    def lapack(self, routine, *arguments):
+        return self.call(routine, *arguments, info=True)
+
     def by_address(self, x, dtype):
+        if isinstance(x, Real):
+            return np.array(x, np.finfo(dtype).dtype)
         if isinstance(x, str):
             return np.frombuffer(x.encode(), np.uint8)
         if isinstance(x, Stored):
@@ -61,8 +123,32 @@ class Fortran:
     def rank2(self, routine, uplo, alpha, x, y, a):
         self.call(routine, uplo, a.shape[0], alpha * 1.0, *matrix_arguments(x, y, a))
 
-    def solve(self, routine, flags, a, b, *pivots):
-        return self.call(routine, *flags, *b.shape, a, a.ld, *pivots, b, b.ld, info=True)
+
+class Lapacke(Lapack):
+    """By default in the spelling for 64-bit integers, for which NumPy has loaded no host."""
+
+    layouts = "FC"
+
+    def __init__(self, library, spelling="{}_64", integer=np.int64, takes_workspace=False):
+        self.library, self.spelling, self.pivot_type = library, spelling, integer
+        self.takes_workspace = takes_workspace
+
+    def lapack(self, routine, *arguments):
+        a = next(x for x in arguments if isinstance(x, Stored))
+        name = f"LAPACKE_{LETTERS[a.dtype]}{routine}{'_work' * self.takes_workspace}"
+        function = getattr(self.library, self.spelling.format(name))
+        function.restype = np.ctypeslib.as_ctypes_type(self.pivot_type)
+        return function(*enums("layout", a.layout), *[self.by_value(x, a.dtype) for x in arguments])
+
+    def by_value(self, x, dtype):
+        if isinstance(x, str):
+            return ord(x)
+        if isinstance(x, Stored):
+            return pointer(x.address)
+        if isinstance(x, Real):
+            return np.ctypeslib.as_ctypes_type(np.finfo(dtype).dtype)(x)
+        # The upper half of a 32-bit integer's register may hold anything.
+        return i64(x if self.pivot_type == np.int64 else x & 0xFFFFFFFF | 0x5A5A << 32)
 
 
 class Cblas:
@@ -133,6 +219,7 @@ class Native:
     """On host data, or on device data in space. Set by_pointers or alpha_in_memory as needed."""
 
     layouts = "FC"
+    pivot_type = np.int64
     by_pointers = alpha_in_memory = False
 
     def __init__(self, library, backend, space=None):
@@ -162,7 +249,7 @@ class Native:
         ]
         tables = []
         for array, x in zip(arrays, operands, strict=True):
-            if self.by_pointers and x.batch > 1 and x.dtype.kind != "i":
+            if self.by_pointers and x.batch > 1:
                 tables.append(table_of_items(self.space, array.data, x))
                 array.items, array.stride = self.space.upload(tables[-1]), 0
                 array.data = None if self.space.has_addresses else array.data
@@ -196,13 +283,38 @@ class Native:
         with self.placed(a, x) as arrays:
             self.call("trsv", a.dtype, *flags, i64(x.shape[0]), *arrays, i64(x.batch))
 
+    def call_with_info(self, routine, flags, sizes, a, *pivots):
+        info = Stored(np.full(a.batch, -5, np.int64), pad=1, offset=2, vector=True)
+        with self.placed(a, *pivots, info) as arrays:
+            arrays[-1].stride = 1
+            self.call(routine, a.dtype, *flags, *map(i64, sizes), *arrays, i64(a.batch))
+        return info.value()[0] if a.batch == 1 else list(info.value())
+
     def trtri(self, flags, a):
         flags = enums("layout uplo diag", a.layout + flags)
-        info = Stored(np.full(a.batch, -5, np.int64), pad=1, offset=2, vector=True)
-        with self.placed(a, info) as arrays:
-            arrays[1].stride = 1
-            self.call("trtri", a.dtype, *flags, i64(a.shape[0]), *arrays, i64(a.batch))
-        return info.value()[0] if a.batch == 1 else list(info.value())
+        return self.call_with_info("trtri", flags, a.shape[:1], a)
+
+    def potrf(self, uplo, a):
+        return self.call_with_info("potrf", enums("layout uplo", a.layout + uplo), a.shape[:1], a)
+
+    def potrs(self, uplo, a, b):
+        flags = enums("layout uplo", a.layout + uplo)
+        with self.placed(a, b) as arrays:
+            self.call("potrs", a.dtype, *flags, *map(i64, b.shape), *arrays, i64(b.batch))
+
+    def potri(self, uplo, a):
+        return self.call_with_info("potri", enums("layout uplo", a.layout + uplo), a.shape[:1], a)
+
+    def getrf(self, a, pivots):
+        return self.call_with_info("getrf", enums("layout", a.layout), a.shape, a, pivots)
+
+    def getrs(self, trans, a, pivots, b):
+        flags = enums("layout trans", a.layout + trans)
+        with self.placed(a, pivots, b) as arrays:
+            self.call("getrs", a.dtype, *flags, *map(i64, b.shape), *arrays, i64(b.batch))
+
+    def getri(self, a, pivots):
+        return self.call_with_info("getri", enums("layout", a.layout), a.shape[:1], a, pivots)
 
     def rank2(self, routine, uplo, alpha, x, y, a):
         flags = enums("layout uplo", a.layout + uplo)

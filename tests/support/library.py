@@ -12,7 +12,7 @@ from unittest import mock
 import pytest
 
 from .devices import has_cpu_flag
-from .paths import BUILD, environment, needs, program
+from .paths import BUILD, SYSTEM, environment, needs, program
 
 
 def copy_build(directory, modules="*"):
@@ -71,3 +71,15 @@ def require(backend, **settings):
     assert library.is_emulated == (library.device_name == "MMA emulator")
     assert "isa" not in settings or library.device_name.startswith(isa)
     return library
+
+
+@functools.cache
+def netlib():
+    """Netlib's LAPACK on Netlib's BLAS, in a namespace where NumPy's BLAS cannot take its place."""
+    libc, namespace, namespace_of_handle = c.CDLL("libdl.so.2"), c.c_long(-1), 1
+    libc.dlmopen.restype = c.c_void_p
+    for name in ["blas/libblas.so.3", "lapack/liblapack.so.3"]:
+        handle = libc.dlmopen(namespace, bytes(needs(SYSTEM / name)), os.RTLD_NOW)
+        assert handle, name
+        libc.dlinfo(c.c_void_p(handle), namespace_of_handle, c.byref(namespace))
+    return c.CDLL(name, handle=handle)

@@ -38,6 +38,19 @@ def easy(rng, dtype, n):
     return a
 
 
+def positive_definite(rng, dtype, n):
+    """Well conditioned: the eigenvalues of the random part are within ±1.2 or so."""
+    half = random(rng, dtype, n, n) / dtype(max(n, 1) ** 0.5 * 2)
+    return half + half.T.conj() + np.diag(rng.uniform(2, 3, n).astype(dtype))
+
+
+def with_condition(rng, dtype, n, condition, is_hermitian=False):
+    """Singular values that fall evenly, on a logarithmic scale, from 1 to 1 / condition."""
+    u, v = [np.linalg.qr(widened(random(rng, dtype, n, n)))[0] for _ in "uv"]
+    a = u * np.geomspace(1, 1 / condition, n) @ (u if is_hermitian else v).T.conj()
+    return ((a + a.T.conj()) / 2 if is_hermitian else a).astype(dtype)
+
+
 def gaussian_kernel(rng, n, jitter):
     x = np.sort(rng.uniform(0, 1, n))
     return np.exp(-((x[:, None] - x) ** 2) / 0.02) + jitter * np.eye(n)
@@ -133,9 +146,17 @@ def triangle(a, uplo, diag="N"):
     return np.where(region(n, uplo, diag), a, 0) + (diag == "U") * np.eye(n, dtype=a.dtype)
 
 
+def hermitian(a, uplo):
+    """The matrix that one triangle of a stands for."""
+    return triangle(a, uplo) + np.where(region(len(a), uplo, "U"), a, 0).T.conj()
+
+
+def transposed(a, trans):
+    return a if trans == "N" else a.T if trans == "T" else a.T.conj()
+
+
 def applied(a, uplo, trans, diag):
-    t = triangle(a, uplo, diag)
-    return {"N": t, "T": t.T, "C": t.T.conj()}[trans]
+    return transposed(triangle(a, uplo, diag), trans)
 
 
 def solve_ratio(t, x, b):
@@ -171,6 +192,18 @@ def assert_close(found, expected, roundings=100, least_scale=0):
     scale = np.abs(expected).max(initial=least_scale)
     tolerance = roundings * epsilon(found.dtype) * scale
     assert np.abs(found - expected).max(initial=0) <= tolerance
+
+
+def random_size(rng, largest):
+    return int(np.exp(rng.uniform(0, np.log(largest + 1))))
+
+
+def random_storage(api, rng):
+    return {
+        "layout": rng.choice(list(api.layouts)),
+        "pad": int(rng.integers(0, 4)),
+        "offset": int(rng.integers(0, 3)),
+    }
 
 
 def fenced(count, dtype, at_start):

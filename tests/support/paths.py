@@ -49,6 +49,12 @@ def routes(log):
     return {(w[1], w[2]) for w in lines if len(w) > 4 and (w[4] == "calls" or "order=" in w[3])}
 
 
+def routes_under(backend, *routines):
+    """Where these routines run under that backend. The estimators never go to a GPU."""
+    stays = backend != "host"
+    return {(name, "cpu" if stays and name.endswith("con") else backend) for name in routines}
+
+
 def needs(*things):
     """Skips the test unless each of these files or commands exists. Returns the first."""
     for thing in things:
