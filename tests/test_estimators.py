@@ -10,7 +10,9 @@ from support import matrices as m
 from support.confined import Confined
 from support.interfaces import Fortran
 
-estimator = fixture_over([f"cpu-lapacke-isa={isa}" for isa in ISAS] + ["cpu-fortran-method=inverse"])
+estimator = fixture_over(
+    [f"cpu-lapacke-isa={isa}" for isa in ISAS] + ["cpu-fortran-method=inverse"]
+)
 TRCON_FLAGS = ["".join(flags) for flags in itertools.product("1OI", "LU", "NU")]
 
 

@@ -15,7 +15,9 @@ from support.shim import counts
 MIB = 1 << 20
 
 
-@pytest.mark.parametrize("target", [f"cpu-lapacke-isa={isa}" for isa in ISAS] + [f"{gpu}-lapacke" for gpu in GPUS])
+@pytest.mark.parametrize(
+    "target", [f"cpu-lapacke-isa={isa}" for isa in ISAS] + [f"{gpu}-lapacke" for gpu in GPUS]
+)
 def test_small_stacks_and_no_spurious_flags(on, target, dtype, rng):
     confined = Confined(on(target).library)
     api = Lapacke(confined)

@@ -151,7 +151,9 @@ def test_failures_far_into_a_large_matrix(driver, rng):
     a[:, [450, 580]] = a[[450, 580]] = 0
     factor, stored = m.stored_triangle(a, "L"), m.Stored(a)
     pivots = factors.blank_pivots(driver, stored)
-    assert driver.solve("posv", "L", factor, b) == driver.solve("gesv", "", stored, b, pivots) == 451
+    assert (
+        driver.solve("posv", "L", factor, b) == driver.solve("gesv", "", stored, b, pivots) == 451
+    )
     assert b.is_unchanged()
     factors.assert_is_cholesky(a[:450, :450], factor.value()[:450, :450], "L")
     factors.assert_is_lu(a, stored.value(), pivots.value())

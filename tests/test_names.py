@@ -124,7 +124,9 @@ def test_plain_names_follow_a_64_bit_host(backend_name, tmp_path):
     env = environment(backend=backend_name, log="summary", **libraries("lapack64", "blas64"))
     result = run(tmp_path / "user", env=env)
     assert result.stdout.split() == ["right"]
-    assert {(name, backend_name) for name in ["dgetrf", "dgetrs", "dgecon"]} <= routes(result.stderr)
+    assert {(name, backend_name) for name in ["dgetrf", "dgetrs", "dgecon"]} <= routes(
+        result.stderr
+    )
 
 
 def test_grouped_batch(backend, dtype, rng, capfd):

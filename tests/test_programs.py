@@ -45,19 +45,40 @@ def python(request):
     return needs(PYTHONS[request.param])
 
 
-def test_scipy(python, backend):
-    assert (
-        len(
-            compare(
-                [python, SOURCES / "scipy_user.py"], backend, "dtrtrs", "dpotrs", "dgetrs"
-            ).split()
-        )
-        == 3
-    )
+def calls_by_statement(command, backend, statements, **settings):
+    """Each statement must log its routines. The program marks the end of each in the log."""
+    env = environment(backend=backend, strict=1, log="calls", **settings)
+    result = run(*command, env=env)
+    *logs, _ = result.stderr.split("end of statement")
+    for (statement, routines), log in zip(statements.items(), logs, strict=True):
+        assert routes_under(backend, *routines.split()) <= routes(log), statement
+    expected = run(*command, env=environment(False, **settings)).stdout
+    found, expected = [list(map(float, text.split())) for text in (result.stdout, expected)]
+    assert len(found) == len(statements) and found == pytest.approx(expected, rel=1e-9)
 
 
-def test_scipy_passed_through_to_its_own_blas(python):
-    compare([python, SOURCES / "scipy_user.py"], "host", "dtrtrs", "dpotrs", "dgetrs")
+# a is square, s is positive definite, and b holds right-hand sides.
+IN_PYTHON = {
+    "np.linalg.solve(a, b)": "dgesv",
+    "np.linalg.solve(a + 1j * s, b)": "zgesv",
+    "np.linalg.inv(a)": "dgesv",
+    "np.linalg.cholesky(s)": "dpotrf",
+    "np.array(np.linalg.slogdet(a))": "dgetrf",
+    "la.solve(a, b)": "dgetrf dgetrs dgecon",
+    "la.solve(s, b, assume_a='pos')": "dposv dpocon",
+    "la.inv(a)": "dgetrf dgetri",
+    "la.solve_triangular(s, b, lower=True)": "dtrtrs",
+    "la.cho_solve(la.cho_factor(s), b)": "dpotrf dpotrs",
+    "la.lu_solve(la.lu_factor(a), b)": "dgetrf dgetrs",
+}
+
+
+def test_numpy_and_scipy(python, backend):
+    calls_by_statement([python, SOURCES / "scipy_user.py", *IN_PYTHON], backend, IN_PYTHON)
+
+
+def test_numpy_and_scipy_passed_through_to_their_own_blas(python):
+    calls_by_statement([python, SOURCES / "scipy_user.py", *IN_PYTHON], "host", IN_PYTHON)
 
 
 def test_scipy_with_a_bad_argument(python):
@@ -81,34 +102,28 @@ def test_multiprocessing(backend):
     assert result.stderr.count("dtrtrs cpu") == (4 if backend == "cpu" else 3)
 
 
-@pytest.mark.parametrize(
-    "python", [pytest.param(name, marks=slow) for name in PYTHONS], indirect=True
-)
-def test_scipys_own_tests(python, backend, tmp_path):
-    modules = [
-        f"scipy.linalg.tests.test_{name}"
-        for name in ["basic", "blas", "lapack", "decomp_cholesky", "decomp"]
-    ]
-    wanted = "trsm or trsv or trtr or syr2 or her2 or syr_her or solve or inv or chol or Cho or LU"
+SCIPY_MODULES = "basic blas lapack decomp decomp_cholesky matfuncs solvers"
+OWN_TESTS = {
+    "numpy": (["numpy.linalg"], "gesv getrf potrf"),
+    "scipy": (
+        [f"scipy.linalg.tests.test_{name}" for name in SCIPY_MODULES.split()],
+        "trsm trsv trtrs potrs getrs potrf posv potri getrf getri gecon pocon",
+    ),
+}
+
+
+@slow
+@pytest.mark.parametrize("package", OWN_TESTS)
+def test_their_own_linalg_tests(python, backend, package, tmp_path):
+    if package == "numpy" and run(python, "-c", "import hypothesis", check=False).returncode:
+        pytest.skip(f"NumPy's tests need hypothesis, which {python} lacks")
+    modules, names = OWN_TESTS[package]
+    options = "-q", "-p", "no:cacheprovider", "-m", "not slow", "--pyargs", *modules
     env = environment(backend=backend, strict=1, log="summary")
-    result = run(
-        python,
-        "-m",
-        "pytest",
-        "-q",
-        "-p",
-        "no:cacheprovider",
-        "--pyargs",
-        *modules,
-        "-k",
-        wanted,
-        env=env,
-        cwd=tmp_path,
-    )
+    result = run(python, "-m", "pytest", *options, env=env, cwd=tmp_path, timeout=3000)
     assert " passed" in result.stdout
-    assert {
-        (x + r, backend) for x in "dz" for r in ["trsm", "trsv", "trtrs", "potrs", "getrs"]
-    } <= routes(result.stderr)
+    routines = [letter + name for letter in "dz" for name in names.split()]
+    assert routes_under(backend, *routines) <= routes(result.stderr)
 
 
 def test_gaussian_process_example(backend):
@@ -125,15 +140,20 @@ def test_gaussian_process_example(backend):
 
 
 def test_octave(backend):
-    script = """rand("seed", 1); A = rand(80) + 9 * eye(80); B = rand(80, 7); T = tril(A);
-        printf("%.8g\\n", sum(abs([T \\ B, A \\ B, (A' * A) \\ B, inv(T)])(:)))"""
-    command = [needs("octave-cli"), "--norc", "--no-history", "--eval"]
-    assert (
-        float(
-            compare([*command, script], backend, "dtrtrs", "dgetrs", "dpotrs", "dtrtri").split()[0]
-        )
-        > 0
-    )
+    statements = {
+        r"A \ B": "dgetrf dgecon dgetrs",
+        r"S \ B": "dpotrf dpocon dpotrs",
+        r"tril(A) \ B": "dtrtrs dtrcon",
+        "inv(A)": "dgetrf dgetri",
+        "inv(S)": "dpotrf dpotri",
+        "inv(tril(A))": "dtrtri",
+    }
+    script = """rand("seed", 1); A = rand(80) + 9 * eye(80); B = rand(80, 7); S = A' * A;"""
+    for statement in statements:
+        script += f"""x = ({statement})(:); printf("%.17g ", (1:numel(x)) * abs(x));
+            fputs(stderr, "end of statement\\n");"""
+    command = needs("octave-cli"), "--norc", "--no-history", "--eval", script
+    calls_by_statement(command, backend, statements)
 
 
 def test_octave_with_a_bad_argument(tmp_path):
@@ -147,20 +167,18 @@ def test_octave_with_a_bad_argument(tmp_path):
 
 
 def test_r(backend):
-    script = """set.seed(1); a <- matrix(rnorm(6400), 80); r <- chol(crossprod(a) + diag(80))
-        cat(sprintf("%.8g", sum(abs(c(backsolve(r, a), chol2inv(r))))))"""
-    assert (
-        float(
-            compare(
-                [needs("Rscript"), "-e", script],
-                backend,
-                "dtrsm",
-                "dtrtri",
-                **libraries("lapack", "blas"),
-            )
-        )
-        > 0
-    )
+    statements = {
+        "solve(a, b)": "dgesv dgecon",
+        "solve(a)": "dgesv",
+        "r <- chol(crossprod(a) + diag(80))": "dpotrf",
+        "chol2inv(r)": "dpotri",
+        "backsolve(r, b)": "dtrsm",
+    }
+    script = "set.seed(1); a <- matrix(rnorm(6400), 80); b <- matrix(rnorm(560), 80)"
+    for statement in statements:
+        script += f"""; x <- {statement}; cat(sprintf("%.17g ", sum(seq_along(x) * abs(x))))
+            message("end of statement")"""
+    calls_by_statement([needs("Rscript"), "-e", script], backend, statements)
 
 
 def test_r_with_a_bad_argument(tmp_path):
@@ -182,7 +200,9 @@ def test_cholmod(backend, tmp_path):
 
 def test_fortran(backend, tmp_path):
     user = compiled("lapack_user.f90", tmp_path / "user", needs(SYSTEM / "liblapack.so.3"))
-    assert "right" in compare([user], backend, "dgetrf", "dgetrs", "dgecon", **libraries("lapack", "blas"))
+    assert "right" in compare(
+        [user], backend, "dgetrf", "dgetrs", "dgecon", **libraries("lapack", "blas")
+    )
 
 
 def test_lapacke(backend, tmp_path):
@@ -193,20 +213,28 @@ def test_lapacke(backend, tmp_path):
 
 
 def test_blocked_cholesky_survives_as_it_does_without_us(backend):
+    """Ours, and the host's recursive one over our trsm."""
     script = """if True:
         import ctypes as c, numpy as np
-        n, info = c.c_int(512), c.c_int()
+        c.CDLL("liblapack.so.3", c.RTLD_GLOBAL)
+        everything, n, info = c.CDLL(None), c.c_int(512), c.c_int()
         for seed in range(8):
             x = np.sort(np.random.default_rng(seed).uniform(0, 1, 512))
-            a = np.exp(-(x[:, None] - x) ** 2 / 0.02) + 1e-12 * np.eye(512)
-            c.CDLL("liblapack.so.3").dpotrf_(b"L", c.byref(n), a.ctypes, c.byref(n), c.byref(info), 1)
-            print(info.value)
+            for potrf in everything.dpotrf_, everything.dpotrf2_:
+                a = np.exp(-(x[:, None] - x) ** 2 / 0.02) + 1e-12 * np.eye(512)
+                potrf(b"L", c.byref(n), a.ctypes, c.byref(n), c.byref(info), 1)
+                print(info.value)
     """
     for method in ["auto", "inverse"]:
         infos = compare(
-            [sys.executable, "-c", script], backend, "dtrsm", method=method, **libraries("lapack")
+            [sys.executable, "-c", script],
+            backend,
+            "dpotrf",
+            "dtrsm",
+            method=method,
+            **libraries("lapack"),
         )
-        assert infos.split() == ["0"] * 8
+        assert infos.split() == ["0"] * 16
 
 
 @slow
@@ -218,4 +246,4 @@ def test_julia():
     script += "println(LowerTriangular([2.0 0; 1 4]) \\ [2.0, 9], [2.0 1; 1 4.5] \\ [4.0, 10])"
     result = run(needs("julia"), "-e", script, env=environment(False, log="summary"))
     assert result.stdout == "[1.0, 2.0][1.0, 2.0]\n"
-    assert routes(result.stderr) == {("dtrtrs", "cpu"), ("dgetrs", "cpu")}
+    assert routes(result.stderr) == routes_under("cpu", "dtrtrs", "dgetrf", "dgetrs")

@@ -20,6 +20,10 @@ SWEEPS = {
     "inverse": ("heap", "inverse", "8 0 8 trsm trsv trtrs"),
     "inverse_factored": ("heap", "inverse", "8 0 2 potrs getrs"),
     "inverse_no_heap": ("no-heap", "inverse", "8 0 16 trsm"),
+    "factors": ("heap", "auto", "64 0 2 potrf potri getrf getri"),
+    "factors_no_heap": ("no-heap", "auto", "0 0 12 potrf potri getrf getri"),
+    "drivers": ("heap", "auto", "32 0 12 posv gesv"),
+    "estimators": ("heap", "auto", "16 0 2 gecon pocon trcon"),
 }
 
 
@@ -32,5 +36,6 @@ def test_every_order(isa, letter, sweep):
     settings = {"backend": "cpu", "isa": isa, "method": method, "num_threads": 1}
     report = program("sweep/sweep", letter, memory, *rest.split(), **settings).stdout
     calls, requests = map(int, re.match(rf"(\d+) calls and (\d+) .* on {isa} ", report).groups())
-    assert calls >= 270 * len(rest.split()[3:])
+    _, _, parts, *routines = rest.split()
+    assert calls >= (270 if int(parts) != 12 else 20) * len(routines)
     assert (requests > 1) == (memory == "no-heap")

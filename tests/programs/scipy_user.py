@@ -1,14 +1,13 @@
-"""Uses SciPy's three solves, and prints sums that depend on all of their results."""
+"""Evaluates each argument, and prints a sum that depends on every element and on its place."""
+
+import sys
 
 import numpy as np
 import scipy.linalg as la
 
-rng = np.random.default_rng(0)
-a, b = rng.standard_normal((2, 90, 90))
-spd = a @ a.T + 90 * np.eye(90)
-for x in (
-    la.solve_triangular(spd, b, lower=True),
-    la.cho_solve(la.cho_factor(spd), b),
-    la.lu_solve(la.lu_factor(a), b),
-):
-    print(f"{np.abs(x).sum():.8g}")
+a, b = np.random.default_rng(0).standard_normal((2, 90, 90))
+names = {"np": np, "la": la, "a": a, "b": b, "s": a @ a.T + 90 * np.eye(90)}
+for statement in sys.argv[1:]:
+    x = eval(statement, names).ravel()
+    print(np.arange(1, x.size + 1) @ np.abs(x))
+    print("end of statement", file=sys.stderr, flush=True)

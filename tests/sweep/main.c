@@ -22,7 +22,16 @@ static const routine routines[] = {{"trsm", try_trsm, "LR", "LU", "NTC", "NU", t
                                    {"potrs", try_potrs, "L", "LU", "N", "N", true},
                                    {"getrs", try_getrs, "L", "L", "NTC", "N", true},
                                    {"syr2", try_syr2, "L", "LU", "N", "N", false},
-                                   {"her2", try_her2, "L", "LU", "NT", "N", false}};
+                                   {"her2", try_her2, "L", "LU", "NT", "N", false},
+                                   {"potrf", try_potrf, "L", "LU", "N", "N", false},
+                                   {"posv", try_posv, "L", "LU", "N", "N", true},
+                                   {"potri", try_potri, "L", "LU", "N", "N", false},
+                                   {"getrf", try_getrf, "LR", "L", "NT", "N", false},
+                                   {"gesv", try_gesv, "L", "L", "N", "N", true},
+                                   {"getri", try_getri, "L", "L", "NT", "N", false},
+                                   {"gecon", try_gecon, "LR", "L", "N", "N", false},
+                                   {"pocon", try_pocon, "L", "LU", "N", "N", false},
+                                   {"trcon", try_trcon, "LR", "LU", "N", "NU", false}};
 
 static bool has_heap;
 static long thorough_order, part, parts;

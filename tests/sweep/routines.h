@@ -2,21 +2,12 @@
 #ifndef SWEEP_ROUTINES_H
 #define SWEEP_ROUTINES_H
 
-#include "operand.h"
-
-typedef struct {
-    triblas_handle *handle;
-    triblas_type type;
-    char side, uplo, trans, diag;
-    int order, columns;
-    bool has_power_of_two_ld; /* or else a padded one */
-    bool is_plain;            /* alpha and the increments are 1 */
-} call;
-
-void make_problems(triblas_type type);
+#include "problems.h"
 
 /* Each says whether the result was right, and all else unchanged. */
 typedef bool trial(const call *c);
 trial try_trsm, try_trsv, try_trtri, try_trtrs, try_potrs, try_getrs, try_syr2, try_her2;
+trial try_potrf, try_posv, try_potri, try_getrf, try_gesv, try_getri;
+trial try_gecon, try_pocon, try_trcon;
 
 #endif
