@@ -109,6 +109,13 @@ def rng(request):
     return np.random.default_rng(zlib.crc32(request.node.name.encode()))
 
 
+def pytest_configure():
+    """Has malloc keep what NumPy frees. Fresh pages for each temporary cost more than its sums."""
+    trim_threshold, mmap_threshold = -1, -3
+    matrices.LIBC.mallopt(trim_threshold, 256 << 20)
+    matrices.LIBC.mallopt(mmap_threshold, 32 << 20)
+
+
 def pytest_terminal_summary(terminalreporter):
     """Gives each reason for a skip once, and adds the counts to a file for scripts/test."""
     reasons = [report.longrepr[2] for report in terminalreporter.stats.get("skipped", [])]

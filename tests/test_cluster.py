@@ -10,13 +10,15 @@ from support.paths import BUILD, POCL_ALONE, SYSTEM, environment, needs, program
 pytestmark = pytest.mark.release
 TESTERS = SYSTEM / "scalapack/openmpi-tests"
 MPIRUN = "mpirun", "--allow-run-as-root", "--oversubscribe", "--bind-to", "none", "-np", 2
+# Ranks that spin while they wait take a hundred times as long if they have to share a core.
+MPIRUN += "--mca", "mpi_yield_when_idle", 1
 TWO_DEVICES = {"POCL_DEVICES": "pthread basic", "backend": "opencl", **POCL_ALONE}
 
 
 @pytest.mark.parametrize("letter", ["d", *[pytest.param(x, marks=pytest.mark.slow) for x in "scz"]])
-@pytest.mark.parametrize(("data", "routine"), [("LU", "trsm"), ("LLT", "potrf"), ("INV", "trsm")])
-def test_scalapack(backend, letter, data, routine, tmp_path):
-    """Its LU factors each panel across the ranks, and so never calls getrf."""
+@pytest.mark.parametrize("data", ["LU", "LLT", "INV"])
+def test_scalapack(backend, letter, data, tmp_path):
+    """It factors its panels itself, across the ranks, and so calls neither getrf nor potrf."""
     tester = f"x{letter}{data.lower()}"
     needs("mpirun", TESTERS / tester)
     text = (TESTERS / f"{data}.dat").read_text()
@@ -35,7 +37,7 @@ def test_scalapack(backend, letter, data, routine, tmp_path):
     assert re.search(r"[1-9]\d* tests completed and passed", result.stdout)
     assert re.search(r" 0 tests completed and failed", result.stdout)
     assert {where for _, where in routes(result.stderr)} == {backend}
-    assert (letter + routine, backend) in routes(result.stderr)
+    assert (letter + "trsm", backend) in routes(result.stderr)
 
 
 @pytest.mark.parametrize(

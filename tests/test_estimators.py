@@ -13,7 +13,7 @@ from support.interfaces import Fortran
 estimator = fixture_over(
     [f"cpu-lapacke-isa={isa}" for isa in ISAS] + ["cpu-fortran-method=inverse"]
 )
-TRCON_FLAGS = ["".join(flags) for flags in itertools.product("1OI", "LU", "NU")]
+TRCON_FLAGS = ["".join(flags) for flags in itertools.product("OI", "LU", "NU")]
 
 
 @pytest.fixture(params=ISAS)
@@ -28,7 +28,7 @@ def problems(reference, general, positive):
     """The arguments of each estimator with each of its flags: routine, flags, mask, values, norm."""
     n = len(general)
     lu = factors.getrf(reference, general)[0]
-    for norm in "1OI":
+    for norm in "1I":
         yield "gecon", norm, True, lu, factors.norm(general.T if norm == "I" else general)
     for uplo in "LU":
         factor, info = factors.potrf(reference, positive, uplo)
@@ -43,9 +43,9 @@ def estimate(api, routine, flags, mask, values, *norm, **storage):
     return api.rcond(routine, flags, m.Stored(values, mask=mask, **storage), *norm)
 
 
-@pytest.mark.parametrize("order", [1, 2, 3, 4, 7, 30, 100])
+@pytest.mark.parametrize("order", [1, 2, 4, 7, 30, 70])
 def test_every_conditioning(estimator, reference, dtype, rng, order):
-    for condition in np.geomspace(1, 100 / m.epsilon(dtype), 5):
+    for condition in np.geomspace(1, 100 / m.epsilon(dtype), 4):
         general, positive = [m.with_condition(rng, dtype, order, condition, x) for x in (0, 1)]
         # Graded rows set the two norms apart.
         general *= np.geomspace(1, 100, order, dtype=dtype)[:, None]

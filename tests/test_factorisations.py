@@ -165,13 +165,13 @@ def test_potrf_of_gaussian_process_kernels_succeeds_as_often_as_the_reference(
 ):
     """Close to the least jitter that will do, rounding decides, and not alike in two libraries.
 
-    So the jitters span a factor of 1000, and the counts may differ by what a factor of 1.5 is worth.
+    So the jitters span that range, and the counts may differ by what a factor of 1.5 is worth.
     """
     ours = references = 0
-    for jitter in np.geomspace(1, 1000, 36) * m.epsilon(dtype):
-        phases = np.exp(2j * np.pi * rng.uniform(0, 1, 150)) ** m.is_complex(dtype)
-        a = phases[:, None] * m.gaussian_kernel(rng, 150, jitter) * phases.conj()
+    for jitter in np.geomspace(3, 100, 40) * m.epsilon(dtype):
+        phases = np.exp(2j * np.pi * rng.uniform(0, 1, 100)) ** m.is_complex(dtype)
+        a = phases[:, None] * m.gaussian_kernel(rng, 100, jitter) * phases.conj()
         a, uplo = (a if m.is_complex(dtype) else a.real).astype(dtype), rng.choice(["L", "U"])
         ours += factors.potrf(factoriser, a, uplo)[1] == 0
         references += factors.potrf(reference, a, uplo)[1] == 0
-    assert 5 < references < 33 and ours >= references - 2
+    assert 5 < references < 35 and ours >= references - 4

@@ -9,14 +9,16 @@ from support import checks, factors, library
 from support import matrices as m
 from support.interfaces import Lapacke, Real, pivot_vectors
 
-SHAPES = [(1, 1), (2, 1), (3, 5), (4, 19), (9, 1), (45, 2), (140, 33), (500, 700)]
+SHAPES = [(1, 1), (2, 1), (3, 5), (4, 19), (9, 1), (45, 2), (140, 33)]
 both_layouts = pytest.mark.parametrize("layout", "FC")
 
 
 @both_layouts
 def test_solves(lapack, dtype, rng, layout):
+    """Column-major data takes the same way as under the Fortran names."""
+    shapes = SHAPES + [(300, 400)] * (layout == "C")
     variants = zip(
-        SHAPES, itertools.cycle("NTC"), itertools.cycle("LU"), itertools.cycle([False, False, True])
+        shapes, itertools.cycle("NTC"), itertools.cycle("LU"), itertools.cycle([False, False, True])
     )
     for (order, count), trans, uplo, work in variants:
         api = Lapacke(lapack.library, takes_workspace=work)

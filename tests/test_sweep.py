@@ -25,6 +25,8 @@ SWEEPS = {
     "drivers": ("heap", "auto", "32 0 12 posv gesv"),
     "estimators": ("heap", "auto", "16 0 2 gecon pocon trcon"),
 }
+# These take only some of the larger orders, where they run the same kernels as "factors".
+SAMPLED = {"factors_no_heap", "drivers"}
 
 
 @pytest.mark.parametrize("sweep", SWEEPS)
@@ -36,6 +38,5 @@ def test_every_order(isa, letter, sweep):
     settings = {"backend": "cpu", "isa": isa, "method": method, "num_threads": 1}
     report = program("sweep/sweep", letter, memory, *rest.split(), **settings).stdout
     calls, requests = map(int, re.match(rf"(\d+) calls and (\d+) .* on {isa} ", report).groups())
-    _, _, parts, *routines = rest.split()
-    assert calls >= (270 if int(parts) != 12 else 20) * len(routines)
+    assert calls >= 270 * len(rest.split()[3:]) / (8 if sweep in SAMPLED else 1)
     assert (requests > 1) == (memory == "no-heap")

@@ -6,7 +6,7 @@ import ctypes as c
 import numpy as np
 
 from .devices import HostMemory, open_runtime, table_of_items
-from .matrices import LETTERS, Stored, is_complex
+from .matrices import LETTERS, Stored, have_same_bits, is_complex
 
 i64, pointer = c.c_int64, c.c_void_p
 ENUMS = {
@@ -73,11 +73,11 @@ class Lapack:
         else:
             sizes = ((4 if routine == "gecon" else 3) * n, real), (n, self.pivot_type)
         work = [Stored(np.zeros((size, 1), dtype)) for size, dtype in sizes] * self.takes_workspace
-        rcond = Stored(np.full((1, 1), -5, real))
+        rcond, before = Stored(np.full((1, 1), -5, real)), a.memory.copy()
         assert self.lapack(routine, *flags, n, a, a.ld, *map(Real, norm), rcond, *work) == 0
         for array in work:
             array.items()
-        assert a.is_unchanged()
+        assert have_same_bits(a.memory, before)
         return float(rcond.value()[0, 0])
 
 

@@ -6,7 +6,9 @@ import mmap
 
 import numpy as np
 import scipy.linalg
+from numpy.lib.stride_tricks import as_strided
 
+LIBC = ctypes.CDLL(None)
 TYPES = {"s": np.float32, "d": np.float64, "c": np.complex64, "z": np.complex128}
 LETTERS = {np.dtype(t): letter for letter, t in {**TYPES, "h": np.float16}.items()}
 FLAG_SETS = [s + u + t + d for s in "LR" for u in "LU" for t in "NTC" for d in "NU"]
@@ -23,7 +25,7 @@ def is_complex(dtype):
 
 
 def widened(x):
-    return x.astype(np.complex128 if is_complex(x.dtype) else np.float64)
+    return x.astype(np.complex128 if is_complex(x.dtype) else np.float64, copy=False)
 
 
 def random(rng, dtype, *shape):
@@ -143,7 +145,10 @@ def region(n, uplo, diag="N"):
 def triangle(a, uplo, diag="N"):
     """The matrix that a's storage stands for."""
     n = len(a)
-    return np.where(region(n, uplo, diag), a, 0) + (diag == "U") * np.eye(n, dtype=a.dtype)
+    t = np.where(region(n, uplo, diag), a, 0)
+    if diag == "U":
+        np.fill_diagonal(t, 1)
+    return t
 
 
 def hermitian(a, uplo):
@@ -213,8 +218,12 @@ def fenced(count, dtype, at_start):
     pages = mmap.mmap(-1, inner + 2 * mmap.PAGESIZE)
     address = np.frombuffer(pages, np.uint8).ctypes.data
     for fence in (address, address + mmap.PAGESIZE + inner):
-        assert ctypes.CDLL(None).mprotect(ctypes.c_void_p(fence), mmap.PAGESIZE, 0) == 0
+        assert LIBC.mprotect(ctypes.c_void_p(fence), mmap.PAGESIZE, 0) == 0
     return np.frombuffer(pages, dtype, count, mmap.PAGESIZE + (0 if at_start else inner - size))
+
+
+def have_same_bits(x, y):
+    return np.array_equal(x.view(np.uint8), y.view(np.uint8))
 
 
 class Stored:
@@ -239,17 +248,11 @@ class Stored:
         span = (rows - 1) * abs(steps[0]) + (cols - 1) * steps[1] + 1 if rows and cols else 0
         self.stride = span + abs(pad)
         first = offset + (span - 1 if steps[0] < 0 and span else 0)
-        places = np.ix_(
-            np.arange(self.batch) * self.stride,
-            np.arange(rows) * steps[0],
-            np.arange(cols) * steps[1],
-        )
-        self.places = first + sum(places)
+        self.first, self.steps, self.mask = first, (self.stride, *steps), mask
         size = offset + max(self.batch - 1, 0) * self.stride + span
         self.memory = fenced(max(size, 1), self.dtype, at_start=(rows + cols) % 2)
         self.memory[:] = np.nan if self.dtype.kind != "i" else -7
-        self.owned = self.places[np.broadcast_to(mask, items.shape)]
-        self.memory[self.owned] = items[np.broadcast_to(mask, items.shape)]
+        np.copyto(self.view_of(self.memory), items, where=mask)
         self.original = self.memory.copy()
         self.is_vector = vector
 
@@ -257,19 +260,22 @@ class Stored:
     def address(self):
         return self.memory.ctypes.data + self.offset * self.dtype.itemsize
 
+    def view_of(self, memory):
+        strides = [step * self.dtype.itemsize for step in self.steps]
+        return as_strided(memory[self.first :], (self.batch, *self.shape), strides)
+
     def items(self):
         """The values now, once it is clear that nothing around them has changed."""
-        expected = self.original.copy()
-        expected[self.owned] = self.memory[self.owned]
-        assert expected.tobytes() == self.memory.tobytes(), "wrote outside the operand"
-        values = self.memory[self.places]
+        expected, values = self.original.copy(), self.view_of(self.memory).copy("K")
+        np.copyto(self.view_of(expected), values, where=self.mask)
+        assert have_same_bits(expected, self.memory), "wrote outside the operand"
         return values[..., 0] if self.is_vector else values
 
     def value(self):
         return self.items()[0]
 
     def is_unchanged(self):
-        return self.memory.tobytes() == self.original.tobytes()
+        return have_same_bits(self.memory, self.original)
 
 
 def stored_triangle(a, uplo, diag="N", **storage):

@@ -11,7 +11,7 @@ enum { LAST_ORDER = 270, LARGEST_LD = 1024 };
 
 typedef double complex number;
 
-/* Column-major. uplo is 'L' or 'U' for a triangle, and 0 for a whole matrix. */
+/* Column-major. uplo is 'L' or 'U' for a triangle or trapezoid, and 0 for a whole matrix. */
 typedef struct {
     triblas_type type;
     int rows, cols, ld;
@@ -26,7 +26,8 @@ typedef struct {
 } span;
 
 static inline span rows_in(const operand *m, int col) {
-    return (span){m->uplo == 'L' ? col + m->unit : 0, m->uplo == 'U' ? col + !m->unit : m->rows};
+    int end = m->uplo == 'U' && col < m->rows ? col + !m->unit : m->rows;
+    return (span){m->uplo == 'L' ? col + m->unit : 0, end};
 }
 
 static inline void *address_in(const operand *m, int row, int col) {
