@@ -4,6 +4,7 @@
 char last_complaint[32];
 
 void xerbla_(const char *name, const int *place, size_t length) {
-    snprintf(last_complaint, sizeof last_complaint, "%.*s:%d", (int)(length < 5 ? length : 5), name,
-             *place);
+    while (length > 0 && name[length - 1] == ' ')
+        length--;
+    snprintf(last_complaint, sizeof last_complaint, "%.*s:%d", (int)length, name, *place);
 }

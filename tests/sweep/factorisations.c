@@ -61,13 +61,15 @@ static triblas_layout layout_of(const call *c) {
 }
 
 /* The large elements are moved off the diagonal, so that rows have to be swapped. */
-static operand open_shuffled(const call *c, int rows, int cols) {
-    operand a = {c->type, rows, cols, .ld = leading_dimension(c, rows)};
-    int shift = (int)(lrand48() % rows);
+static operand open_shuffled(const call *c, int m, int n) {
+    bool by_rows = c->trans != 'N';
+    operand a = {c->type, by_rows ? n : m, by_rows ? m : n,
+                 .ld = leading_dimension(c, by_rows ? n : m)};
+    int shift = (int)(lrand48() % m);
     open_operand(&a);
-    for (int j = 0; j < cols; j++)
-        for (int i = 0; i < rows; i++)
-            put(&a, i, j, get(&master, (rows - 1 - i + shift) % rows, j));
+    for (int j = 0; j < n; j++)
+        for (int i = 0; i < m; i++)
+            put(&a, by_rows ? j : i, by_rows ? i : j, get(&master, (m - 1 - i + shift) % m, j));
     return a;
 }
 
@@ -77,7 +79,7 @@ bool try_getrf(const call *c) {
     int shorter = c->side == 'L' ? c->order : 1 + (int)(lrand48() % c->order);
     int m = c->is_plain ? c->order : shorter;
     int n = c->is_plain ? shorter : c->order;
-    operand a = open_shuffled(c, by_rows ? n : m, by_rows ? m : n);
+    operand a = open_shuffled(c, m, n);
     vector expected = times(&a, by_rows, false, &solution);
     int64_t *pivots = exactly(shorter, sizeof *pivots);
     int64_t info = -1;
