@@ -31,15 +31,25 @@ install_packages() {
         apt-get install -y -qq --no-install-recommends "${available[@]}" >/dev/null
 }
 
-# build DIRECTORY [MESON OPTION]...
+# configure DIRECTORY [MESON OPTION]...
 # With WERROR=true, as in CI, a compiler warning is an error.
-build() {
+configure() {
     echo "Building in $1"
     local again=()
     # Configuring again finds the compilers and libraries that were installed since.
     [[ -f $1/build.ninja ]] && again=(--reconfigure)
     meson setup "${again[@]}" "$@" -Dwerror="${WERROR:-false}" | sed -n '/ERROR/p; /Modules *:/p'
-    ninja -C "$1" | sed -n '/^FAILED/,$p; /warning:/p'
+}
+
+# compile DIRECTORY [TARGET]...
+compile() {
+    ninja -C "$@" | sed -n '/^FAILED/,$p; /warning:/p'
+}
+
+# build DIRECTORY [MESON OPTION]...
+build() {
+    configure "$@"
+    compile "$1"
 }
 
 # A Python environment with PyPI's SciPy, which brings its own BLAS, and the Python linters.

@@ -1,18 +1,13 @@
 """Building, installing, moving and linking, outside the checkout and without GPU packages."""
 
+import json
 import shutil
 
 import pytest
-from support.paths import ROOT, SOURCES, SYSTEM, environment, libraries, needs, routes, run
+from support.paths import BUILD, ROOT, SOURCES, SYSTEM, environment, libraries, needs, routes, run
 
 pytestmark = [pytest.mark.release, pytest.mark.xdist_group("install")]
-QUICKLY = (
-    "-Dopencl=disabled",
-    "-Dcuda=disabled",
-    "-Dhip=disabled",
-    "-Dtests=false",
-    "--optimization=0",
-)
+CPU_ONLY = "-Dopencl=disabled", "-Dcuda=disabled", "-Dhip=disabled", "-Dtests=false"
 
 
 @pytest.fixture(scope="module")
@@ -24,19 +19,16 @@ def clone(tmp_path_factory):
 
 
 def install(source, directory):
-    """Returns the install after it has been moved and its build removed."""
-    run(
-        "meson",
-        "setup",
-        directory / "build",
-        source,
-        "--prefix",
-        directory / "first",
-        "--libdir=lib/arch",
-        *QUICKLY,
-    )
-    run("meson", "install", "-C", directory / "build")
-    shutil.rmtree(directory / "build")
+    """Returns the install after it has been moved and its build removed.
+
+    With the same compiler commands as in the build under test, ccache has the objects already.
+    """
+    options = json.loads((BUILD / "meson-info/intro-buildoptions.json").read_text())
+    werror = next(option["value"] for option in options if option["name"] == "werror")
+    places = "--prefix", directory / "first", "--libdir=lib/arch"
+    run("meson", "setup", "build", *places, f"-Dwerror={werror}", *CPU_ONLY, cwd=source)
+    run("meson", "install", "-C", source / "build")
+    shutil.rmtree(source / "build")
     return (directory / "first").rename(directory / "moved")
 
 
@@ -113,7 +105,7 @@ def test_the_cmake_package(prefix, tmp_path):
 
 
 def test_installing_from_a_tarball(clone, tmp_path):
-    run("meson", "setup", tmp_path / "dist", clone, *QUICKLY)
+    run("meson", "setup", tmp_path / "dist", clone, *CPU_ONLY)
     run("meson", "dist", "-C", tmp_path / "dist", "--no-tests")
     (tmp_path / "source").mkdir()
     run("tar", "xf", next(tmp_path.glob("dist/meson-dist/*.tar.xz")), "-C", tmp_path / "source")
@@ -131,13 +123,20 @@ def test_installing_from_a_tarball(clone, tmp_path):
     ) == {("dtrsm", "cpu")}
 
 
-def test_as_a_meson_subproject(clone, tmp_path):
+@pytest.mark.parametrize("module", ["borrowed", pytest.param("built", marks=pytest.mark.slow)])
+def test_as_a_meson_subproject(clone, module, tmp_path):
+    """Here the paths differ, so ccache is no help with the kernels."""
     shutil.copytree(clone, tmp_path / "subprojects/triblas")
     shutil.copy(ROOT / "examples/host.c", tmp_path)
     (tmp_path / "meson.build").write_text("""project('user', 'c')
 executable('user', 'host.c', dependencies: dependency('triblas', fallback: 'triblas'))
 """)
-    options = [option.replace("-D", "-Dtriblas:") for option in QUICKLY]
+    options = [option.replace("-D", "-Dtriblas:") for option in CPU_ONLY]
+    options.append("--optimization=0")
     run("meson", "setup", tmp_path / "build", tmp_path, "--force-fallback-for=triblas", *options)
-    run("meson", "compile", "-C", tmp_path / "build")
+    ninja = "ninja", "-C", tmp_path / "build"
+    if module == "borrowed":
+        assert "subprojects/triblas/libtriblas-cpu.so" in run(*ninja, "-n").stdout
+        shutil.copy(BUILD / "libtriblas-cpu.so", tmp_path / "build/subprojects/triblas")
+    run(*ninja, "user" if module == "borrowed" else "all")
     assert caught(tmp_path / "build/user") == {"dtrsm_prepared"}
