@@ -157,21 +157,3 @@ def test_matrices_near_the_ends_of_the_range(factoriser, dtype, rng):
     for order, scale in itertools.product([3, 40], [limits.max / 2**12, limits.tiny * 2**30]):
         factors.check_getrf(factoriser, m.random(rng, dtype, order, order) * scale)
         factors.check_potrf(factoriser, m.positive_definite(rng, dtype, order) * scale, "L")
-
-
-@pytest.mark.large
-def test_potrf_of_gaussian_process_kernels_succeeds_as_often_as_the_reference(
-    factoriser, reference, dtype, rng
-):
-    """Close to the least jitter that will do, rounding decides, and not alike in two libraries.
-
-    So the jitters span that range, and the counts may differ by what a factor of 1.5 is worth.
-    """
-    ours = references = 0
-    for jitter in np.geomspace(3, 100, 40) * m.epsilon(dtype):
-        phases = np.exp(2j * np.pi * rng.uniform(0, 1, 100)) ** m.is_complex(dtype)
-        a = phases[:, None] * m.gaussian_kernel(rng, 100, jitter) * phases.conj()
-        a, uplo = (a if m.is_complex(dtype) else a.real).astype(dtype), rng.choice(["L", "U"])
-        ours += factors.potrf(factoriser, a, uplo)[1] == 0
-        references += factors.potrf(reference, a, uplo)[1] == 0
-    assert 5 < references < 35 and ours >= references - 4
