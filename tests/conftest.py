@@ -99,7 +99,7 @@ def reference():
     return interfaces.Fortran(library.netlib())
 
 
-@pytest.fixture(params="sdcz")
+@pytest.fixture(params=os.environ.get("TEST_PRECISIONS", "sdcz"))
 def dtype(request):
     return matrices.TYPES[request.param]
 

@@ -1,5 +1,6 @@
 """The native API's factorisations on host data: single, in batches, and with bad arguments."""
 
+import functools
 import itertools
 
 import numpy as np
@@ -29,6 +30,18 @@ def test_batches(host, dtype, rng, by_pointers):
         factors.check_cholesky(host, rng, dtype, uplo, order, count, batch, **storage)
     for shape in [(18, 7, 3), (18, 3, 7), (3, 90, 20), (3, 20, 90)]:
         factors.check_getrf(host, m.random(rng, dtype, *shape), 2, **m.random_storage(host, rng))
+
+
+@pytest.mark.parametrize("isa", ISAS)
+@pytest.mark.parametrize("dtype", m.TYPES.values())
+def test_batches_of_every_order_that_may_have_an_item_in_each_lane(on, isa, dtype, rng):
+    """In every precision under ASan too, since the sweep has no batches."""
+    api = on(f"cpu-host-isa={isa}")
+    for order in range(1, 37):
+        storage, batch = m.random_storage(api, rng), int(rng.integers(7, 20))
+        factors.check_getrf(api, m.random(rng, dtype, batch, order, order), **storage)
+        a = checks.batch_of(functools.partial(m.positive_definite, rng, dtype, order), batch)
+        factors.check_potrf(api, a, rng.choice(["L", "U"]), **storage)
 
 
 @pytest.mark.parametrize("order, batch", [(3, 21), (12, 19), (70, 5)])

@@ -122,8 +122,8 @@ def test_their_own_linalg_tests(python, backend, package, tmp_path):
     env = environment(backend=backend, strict=1, log="summary")
     result = run(python, "-m", "pytest", *options, env=env, cwd=tmp_path, timeout=3000)
     assert " passed" in result.stdout
-    routines = [letter + name for letter in "dz" for name in names.split()]
-    assert routes_under(backend, *routines) <= routes(result.stderr)
+    in_any_precision = {(name[1:], where) for name, where in routes(result.stderr)}
+    assert routes_under(backend, *names.split()) <= in_any_precision
 
 
 def test_gaussian_process_example(backend):

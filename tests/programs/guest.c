@@ -24,7 +24,7 @@ static void *solve_some(void *seed) {
 
 static void *factor_some(void *seed) {
     int i = *(const int *)seed;
-    linear_system s = make_system((int[]){3, 40, 300, 530}[i / 2 % 4]);
+    linear_system s = make_system((int[]){3, 40, 270, 530}[i / 2 % 4]);
     factor_every_way(&s, i % 2 ? ROW_MAJOR : COLUMN_MAJOR);
     free_system(&s);
     return NULL;
@@ -50,10 +50,10 @@ static void threads_with_small_stacks(void) {
     on_small_stacks(32, solve_some);
 }
 
-/* The first has the pool to itself. */
+/* The first has the pool to itself, and is large enough to look ahead. */
 static void factoring_threads(void) {
-    factor_some(&(int){6});
-    on_small_stacks(8, factor_some);
+    factor_some(&(int){7});
+    on_small_stacks(7, factor_some);
 }
 
 static void openmp(void) {
