@@ -47,7 +47,8 @@ int main(int argc, char **argv) {
     linear_system first = make_system(2);
     factor_every_way(&first, COLUMN_MAJOR); /* loads the backend */
     linear_system s = make_system((int)strtol(argv[1], NULL, 10));
-    size_t before = peak = bytes_in_use();
+    size_t before = bytes_in_use();
+    peak = before;
     is_refusing = strcmp(argv[2], "no-heap") == 0;
     factor_every_way(&s, COLUMN_MAJOR);
     factor_every_way(&s, ROW_MAJOR);
