@@ -40,8 +40,8 @@ static inline void free_system(const linear_system *s) {
         free(arrays[i]);
 }
 
-/* A is I + J/n, where J is all ones, and its inverse is I − J/2n. With its rows reversed it is still
- * symmetric, and needs swaps. */
+/* A is I + J/n, where J is all ones, and its inverse is I − J/2n. With its rows reversed it is
+ * still symmetric, and needs swaps. */
 static inline double element_of(const linear_system *s, bool is_reversed, int i, int j,
                                 double share_of_ones) {
     return (i == (is_reversed ? s->n - 1 - j : j)) + share_of_ones / s->n;

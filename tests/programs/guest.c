@@ -217,7 +217,7 @@ static void flat_memory(void) {
     REQUIRE(bytes_in_use() < before + (64 << 10));
 }
 
-RUN_SCENARIOS(SCENARIO(threads_with_small_stacks), SCENARIO(factoring_threads), SCENARIO(openmp), SCENARIO(forks),
-              SCENARIO(forks_with_own_opencl), SCENARIO(constructor),
+RUN_SCENARIOS(SCENARIO(threads_with_small_stacks), SCENARIO(factoring_threads), SCENARIO(openmp),
+              SCENARIO(forks), SCENARIO(forks_with_own_opencl), SCENARIO(constructor),
               SCENARIO(handlers_set_meanwhile), SCENARIO(exit_in_flight), SCENARIO(fork_in_flight),
               SCENARIO(callers_state), SCENARIO(idle), SCENARIO(flat_memory))

@@ -1,5 +1,6 @@
 /* usage: heap_use ORDER heap|no-heap
- * Factors in both layouts, and prints how much of the heap that took, or how often it was refused. */
+ * Factors in both layouts, and prints how much of the heap that took, or how often it was refused.
+ */
 #include "factoring.h"
 
 #include <errno.h>
