@@ -81,12 +81,6 @@ TB_INLINE cpu_plan plan_for(const tb_problem *p) {
     return plan;
 }
 
-__attribute__((noinline)) static void run_small(cpu_kernel *kernel, const tb_problem *p,
-                                                int64_t bytes) {
-    _Alignas(CPU_SCRATCH_ALIGNMENT) char stack[bytes];
-    kernel(p, (cpu_scratch){stack, bytes});
-}
-
 __attribute__((noinline)) static void clear(const tb_problem *p) {
     for (int64_t t = 0; t < p->batch; t++) {
         tb_matrix b = tb_host_item(p->b, p->first_item + t);
@@ -147,7 +141,7 @@ static void run(tb_context *context, const tb_problem *p, tb_report *report) {
     else if (!is_plain || (p->threads > 1 && p->b.rows * p->b.cols > ONE_THREAD_ELEMENTS))
         cpu_run_parallel(settings, plan, p);
     else if (cpu_small_kernel(plan, p))
-        run_small(cpu_small_kernel(plan, p), p, cpu_stack_bytes(plan, p));
+        cpu_run_on_stack(cpu_small_kernel(plan, p), p, cpu_stack_bytes(plan, p));
     else
         cpu_run_serial(plan, p);
 }

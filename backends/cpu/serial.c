@@ -51,6 +51,12 @@ void cpu_swap(const tb_problem *p, cpu_scratch scratch) {
     tb_swap_rows(p);
 }
 
+__attribute__((noinline)) void cpu_run_on_stack(cpu_kernel *kernel, const tb_problem *p,
+                                                int64_t bytes) {
+    _Alignas(CPU_SCRATCH_ALIGNMENT) char stack[bytes];
+    kernel(p, (cpu_scratch){stack, bytes});
+}
+
 static tb_outcome run_kernel(cpu_kernel *kernel, const tb_problem *p, cpu_scratch scratch) {
     kernel(p, scratch);
     return tb_outcome_on_host(p);
@@ -91,14 +97,9 @@ static void run_small_items(cpu_plan plan, cpu_kernel *kernel, const tb_problem 
     }
 }
 
-__attribute__((noinline)) static void run_across_items(cpu_plan plan, const tb_problem *batch) {
-    _Alignas(CPU_SCRATCH_ALIGNMENT) char stack[CPU_STACK_BYTES];
-    plan.kernels->factor_across_items(batch, (cpu_scratch){stack, (int64_t)sizeof stack});
-}
-
 void cpu_run_items(cpu_plan plan, const tb_problem *batch) {
     if (plan.is_across_items) {
-        run_across_items(plan, batch);
+        cpu_run_on_stack(plan.kernels->factor_across_items, batch, CPU_STACK_BYTES);
         return;
     }
     cpu_kernel *kernel = cpu_small_kernel(plan, batch);

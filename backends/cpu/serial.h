@@ -4,6 +4,8 @@
 
 #include "plan.h"
 
+void cpu_run_on_stack(cpu_kernel *kernel, const tb_problem *p, int64_t bytes);
+
 /* For one item, given by plain addresses. */
 tb_outcome cpu_run_serial(cpu_plan plan, const tb_problem *p);
 /* An item that is singular does not hold up the others. */

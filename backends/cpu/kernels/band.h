@@ -6,15 +6,16 @@
 #include "lanes.h"
 #include "panel.h"
 
-_Static_assert(PANEL_COLUMNS *PARTS <= 64, "a line's reals must fit a word");
+enum { MOST_LINES = PANEL_COLUMNS > TILE_ROWS ? PANEL_COLUMNS : TILE_ROWS };
+_Static_assert(64 / PARTS >= MOST_LINES, "a line's reals must fit a word");
 
-/* A block with positive strides, of up to PANEL_COLUMNS each way. Each contiguous line has a bit
+/* A block with positive strides, of up to MOST_LINES each way. Each contiguous line has a bit
  * for each real that is inside. */
 typedef struct {
     real *data;
     int64_t ld, rows, cols;
     bool by_rows;
-    uint64_t inside[PANEL_COLUMNS];
+    uint64_t inside[MOST_LINES];
 } band;
 
 TB_INLINE uint64_t first_elements_bits(int64_t count) {
