@@ -68,6 +68,11 @@ TB_INLINE bool tb_is_system(const tb_problem *p) {
     return p->operation == TB_CHOLESKY_SYSTEM || p->operation == TB_LU_SYSTEM;
 }
 
+/* The columns that resume counts. */
+TB_INLINE int64_t tb_output_columns(const tb_problem *p) {
+    return (tb_is_system(p) ? p->a.cols : 0) + p->b.cols;
+}
+
 /* How one item in host memory has ended, once it has been run. LU goes on past a zero pivot. */
 TB_INLINE tb_outcome tb_outcome_on_host(const tb_problem *p) {
     bool can_stop = tb_definition_of(p)->roles.info && p->operation != TB_LU;
