@@ -1,5 +1,8 @@
 #include "bounds.h"
 
+#include "operation.h"
+#include "plans/launch.h"
+
 typedef struct {
     const char *name;
     bool is_output;
@@ -15,8 +18,8 @@ static void check_range(gpu_device *device, const void *buffer, int64_t lowest, 
 }
 
 /* The offsets in a table of items are on the device, so only the table itself can be checked. */
-static void check_matrix(gpu_device *device, const tb_problem *p, const tb_matrix *m, role its_role,
-                         tb_report *report) {
+static void check_array(gpu_device *device, const tb_problem *p, const tb_matrix *m,
+                        int64_t element_size, role its_role, tb_report *report) {
     if (m->rows == 0 || m->cols == 0)
         return;
     int64_t last = p->first_item + p->batch - 1;
@@ -33,13 +36,21 @@ static void check_matrix(gpu_device *device, const tb_problem *p, const tb_matri
         lowest += tb_min(spans[i], 0);
         highest += tb_max(spans[i], 0);
     }
-    check_range(device, m->base, lowest, highest, tb_element_size(p->type), its_role, report);
+    check_range(device, m->base, lowest, highest, element_size, its_role, report);
+}
+
+static void check_matrix(gpu_device *device, const tb_problem *p, const tb_matrix *m, role its_role,
+                         tb_report *report) {
+    check_array(device, p, m, tb_element_size(p->type), its_role, report);
 }
 
 void gpu_check_bounds(gpu_device *device, const tb_problem *p, tb_report *report) {
     check_matrix(device, p, &p->a, (role){"an input", false}, report);
     check_matrix(device, p, &p->c, (role){"an input", false}, report);
     check_matrix(device, p, &p->b, (role){"the output", true}, report);
+    tb_matrix pivots = gpu_pivot_column(p);
+    check_array(device, p, &pivots, sizeof(int64_t),
+                (role){"pivots", tb_definition_of(p)->roles.pivots & TB_WRITTEN}, report);
     check_range(device, p->alpha.data, p->alpha.offset, p->alpha.offset, tb_element_size(p->type),
                 (role){"alpha", false}, report);
     check_range(device, p->info.base, p->info.offset, p->info.offset + p->batch - 1,

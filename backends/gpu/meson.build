@@ -11,8 +11,9 @@ gpu = declare_dependency(
 
 # Each kernel's source includes the files that it needs.
 kernel_files = ['base.cl', 'block.cl', 'bundle.cl', 'catalogue.h', 'chunked_slab.cl', 'common.cl',
-                'families.h', 'fold.h', 'operands.cl', 'prelude.cl', 'ptx.cl', 'quotient.cl', 'ring.cl',
-                'scalar.cl', 'slab.cl', 'square.cl', 'tile.cl', 'tile_fma.cl', 'tile_mma.cl', 'variant.cl']
+                'families.h', 'fold.h', 'operands.cl', 'pivoting.cl', 'prelude.cl', 'ptx.cl',
+                'quotient.cl', 'ring.cl', 'scalar.cl', 'slab.cl', 'slab_ring.cl', 'square.cl', 'team.cl',
+                'tile.cl', 'tile_fma.cl', 'tile_mma.cl', 'variant.cl']
 instances = []
 foreach line : fs.read('kernels/catalogue.h').split('\n')
   if line.startswith('    X(')

@@ -19,6 +19,9 @@ enum { GPU_LARGE_SHARED_BYTES = 200 << 10, GPU_CHUNK_BYTES = 16 };
 #define GPU_SOLVERS (PARTS * GPU_BLOCK > 64 ? 2 : 3)
 #define GPU_STREAMERS (PARTS == 2 ? 4 : REAL_BYTES == 4 ? 5 : 6)
 
+/* As many columns as take this many bytes of a thread's registers, for one row. */
+#define GPU_FITTING(bytes, most) ((bytes) / GPU_ELEMENT < (most) ? (bytes) / GPU_ELEMENT : (most))
+
 /* Each kernel's name and source file; whether a device has it; its threads, tile rows and tile
  * columns; and how many groups should fit on one multiprocessor. meson.build reads the first three,
  * so they stay on one line. */
@@ -41,6 +44,18 @@ enum { GPU_LARGE_SHARED_BYTES = 200 << 10, GPU_CHUNK_BYTES = 16 };
     X(update_large,  update,       1,                                                              \
       TUNED(large_update_threads), 128 / PARTS, TUNED(large_update_cols), 2)                       \
     X(update_huge,   update_huge,  GPU_HAS_HUGE, 256, 128 / PARTS, 128, 1)                         \
+    X(update_general_small, update_general, 1,                                                     \
+      128, TUNED(small_update_side), TUNED(small_update_side), 3)                                  \
+    X(update_general_large, update_general, 1,                                                     \
+      TUNED(large_update_threads), 128 / PARTS, TUNED(large_update_cols), 2)                       \
+    X(cholesky_8,    cholesky,     1,            128, 8, 8, 4)                                     \
+    X(cholesky_32,   cholesky,     1,            128, 32, 32, 2)                                   \
+    X(lu_8,          lu,           1,            128, 8, 8, 4)                                     \
+    X(lu_32,         lu,           1,            128, 32, 32, 2)                                   \
+    X(lu_256,        lu,           1,            256, 256, GPU_FITTING(256, 32), 1)                \
+    X(lu_1024,       lu,           1,            256, 1024, GPU_FITTING(128, 16), 1)               \
+    X(lu_tall,       lu_tall,      1,            256, 1024, GPU_FITTING(64, 8), 1)                 \
+    X(swap,          swap,         1,            128, 1, GPU_FITTING(128, 16), 4)                  \
     X(copy,          copy,         1,            256, 1, 8 / PARTS, 4)                             \
     X(scale,         scale,        1,            256, 1, 8 / PARTS, 4)                             \
     X(rank2,         rank2,        1,            256, 1, TUNED(rank2_cols), GPU_STREAMERS)         \
@@ -55,7 +70,7 @@ typedef enum { GPU_KERNELS(GPU_KERNEL_ID) GPU_KERNEL_COUNT } gpu_kernel;
 enum {
     GPU_A,
     GPU_B,
-    GPU_C,
+    GPU_C, /* or the pivots, which on a device have 64 bits */
     GPU_A_ITEMS,
     GPU_B_ITEMS,
     GPU_C_ITEMS,
@@ -68,14 +83,16 @@ enum {
 enum {
     GPU_UNIT = 1,
     GPU_CONJUGATE = 2,  /* a; in rank2, c too */
-    GPU_LOWER = 4,      /* elementwise kernels keep to the lower triangle */
+    GPU_LOWER = 4,      /* elementwise kernels and general updates keep to that triangle */
     GPU_PAD = 8,        /* copy fills the rest of b from the identity */
     GPU_FROM_HALF = 16, /* copy reads a in half precision */
     GPU_TO_HALF = 32,
     GPU_HERMITIAN = 64,
-    GPU_NO_INVERSE = 128, /* the guard sends every block to substitution */
-    GPU_REVERSED = 256,   /* find_zero counts from the last row */
-    GPU_CONJUGATE_C = 512 /* in an update */
+    GPU_NO_INVERSE = 128,  /* the guard sends every block to substitution */
+    GPU_REVERSED = 256,    /* find_zero and swap start from the last row */
+    GPU_CONJUGATE_C = 512, /* in an update */
+    GPU_UPPER = 1024,
+    GPU_NEGATED = 2048 /* multiply and general updates add their product */
 };
 
 /* All fields are 64 bits wide, which every compiler lays out alike. */
@@ -102,6 +119,7 @@ typedef struct {
         REAL_IN_KERNEL parts[2];
 #endif
     } alpha;
+    long pivot_count, origin; /* origin is row 0's, as pivots and info count */
 } gpu_parameters;
 
 /* Whether the threads of an elementwise kernel run down the columns of b. */

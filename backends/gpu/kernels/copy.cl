@@ -1,4 +1,4 @@
-/* b = a, in a region. With PAD, the rest of b comes from the identity. */
+/* b = a, in a region. With PAD, a is square, and the rest of b comes from the identity. */
 #include "bundle.cl"
 
 KERNEL {
@@ -12,7 +12,7 @@ KERNEL {
     for (int n = 0; n < COLS; n++) {
         long i = mine.row + (mine.by_columns ? 0 : n);
         long j = mine.col + (mine.by_columns ? n : 0);
-        bool is_given = n >= mine.first && n < mine.end && !(HAS(PAD) && i >= p.depth);
+        bool is_given = n >= mine.first && n < mine.end && !(HAS(PAD) && GREATER(i, j) >= p.depth);
         values[n] = is_given ? read_element(a_buffer, at(a, 0, n), p) : make(i == j, 0);
     }
     if (HAS(PAD)) {

@@ -1,4 +1,5 @@
-/* b = −lower(a)·b. A group walks up a strip of COLS columns, so that it can work in place. */
+/* b = −lower(a)·b, or + with NEGATED. A group walks up a strip of COLS columns, so that it can work
+ * in place. */
 #include "block.cl"
 
 KERNEL {
@@ -23,8 +24,10 @@ KERNEL {
             BARRIER();
             start_tile(tile, from_b, b, first, depth);
             finish_copies();
-            subtract_piece(&s, &left, false, tile);
+            subtract_piece(&s, &left, HAS(CONJUGATE), tile);
         }
+        if (HAS(NEGATED))
+            negate_sums(&s);
         store_sums(from(b, top, 0), &s, rows, cols);
     }
 }

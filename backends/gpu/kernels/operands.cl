@@ -36,6 +36,12 @@ INLINE view view_of(GLOBAL char *buffer, GLOBAL const long *table, gpu_operand o
     return v;
 }
 
+INLINE GLOBAL long *pivots_of(GLOBAL char *buffer, GLOBAL const long *table, gpu_operand operand,
+                              long item) {
+    GLOBAL char *base = table ? ITEM_BASE(buffer, table[item], (long)sizeof(long)) : buffer;
+    return (GLOBAL long *)base + operand.offset + item * operand.item_stride;
+}
+
 #define PARAMETERS                                                                                 \
     GLOBAL char *a_buffer, GLOBAL char *b_buffer, GLOBAL char *c_buffer,                           \
         GLOBAL const long *a_table, GLOBAL const long *b_table, GLOBAL const long *c_table,        \
@@ -58,6 +64,7 @@ INLINE view view_of(GLOBAL char *buffer, GLOBAL const long *table, gpu_operand o
 
 /* For use inside a KERNEL. Items count from the launch's first. */
 #define OPERAND(name, item) view_of(name##_buffer, name##_table, p.name, p.first_item + (item))
+#define PIVOTS(item) pivots_of(c_buffer, c_table, p.c, p.first_item + (item))
 #define INFO(item) info[p.info_offset + (p.first_item + (item)) * p.info_stride]
 #define IS_SKIPPED(item) (info && INFO(item))
 #define HAS(flag) ((p.flags & GPU_##flag) != 0)
@@ -66,6 +73,10 @@ INLINE view view_of(GLOBAL char *buffer, GLOBAL const long *table, gpu_operand o
 /* For values that depend on THREAD. ?: would be a branch, and PoCL 6 now and then takes its
  * result to be the same in all threads. */
 INLINE int choose(bool condition, int if_true, int if_false) {
+    return condition ? if_true : if_false;
+}
+
+INLINE long choose_long(bool condition, long if_true, long if_false) {
     return condition ? if_true : if_false;
 }
 

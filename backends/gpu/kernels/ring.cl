@@ -1,5 +1,5 @@
 /* The body of the updates: one tile of b for each group, with the factors in a ring of stages. A
- * stage is a slab of a and a slab of c. The kernel sets their sizes, and RING_BYTES. */
+ * stage is a slab of a and a slab of c. The kernel sets their sizes, RING_BYTES and IS_GENERAL. */
 enum {
     STAGE_ELEMENTS = LEFT_ELEMENTS + RIGHT_ELEMENTS,
     STAGES = LESSER(TUNED(most_stages), RING_BYTES / (STAGE_ELEMENTS * ELEMENT_BYTES)),
@@ -40,8 +40,33 @@ INLINE void prefetch_tile(view b, int rows, int cols) {
     }
 }
 
+/* Where a general update changes a tile, by the row of an element less its column: from least to
+ * most. At real_at, the element comes out real. */
+typedef struct {
+    int least, most, real_at;
+} region;
+
+/* For a tile whose corner is this far to the right of b's diagonal. */
+INLINE region region_of(long distance, gpu_parameters p) {
+    int diagonal = (int)LESSER(GREATER(distance, -COLS), ROWS);
+    region r = {HAS(LOWER) ? diagonal : -COLS, HAS(UPPER) ? diagonal : ROWS,
+                HAS(HERMITIAN) ? diagonal : ROWS};
+    return r;
+}
+
+INLINE bool is_changed(int i, int j, int rows, int cols, region r) {
+    int difference = my_row(i) - my_col(j);
+    return is_inside(i, j, rows, cols) &&
+           (!IS_GENERAL || (difference >= r.least && difference <= r.most));
+}
+
+INLINE scalar as_stored(scalar x, int i, int j, region r) {
+    return IS_GENERAL && my_row(i) - my_col(j) == r.real_at ? make(re(x), 0) : x;
+}
+
 /* b = alpha·b + s, or + conj(s), with the loads of a few columns under way at once. */
-INLINE void add_sums(scalar alpha, view b, const sums *s, bool conjugate, int rows, int cols) {
+INLINE void add_sums(scalar alpha, view b, const sums *s, bool conjugate, int rows, int cols,
+                     region r) {
     enum { AT_ONCE = TUNED(columns_added_at_once) };
     view read = b;
     UNROLL
@@ -51,14 +76,16 @@ INLINE void add_sums(scalar alpha, view b, const sums *s, bool conjugate, int ro
         for (int e = 0; e < AT_ONCE * MY_ROWS; e++) {
             int i = e % MY_ROWS, j = first + e / MY_ROWS;
             GLOBAL const scalar *home = next_home(&read, i, j);
-            old[e] = is_inside(i, j, rows, cols) ? *home : make(0, 0);
+            old[e] = is_changed(i, j, rows, cols, r) ? *home : make(0, 0);
         }
         UNROLL
         for (int e = 0; e < AT_ONCE * MY_ROWS; e++) {
             int i = e % MY_ROWS, j = first + e / MY_ROWS;
             GLOBAL scalar *home = next_home(&b, i, j);
-            if (is_inside(i, j, rows, cols))
-                *home = plus(scaled(alpha, old[e]), conjugate_if(conjugate, get_sum(s, i, j)));
+            if (is_changed(i, j, rows, cols, r)) {
+                scalar x = plus(scaled(alpha, old[e]), conjugate_if(conjugate, get_sum(s, i, j)));
+                *home = as_stored(x, i, j, r);
+            }
         }
     }
 }
@@ -80,6 +107,9 @@ INLINE void update_tile(LOCAL scalar *ring, PARAMETERS) {
     int rows = (int)LESSER(ROWS, p.rows - top);
     int cols = (int)LESSER(COLS, p.cols - first_col);
     int depth = (int)p.depth;
+    region changed = region_of(first_col - top, p);
+    if (IS_GENERAL && (changed.least >= rows || changed.most <= -cols))
+        return;
 
     view a = transposed(from(OPERAND(a, item), top, 0));
     view c = from(OPERAND(c, item), 0, first_col);
@@ -127,5 +157,8 @@ INLINE void update_tile(LOCAL scalar *ring, PARAMETERS) {
         }
     }
     AWAIT_COPIES(0);
-    add_sums(ALPHA, from(OPERAND(b, item), top, first_col), &s, HAS(CONJUGATE_C), rows, cols);
+    if (IS_GENERAL && HAS(NEGATED))
+        negate_sums(&s);
+    add_sums(ALPHA, from(OPERAND(b, item), top, first_col), &s, HAS(CONJUGATE_C), rows, cols,
+             changed);
 }

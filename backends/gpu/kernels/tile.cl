@@ -57,6 +57,10 @@ INLINE void clear_sums(sums *s) {
     FOR_MY_SUMS set_sum(s, i, j, make(0, 0));
 }
 
+INLINE void negate_sums(sums *s) {
+    FOR_MY_SUMS set_sum(s, i, j, negated(get_sum(s, i, j)));
+}
+
 /* Whether a sum is inside a tile of this size. */
 INLINE bool is_inside(int i, int j, int rows, int cols) {
     return my_col(j) - my_col(0) < (my_row(i) < rows ? cols - my_col(0) : 0);

@@ -1,5 +1,5 @@
 /* b = alpha·b − a·c, in large shared memory, for an a and a c that lie in aligned chunks. */
-enum { IS_LEFT_SHARED = true, SLAB = 16 };
+enum { IS_GENERAL = false, IS_LEFT_SHARED = true, SLAB = 16 };
 #include "tile.cl"
 
 #include "chunked_slab.cl"

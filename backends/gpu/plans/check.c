@@ -260,32 +260,57 @@ static bool check_adopt(trial *t) {
            verdict_found(t, &blocks, 1) == UNTOUCHED;
 }
 
+/* The second run adds the product. */
 static bool check_multiply(trial *t) {
-    t->conjugates_a = false;
+    t->p.operation = TB_MULTIPLY;
+    t->p.alpha.re = t->is_second ? -1 : 1;
     pose(t, 2 * t->tile.rows + RAGGED, t->tile.cols, 2 * t->tile.rows + RAGGED);
-    add_product(t, t->answer, 0, -1, TB_LOWER);
+    add_product(t, t->answer, 0, -t->p.alpha.re, TB_LOWER);
     upload(t, triangle_of(t));
     gpu_launch_strips(&t->context, t->kernel, &t->p, (gpu_info){0}, t->report);
     return b_is_right(t);
 }
 
 /* The depth passes through the whole ring. The second run conjugates c. */
-static bool check_update_of_depth(trial *t, int64_t depth) {
-    pose(t, t->tile.rows, t->tile.cols, depth);
-    t->p.c = placed(t, C, depth, t->tile.cols);
+static void pose_update(trial *t, int64_t rows, int64_t cols, int64_t depth, bool is_negated) {
+    pose(t, rows, cols, depth);
+    t->p.c = placed(t, C, depth, cols);
+    t->p.c.negated = is_negated;
     t->conjugates_c = t->is_second;
-    add_product(t, t->answer, t->p.alpha.re, -1, TB_WHOLE);
+    add_product(t, t->answer, t->p.alpha.re, is_negated ? 1 : -1, TB_WHOLE);
+}
+
+static bool update_is_right(trial *t) {
     upload(t, TB_WHOLE);
     gpu_launch_update(&t->context, t->kernel, &t->p, (gpu_info){0}, t->report);
     return b_is_right(t);
 }
 
 static bool check_update(trial *t) {
-    return check_update_of_depth(t, 43);
+    pose_update(t, t->tile.rows, t->tile.cols, 43, false);
+    return update_is_right(t);
 }
 
 static bool check_update_huge(trial *t) {
-    return check_update_of_depth(t, 84);
+    pose_update(t, t->tile.rows, t->tile.cols, 84, false);
+    return update_is_right(t);
+}
+
+/* b is lower, and more than a tile wide. The second run adds the product, and is transposed, which
+ * makes its conjugated c the kernel's a. */
+static bool check_update_general(trial *t) {
+    int64_t order = t->tile.cols + RAGGED;
+    int stages = gpu_tuning_of(t->context.limits.family, t->p.type)->most_stages;
+    pose_update(t, order, order, 8 * stages + 3, t->is_second);
+    t->conjugates_c = true;
+    t->p.b.region = TB_LOWER;
+    t->p.b.hermitian = true;
+    for (int64_t i = 0; i < order; i++) {
+        t->answer[i][i] = creal(t->answer[i][i]);
+        for (int64_t j = i + 1; j < order; j++)
+            t->answer[i][j] = t->b[i][j];
+    }
+    return update_is_right(t);
 }
 
 enum { ELEMENTWISE_ORDER = 35 };
@@ -298,15 +323,21 @@ static void run_elementwise(trial *t, tb_region region, long flags, gpu_info inf
 }
 
 /* The second run pads a strict triangle with the identity. */
-static bool check_copy(trial *t) {
+static bool check_copy_of_order(trial *t, int64_t order) {
+    bool is_padded = t->is_second || order < ELEMENTWISE_ORDER;
     t->conjugates_a = false;
-    pose(t, ELEMENTWISE_ORDER, ELEMENTWISE_ORDER, ELEMENTWISE_ORDER);
+    pose(t, ELEMENTWISE_ORDER, ELEMENTWISE_ORDER, order);
     for (int64_t i = 0; i < ELEMENTWISE_ORDER; i++)
         for (int64_t j = 0; j < ELEMENTWISE_ORDER; j++)
-            t->answer[i][j] = t->is_second && j > i ? 0 : t->a[i][j];
-    run_elementwise(t, t->is_second ? TB_STRICTLY_LOWER : TB_WHOLE, t->is_second ? GPU_PAD : 0,
+            t->answer[i][j] =
+                (t->is_second && j > i) || tb_max(i, j) >= order ? i == j : t->a[i][j];
+    run_elementwise(t, t->is_second ? TB_STRICTLY_LOWER : TB_WHOLE, is_padded ? GPU_PAD : 0,
                     (gpu_info){0});
     return b_is_right(t);
+}
+
+static bool check_copy(trial *t) {
+    return check_copy_of_order(t, ELEMENTWISE_ORDER) && check_copy_of_order(t, RAGGED);
 }
 
 /* The first run finds its alpha on the device. */
@@ -341,15 +372,31 @@ static bool check_rank2(trial *t) {
     return b_is_right(t);
 }
 
-/* The searches answer in a word at the start of a's square, which they do not use. */
-static gpu_info place_word(trial *t, int64_t value) {
-    memcpy(t->memory, &value, sizeof value);
-    return (gpu_info){t->context.reserve, GPU_HEADER_BYTES / sizeof value, 0};
+/* Kernels that do not use a's square have their info there, and then their pivots. */
+enum { FIRST_WORD = GPU_HEADER_BYTES / sizeof(int64_t), FIRST_PIVOT = 1 };
+
+static void set_word(trial *t, int64_t index, int64_t value) {
+    memcpy(t->memory + index * sizeof value, &value, sizeof value);
 }
 
-static bool word_is(trial *t, int64_t value) {
+static bool word_is(const trial *t, int64_t index, int64_t value) {
+    return memcmp(t->memory + index * sizeof value, &value, sizeof value) == 0;
+}
+
+static gpu_info place_info(trial *t, int64_t value) {
+    set_word(t, 0, value);
+    t->p.info = (tb_info){t->context.reserve, FIRST_WORD};
+    return gpu_info_of(&t->p);
+}
+
+static bool info_is(trial *t, int64_t value) {
     download(t);
-    return memcmp(t->memory, &value, sizeof value) == 0;
+    return word_is(t, 0, value);
+}
+
+static void place_pivots(trial *t, int64_t count) {
+    t->p.pivots = (tb_pivots){count, t->context.reserve, FIRST_WORD + FIRST_PIVOT, .step = 1,
+                              .is_64_bit = true};
 }
 
 /* The Inf is in the triangle that is searched only in the second run. */
@@ -357,8 +404,8 @@ static bool check_find_special(trial *t) {
     enum { LAST = ELEMENTWISE_ORDER - 1 };
     pose(t, ELEMENTWISE_ORDER, ELEMENTWISE_ORDER, 0);
     t->b[t->is_second ? LAST : LAST - 1][LAST] = INFINITY;
-    run_elementwise(t, TB_LOWER, 0, place_word(t, 0));
-    return word_is(t, t->is_second);
+    run_elementwise(t, TB_LOWER, 0, place_info(t, 0));
+    return info_is(t, t->is_second);
 }
 
 static bool check_find_zero(trial *t) {
@@ -366,10 +413,140 @@ static bool check_find_zero(trial *t) {
     pose(t, SIDE, SIDE, 0);
     for (int64_t i = 0; i < SIDE; i++)
         t->b[i][i] = i != EARLY && i != LATE;
-    gpu_info info = place_word(t, -1);
+    gpu_info info = place_info(t, -1);
     upload(t, TB_WHOLE);
     gpu_launch_find_zero(&t->context, &t->p, info, t->report);
-    return word_is(t, t->is_second ? SIDE - LATE : EARLY + 1);
+    return info_is(t, t->is_second ? SIDE - LATE : EARLY + 1);
+}
+
+enum { LATER_ORIGIN = 5 };
+
+/* There are more swaps than are made at once, and pivots out of range on both sides. The second run
+ * undoes the swaps. */
+static bool check_swap(trial *t) {
+    enum { SWAPS = 75, ROWS = 90 };
+    pose(t, ROWS, t->tile.cols + 3, 0);
+    place_pivots(t, SWAPS);
+    t->p.operation = TB_SWAP;
+    t->p.origin = LATER_ORIGIN;
+    t->p.pivots.are_undone = t->is_second;
+    for (int64_t step = 0; step < SWAPS; step++) {
+        int64_t i = t->is_second ? SWAPS - 1 - step : step;
+        int64_t other = i % 16 == 5 ? -1 : i % 16 == 11 ? ROWS : i * i % ROWS;
+        set_word(t, FIRST_PIVOT + i, LATER_ORIGIN + other + 1);
+        for (int64_t j = 0; j < t->p.b.cols && other >= 0 && other < ROWS; j++) {
+            double complex held = t->answer[i][j];
+            t->answer[i][j] = t->answer[other][j];
+            t->answer[other][j] = held;
+        }
+    }
+    upload(t, TB_WHOLE);
+    gpu_launch_strips(&t->context, t->kernel, &t->p, (gpu_info){0}, t->report);
+    return b_is_right(t);
+}
+
+/* A factorisation's first run is at the matrix's corner, where it must clear info. The second is a
+ * later part, with a bad pivot in this column. */
+enum { BAD_COLUMN = 2, BAD_INFO = LATER_ORIGIN + BAD_COLUMN + 1 };
+
+static void run_factorisation(trial *t) {
+    t->p.origin = t->is_second ? LATER_ORIGIN : 0;
+    place_info(t, t->is_second ? 0 : -1);
+    gpu_upload(t->context.queue, t->context.reserve, GPU_HEADER_BYTES, t->memory, device_bytes(t),
+               t->report);
+    gpu_launch_factorisation(&t->context, t->kernel, &t->p, t->report);
+}
+
+/* An element below L's diagonal, of which |re| + |im| is less than 1. */
+static double complex known_multiplier(const trial *t, int64_t i, int64_t j) {
+    return number(t, (i * 7 + j * 3) % 5 * 2 - 5, (i + j * 2) % 3 - 1) / 8;
+}
+
+static double complex known_cholesky(const trial *t, int64_t i, int64_t j) {
+    return i == j ? 4 : known_multiplier(t, i, j);
+}
+
+/* The diagonal's imaginary parts are NaN. The part that fails is launched again, and must then be
+ * left alone. */
+static bool check_cholesky(trial *t) {
+    int64_t order = t->tile.rows - t->is_second;
+    int64_t finished = t->is_second ? BAD_COLUMN : order;
+    pose(t, order, order, 0);
+    for (int64_t i = 0; i < order; i++)
+        for (int64_t j = 0; j <= i; j++) {
+            t->b[i][j] = j == finished && i == j ? -17 : 0;
+            for (int64_t k = 0; k <= j; k++)
+                t->b[i][j] += known_cholesky(t, i, k) * conj(known_cholesky(t, j, k));
+            t->answer[i][j] = j < finished ? known_cholesky(t, i, j) : t->b[i][j];
+        }
+    t->answer[finished][finished] = -1;
+    store(t, t->p.b, t->b, TB_WHOLE, false);
+    for (int64_t i = 0; i < tb_min(finished + 1, order); i++)
+        tb_write_scalar(t->p.type, host_address(t, t->p.b, i, i),
+                        triblas_value(creal(t->b[i][i]), NAN));
+    run_factorisation(t);
+    if (t->is_second)
+        gpu_launch_factorisation(&t->context, t->kernel, &t->p, t->report);
+    return b_is_right(t) && word_is(t, 0, t->is_second ? BAD_INFO : 0);
+}
+
+/* L and U in one. The bad column is zero from its diagonal down, so all those rows tie. */
+static double complex known_lu(const trial *t, int64_t i, int64_t j) {
+    if (t->is_second && j == BAD_COLUMN && i >= j)
+        return 0;
+    return i > j    ? known_multiplier(t, i, j)
+           : i == j ? number(t, j % 2 ? 4 : -4, 4)
+                    : number(t, (i + 5 * j) % 7 - 3, (i * 2 + j) % 5 - 2);
+}
+
+static int64_t known_pivot(const trial *t, int64_t j) {
+    return t->is_second && j == BAD_COLUMN ? j : t->p.b.rows - 1 - j * 397 % (t->p.b.rows - j);
+}
+
+/* Where a row of the factors lies before the swaps. */
+static int64_t row_before_swaps(const trial *t, int64_t i) {
+    for (int64_t j = t->p.pivots.count - 1; j >= 0; j--)
+        i = i == j ? known_pivot(t, j) : i == known_pivot(t, j) ? j : i;
+    return i;
+}
+
+/* The zero pivot is found again as a part of its own, which must not change info. */
+static bool keeps_first_info(trial *t) {
+    t->p.b = tb_block(t->p.b, BAD_COLUMN, BAD_COLUMN, 1, 1);
+    t->p.pivots.count = 1;
+    gpu_launch_factorisation(&t->context, t->kernel, &t->p, t->report);
+    return info_is(t, BAD_INFO);
+}
+
+/* A panel may be taller than a square's side, so it is packed into the squares of b and c. */
+static bool check_lu_of_size(trial *t, int64_t rows, int64_t cols) {
+    tb_matrix b = tb_dense(t->context.reserve, by_columns(t, B, 0, 0).offset, rows, cols);
+    t->p.b = t->is_second ? tb_reversed(tb_transposed(tb_dense(b.base, b.offset, cols, rows))) : b;
+    place_pivots(t, cols);
+    for (int64_t i = 0; i < rows; i++)
+        for (int64_t j = 0, row = row_before_swaps(t, i); j < cols; j++) {
+            double complex sum = 0;
+            for (int64_t k = 0; k <= tb_min(i, j); k++)
+                sum += (k == i ? 1 : known_lu(t, i, k)) * known_lu(t, k, j);
+            put(t, t->p.b, row, j, sum);
+        }
+    run_factorisation(t);
+    bool is_right = info_is(t, t->is_second ? BAD_INFO : 0);
+    for (int64_t j = 0; j < cols; j++) {
+        is_right &= word_is(t, FIRST_PIVOT + j, t->p.origin + known_pivot(t, j) + 1);
+        for (int64_t i = 0; i < rows; i++)
+            is_right &= holds(t, t->p.b, i, j, known_lu(t, i, j), 1);
+    }
+    return is_right && (!t->is_second || keeps_first_info(t));
+}
+
+static bool check_lu(trial *t) {
+    return check_lu_of_size(t, t->tile.rows - t->is_second,
+                            t->is_second ? BAD_COLUMN + 2 : t->tile.cols);
+}
+
+static bool check_lu_tall(trial *t) {
+    return check_lu_of_size(t, t->tile.rows + RAGGED, t->is_second ? BAD_COLUMN + 2 : t->tile.cols);
 }
 
 /* A kernel does not compile unless there is a check named after its source. */

@@ -34,8 +34,12 @@ bool gpu_has_swept_leaves(const tb_context *context, const tb_problem *p) {
 /* A chained solve takes any order. It is split only for updates that can fill the device. */
 bool gpu_is_small_enough(const tb_context *context, const tb_problem *p) {
     int64_t order = p->b.rows;
+    if (p->operation == TB_LU)
+        return p->b.cols <= geometry(context, p, gpu_lu_kernel(context, p)).cols;
     if (order <= GPU_GRANULE)
         return true;
+    if (p->operation == TB_GRAM)
+        return false;
     if (p->operation == TB_MULTIPLY)
         return order <= tuning(context, p)->multiply_leaf;
     if (p->operation == TB_INVERT)
@@ -89,15 +93,25 @@ gpu_kernel gpu_solve_kernel(const tb_context *context, const tb_problem *p, int6
     return best;
 }
 
+gpu_kernel gpu_cholesky_kernel(const tb_problem *p) {
+    return p->b.rows <= 8 ? GPU_cholesky_8 : GPU_cholesky_32;
+}
+
+/* The shorter a kernel's tile, the wider it is, or the more items share a group. */
+gpu_kernel gpu_lu_kernel(const tb_context *context, const tb_problem *p) {
+    gpu_kernel kernel = p->b.cols <= geometry(context, p, GPU_lu_8).cols ? GPU_lu_8 : GPU_lu_32;
+    while (kernel < GPU_lu_tall && p->b.rows > geometry(context, p, kernel).rows)
+        kernel++;
+    return kernel;
+}
+
 /* Sums are stored fastest down b's columns, and chunks are copied in the order of their addresses.
- */
+ * A triangle would not stay lower. */
 tb_problem gpu_turned_update(tb_problem p) {
-    if (llabs(p.b.row_stride) > llabs(p.b.col_stride)) {
-        tb_matrix a = p.a;
-        p.a = tb_transposed(p.c);
-        p.b = tb_transposed(p.b);
-        p.c = tb_transposed(a);
-    }
+    if (p.b.region == TB_LOWER)
+        return p;
+    if (llabs(p.b.row_stride) > llabs(p.b.col_stride))
+        p = gpu_transposed_update(p);
     if (p.a.row_stride < 0) {
         p.a = tb_rows_reversed(p.a);
         p.b = tb_rows_reversed(p.b);
@@ -124,11 +138,13 @@ static bool lies_in_whole_chunks(const tb_matrix *m, triblas_type type) {
 gpu_kernel gpu_update_kernel(const tb_context *context, const tb_problem *p) {
     enum { LEAST_HUGE_DEPTH = 512 };
     int64_t narrowest = tb_min(p->b.rows, p->b.cols);
+    bool is_large = narrowest > geometry(context, p, GPU_update_small).cols &&
+                    fills_waves(context, p, GPU_update_large, 80);
+    if (p->b.region == TB_LOWER || p->a.negated || p->c.negated)
+        return is_large ? GPU_update_general_large : GPU_update_general_small;
     if (geometry(context, p, GPU_update_huge).wanted_threads && p->a.cols >= LEAST_HUGE_DEPTH &&
         narrowest >= GPU_GRANULE && lies_in_whole_chunks(&p->a, p->type) &&
         lies_in_whole_chunks(&p->c, p->type) && fills_waves(context, p, GPU_update_huge, 90))
         return GPU_update_huge;
-    bool is_large = narrowest > geometry(context, p, GPU_update_small).cols &&
-                    fills_waves(context, p, GPU_update_large, 80);
     return is_large ? GPU_update_large : GPU_update_small;
 }

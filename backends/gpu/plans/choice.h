@@ -1,16 +1,16 @@
-/* Which kernel takes a problem on device data, and at what size. The rules were measured on an
- * H100, and scale with the number of multiprocessors. The sizes that differ between devices are in
- * kernels/families.h. */
+/* Which kernel takes a problem on device data, and at what size. The rules for solves and
+ * plain updates were measured on an H100, and scale with the number of multiprocessors. The sizes
+ * that differ between devices are in kernels/families.h. */
 #ifndef GPU_CHOICE_H
 #define GPU_CHOICE_H
 
 #include "launch.h"
 
-enum { GPU_GRANULE = 128, GPU_SUBSTITUTION_ORDER = 32 };
+enum { GPU_GRANULE = 128, GPU_SUBSTITUTION_ORDER = 32, GPU_CHOLESKY_ORDER = 32 };
 
 /* Whether p's leaves are for the sweep kernel, which needs no inverted blocks beforehand. */
 bool gpu_has_swept_leaves(const tb_context *context, const tb_problem *p);
-/* Whether a solve, multiply or inversion is better taken whole than split. */
+/* Whether a primitive is better taken whole than split. */
 bool gpu_is_small_enough(const tb_context *context, const tb_problem *p);
 /* For tb_engine's panel_rows. */
 int64_t gpu_panel_rows(const tb_context *context, const tb_problem *p);
@@ -19,6 +19,11 @@ int64_t gpu_panel_rows(const tb_context *context, const tb_problem *p);
 gpu_kernel gpu_substitute_kernel(const tb_problem *p);
 /* For a solve that has this many inverted blocks. */
 gpu_kernel gpu_solve_kernel(const tb_context *context, const tb_problem *p, int64_t blocks);
+
+/* For a factorisation up to GPU_CHOLESKY_ORDER. */
+gpu_kernel gpu_cholesky_kernel(const tb_problem *p);
+/* The one that takes p's rows, and as many columns as its tile has. */
+gpu_kernel gpu_lu_kernel(const tb_context *context, const tb_problem *p);
 
 /* The same update, turned to the layout that the kernels like best. */
 tb_problem gpu_turned_update(tb_problem p);

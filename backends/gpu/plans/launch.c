@@ -64,27 +64,45 @@ static gpu_operand operand_of(const tb_matrix *m) {
     return (gpu_operand){m->offset, m->row_stride, m->col_stride, m->item_stride};
 }
 
+tb_matrix gpu_pivot_column(const tb_problem *p) {
+    const tb_pivots *v = &p->pivots;
+    tb_matrix column = tb_dense(v->base, v->offset, v->count, 1);
+    column.row_stride = v->step;
+    column.item_stride = v->item_stride;
+    column.items = v->items;
+    return column;
+}
+
+static long flags_of(const tb_problem *p) {
+    bool is_negated =
+        p->operation == TB_MULTIPLY ? tb_equals(p->alpha, -1) : p->a.negated || p->c.negated;
+    return (p->a.unit || p->b.unit ? GPU_UNIT : 0) | (p->a.conjugate ? GPU_CONJUGATE : 0) |
+           (p->c.conjugate ? GPU_CONJUGATE_C : 0) | (p->b.hermitian ? GPU_HERMITIAN : 0) |
+           (is_negated ? GPU_NEGATED : 0) |
+           (p->operation == TB_SWAP && p->pivots.are_undone ? GPU_REVERSED : 0) |
+           (p->method == TB_SUBSTITUTION ? GPU_NO_INVERSE : 0);
+}
+
 gpu_arguments gpu_arguments_of(const tb_problem *p, gpu_info info) {
+    tb_matrix c = p->pivots.count ? gpu_pivot_column(p) : p->c;
     gpu_arguments arguments = {
         .type = p->type,
-        .buffers = {p->a.base, p->b.base, p->c.base, p->a.items, p->b.items,
-                    p->c.items, [GPU_WORK] = p->alpha.data, [GPU_INFO] = info.buffer},
+        .buffers = {p->a.base, p->b.base, c.base, p->a.items, p->b.items,
+                    c.items, [GPU_WORK] = p->alpha.data, [GPU_INFO] = info.buffer},
         .parameters = {.a = operand_of(&p->a),
                        .b = operand_of(&p->b),
-                       .c = operand_of(&p->c),
+                       .c = operand_of(&c),
                        .rows = p->b.rows,
                        .cols = p->b.cols,
                        .depth = p->a.cols,
                        .first_item = p->first_item,
                        .items = p->batch,
-                       .flags = (p->a.unit || p->b.unit ? GPU_UNIT : 0) |
-                                (p->a.conjugate ? GPU_CONJUGATE : 0) |
-                                (p->c.conjugate ? GPU_CONJUGATE_C : 0) |
-                                (p->b.hermitian ? GPU_HERMITIAN : 0) |
-                                (p->method == TB_SUBSTITUTION ? GPU_NO_INVERSE : 0),
+                       .flags = flags_of(p),
                        .info_offset = info.offset,
                        .info_stride = info.stride,
-                       .alpha_offset = p->alpha.offset}};
+                       .alpha_offset = p->alpha.offset,
+                       .pivot_count = p->pivots.count,
+                       .origin = p->origin}};
     tb_write_scalar(p->type, &arguments.parameters.alpha, p->alpha);
     return arguments;
 }
@@ -105,10 +123,23 @@ static void launch_groups(tb_context *context, gpu_kernel kernel, gpu_arguments 
     }
 }
 
+tb_problem gpu_transposed_update(tb_problem p) {
+    tb_matrix a = p.a;
+    p.a = tb_transposed(p.c);
+    p.b = tb_transposed(p.b);
+    p.c = tb_transposed(a);
+    return p;
+}
+
+/* A lower b that lies by rows is stored faster as an upper one that lies by columns. */
 void gpu_launch_update(tb_context *context, gpu_kernel kernel, const tb_problem *p, gpu_info info,
                        tb_report *report) {
-    gpu_arguments arguments = gpu_arguments_of(p, info);
-    launch_groups(context, kernel, &arguments, gpu_tiles(context, p, kernel), report);
+    bool is_upper = p->b.region == TB_LOWER && llabs(p->b.row_stride) > llabs(p->b.col_stride);
+    tb_problem update = is_upper ? gpu_transposed_update(*p) : *p;
+    gpu_arguments arguments = gpu_arguments_of(&update, info);
+    if (p->b.region == TB_LOWER)
+        arguments.parameters.flags |= is_upper ? GPU_UPPER : GPU_LOWER;
+    launch_groups(context, kernel, &arguments, gpu_tiles(context, &update, kernel), report);
 }
 
 void gpu_launch_strips(tb_context *context, gpu_kernel kernel, const tb_problem *p, gpu_info info,
@@ -124,6 +155,14 @@ void gpu_launch_substitute(tb_context *context, gpu_kernel kernel, const tb_prob
     gpu_arguments arguments = gpu_arguments_of(p, info);
     launch_groups(context, kernel, &arguments, tb_ceil_div(gpu_strips(context, p, kernel), teams),
                   report);
+}
+
+void gpu_launch_factorisation(tb_context *context, gpu_kernel kernel, const tb_problem *p,
+                              tb_report *report) {
+    int64_t teams = tb_ceil_div(threads_of(context, p->type, kernel, report),
+                                gpu_geometry_of(&context->limits, p->type, kernel).rows);
+    gpu_arguments arguments = gpu_arguments_of(p, gpu_info_of(p));
+    launch_groups(context, kernel, &arguments, tb_ceil_div(p->batch, teams), report);
 }
 
 static gpu_arguments arguments_with_blocks(const tb_context *context, const tb_problem *p,

@@ -38,6 +38,10 @@ typedef struct {
     int64_t offset, stride;
 } gpu_info;
 
+TB_INLINE gpu_info gpu_info_of(const tb_problem *p) {
+    return (gpu_info){p->info.base, p->info.offset, 1};
+}
+
 typedef struct {
     triblas_type type;
     const void *buffers[GPU_BUFFER_COUNT];
@@ -47,13 +51,22 @@ typedef struct {
 /* The operands, sizes, flags and alpha of p. The caller adds what only its kernel takes. */
 gpu_arguments gpu_arguments_of(const tb_problem *p, gpu_info info);
 
+/* The update of bᵀ, which keeps b's flags. */
+tb_problem gpu_transposed_update(tb_problem p);
+/* A problem's pivots, as a column of integers. */
+tb_matrix gpu_pivot_column(const tb_problem *p);
+
 void gpu_launch_update(tb_context *context, gpu_kernel kernel, const tb_problem *p, gpu_info info,
                        tb_report *report);
-/* For sweep and multiply, which have a group for each strip. */
+/* For sweep, multiply and swap, which have a group for each strip. */
 void gpu_launch_strips(tb_context *context, gpu_kernel kernel, const tb_problem *p, gpu_info info,
                        tb_report *report);
 void gpu_launch_substitute(tb_context *context, gpu_kernel kernel, const tb_problem *p,
                            gpu_info info, tb_report *report);
+
+/* For Cholesky and LU, which set the problem's own info. */
+void gpu_launch_factorisation(tb_context *context, gpu_kernel kernel, const tb_problem *p,
+                              tb_report *report);
 
 /* Launches invert; or adopt, if inverses are supplied. */
 void gpu_launch_invert(tb_context *context, const tb_problem *solve, const gpu_blocks *blocks,

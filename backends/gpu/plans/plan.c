@@ -21,15 +21,26 @@ int64_t gpu_blocks_bytes(const tb_context *context, const tb_problem *solve, int
            (gpu_inverse_bytes(context, solve->type) + GPU_SPACE_ALIGNMENT);
 }
 
+static int64_t square_bytes(const tb_problem *p) {
+    return tb_round_up(p->b.rows * p->b.rows * tb_element_size(p->type), GPU_SPACE_ALIGNMENT);
+}
+
 /* What one item of a leaf needs. An inversion solves for a copy of the identity. */
 static int64_t leaf_bytes(const tb_context *context, const tb_problem *p) {
     int64_t order = p->b.rows;
+    if (p->operation == TB_GRAM)
+        return square_bytes(p);
     int64_t bytes = order <= GPU_SUBSTITUTION_ORDER && p->method != TB_INVERSE
                         ? 0
                         : gpu_blocks_bytes(context, p, block_order(context, p->type));
     if (p->operation == TB_INVERT)
-        return bytes + tb_round_up(order * order * tb_element_size(p->type), GPU_SPACE_ALIGNMENT);
+        return bytes + square_bytes(p);
     return p->operation == TB_SOLVE && !p->blocks && !gpu_has_swept_leaves(context, p) ? bytes : 0;
+}
+
+/* The columns of LU's inverse that are solved for at once, if there is room. */
+static int64_t best_panel_width(int64_t order, int64_t batch) {
+    return tb_min(order, batch > 1 ? GPU_GRANULE : 4 * GPU_GRANULE);
 }
 
 int64_t gpu_workspace_size(const tb_context *context, triblas_type type, int64_t order,
@@ -39,6 +50,8 @@ int64_t gpu_workspace_size(const tb_context *context, triblas_type type, int64_t
     inversion.operation = TB_INVERT;
     inversion.b.rows = tb_min(order, gpu_tuning_of(context->limits.family, type)->inversion_leaf);
     int64_t each = tb_max(leaf_bytes(context, &solve), leaf_bytes(context, &inversion));
+    int64_t panel = order * best_panel_width(order, batch) * tb_element_size(type);
+    each = tb_max(each, 2 * tb_round_up(panel, GPU_SPACE_ALIGNMENT));
     /* Past the default's worth of items, a batch already fills the device. */
     return each * tb_min(batch, tb_max(1, GPU_DEFAULT_WORKSPACE / tb_max(each, 1)));
 }
@@ -80,25 +93,25 @@ static void copy(const device_engine *e, const tb_problem *p, tb_matrix to, tb_m
     tb_problem move = *p;
     move.a = source;
     move.b = to;
-    bool is_padded = to.rows > source.rows || to.region != source.region;
+    bool is_padded = to.rows > source.rows || to.cols > source.cols || to.region != source.region;
     gpu_arguments arguments = gpu_arguments_of(&move, e->info);
     arguments.parameters.flags |= flags | (is_padded ? GPU_PAD : 0);
     gpu_launch_elementwise(e->context, GPU_copy, &arguments, tb_stored_region(&source), e->report);
 }
 
-/* A square of workspace for each of p's items. */
-static tb_matrix take_squares(device_engine *e, const tb_problem *p) {
+/* Workspace with b's rows, for each of p's items. */
+static tb_matrix take_columns(device_engine *e, const tb_problem *p, int64_t cols) {
     int64_t size = tb_element_size(p->type);
-    int64_t elements = p->b.rows * p->b.rows;
+    int64_t elements = p->b.rows * cols;
     int64_t offset = gpu_take(&e->space, p->batch * elements * size) / size;
-    return tb_dense(e->space.buffer, offset - p->first_item * elements, p->b.rows, p->b.rows);
+    return tb_dense(e->space.buffer, offset - p->first_item * elements, p->b.rows, cols);
 }
 
 static void invert(device_engine e, const tb_problem *p) {
     tb_problem for_identity = *p;
     for_identity.operation = TB_SOLVE;
     for_identity.a = p->b;
-    for_identity.b = take_squares(&e, p);
+    for_identity.b = take_columns(&e, p, p->b.rows);
     copy(&e, p, for_identity.b, (tb_matrix){.region = TB_LOWER}, 0);
     solve(&e, &for_identity);
     copy(&e, p, p->b, tb_lower(for_identity.b, p->b.unit), 0);
@@ -110,10 +123,39 @@ static void update(const device_engine *e, const tb_problem *p) {
                       e->report);
 }
 
+/* An update from a copy of the triangle, which has zeros above it. */
+static void gram(device_engine e, const tb_problem *p) {
+    tb_matrix x = take_columns(&e, p, p->b.rows);
+    tb_problem product = tb_update_step(p, p->b, tb_adjoint(x), x);
+    product.alpha.re = 0;
+    product.b.hermitian = product.c.negated = true;
+    copy(&e, p, x, p->b, 0);
+    update(&e, &product);
+}
+
+/* The later kernels skip an item that has a zero on its diagonal. */
+static void find_zero(device_engine *e, const tb_problem *p) {
+    e->info = gpu_info_of(p);
+    gpu_launch_find_zero(e->context, p, e->info, e->report);
+}
+
+/* The later kernels skip an item that fails. A granule is cut again, to the kernel's size. */
+static void cholesky(device_engine *e, const tb_problem *p) {
+    e->info = gpu_info_of(p);
+    device_engine finer = *e;
+    finer.engine.granule = GPU_CHOLESKY_ORDER;
+    if (p->b.rows > GPU_CHOLESKY_ORDER)
+        tb_run_on(&finer.engine, p);
+    else
+        gpu_launch_factorisation(e->context, gpu_cholesky_kernel(p), p, e->report);
+}
+
 static bool is_leaf(const tb_engine *engine, const tb_problem *p) {
     const device_engine *e = (const device_engine *)engine;
     if (p->operation == TB_UPDATE)
         return true;
+    if (p->operation == TB_CHOLESKY)
+        return p->b.rows <= engine->granule;
     return tb_primitive_of(p) != TB_COMPOSITE && gpu_is_small_enough(e->context, p) &&
            (p->b.rows <= GPU_GRANULE || leaf_bytes(e->context, p) <= e->space.bytes);
 }
@@ -123,15 +165,17 @@ static int64_t panel_rows(const tb_engine *engine, const tb_problem *p) {
 }
 
 /* As many items at a time as the workspace has room for. */
-static void solve_or_invert(const device_engine *e, const tb_problem *p) {
+static void run_in_workspace(const device_engine *e, const tb_problem *p) {
     int64_t each = leaf_bytes(e->context, p);
     int64_t most = each ? tb_max(1, e->space.bytes / each) : p->batch;
     for (int64_t first = 0; first < p->batch; first += most) {
         tb_problem some = tb_items(*p, first, tb_min(most, p->batch - first));
         if (p->operation == TB_SOLVE)
             solve(e, &some);
-        else
+        else if (p->operation == TB_INVERT)
             invert(*e, &some);
+        else
+            gram(*e, &some);
     }
 }
 
@@ -146,7 +190,8 @@ static tb_outcome run_leaf(tb_engine *engine, const tb_problem *p) {
     switch (tb_primitive_of(p)) {
     case TB_PRIMITIVE_SOLVE:
     case TB_PRIMITIVE_INVERT:
-        solve_or_invert(e, p);
+    case TB_PRIMITIVE_GRAM:
+        run_in_workspace(e, p);
         break;
     case TB_PRIMITIVE_MULTIPLY:
         gpu_launch_strips(e->context, GPU_multiply, p, e->info, e->report);
@@ -161,14 +206,16 @@ static tb_outcome run_leaf(tb_engine *engine, const tb_problem *p) {
         copy(e, p, p->b, p->a, e->copies_from_half ? GPU_FROM_HALF : 0);
         break;
     case TB_PRIMITIVE_FIND_ZERO:
-        e->info = (gpu_info){p->info.base, p->info.offset, 1};
-        gpu_launch_find_zero(e->context, p, e->info, e->report);
+        find_zero(e, p);
         break;
     case TB_PRIMITIVE_SWAP:
+        gpu_launch_strips(e->context, GPU_swap, p, e->info, e->report);
+        break;
     case TB_PRIMITIVE_CHOLESKY:
+        cholesky(e, p);
+        break;
     case TB_PRIMITIVE_LU:
-    case TB_PRIMITIVE_GRAM:
-        tb_fail(e->report, TRIBLAS_UNSUPPORTED, "no kernel for this operation");
+        gpu_launch_factorisation(e->context, gpu_lu_kernel(e->context, p), p, e->report);
         break;
     case TB_COMPOSITE:
         __builtin_unreachable();
@@ -184,10 +231,36 @@ static void run_in_single(const device_engine *outer, const tb_problem *p) {
         e.copies_from_half = true;
         tb_problem some = tb_items(*p, first, tb_min(most, p->batch - first));
         some.type = TRIBLAS_FLOAT;
-        some.b = take_squares(&e, &some);
+        some.b = take_columns(&e, &some, some.b.rows);
         tb_run_on(&e.engine, &some);
         copy(&e, &some, p->b, some.b, GPU_TO_HALF);
     }
+}
+
+/* The panels take up to half of the workspace. Half of the reserve is enough for any leaf. */
+static void invert_with_panels(const device_engine *outer, const tb_problem *p) {
+    int64_t column_bytes = p->b.rows * tb_element_size(p->type);
+    int64_t columns = outer->space.bytes / 2 / column_bytes;
+    if (columns == 0) {
+        tb_fail(outer->report, TRIBLAS_OUT_OF_MEMORY,
+                "an inverse of this order needs a workspace of at least %lld bytes",
+                2 * (long long)column_bytes);
+        return;
+    }
+    int64_t whole_tiles = columns < GPU_GRANULE ? columns : columns / GPU_GRANULE * GPU_GRANULE;
+    int64_t width = tb_min(best_panel_width(p->b.rows, p->batch), whole_tiles);
+    for (int64_t first = 0, most = columns / width; first < p->batch; first += most) {
+        device_engine e = *outer;
+        tb_problem some = tb_items(*p, first, tb_min(most, p->batch - first));
+        some.c = take_columns(&e, &some, width);
+        tb_run_on(&e.engine, &some);
+    }
+}
+
+/* A search of no rows sets info to 0. */
+static void clear_info(device_engine *e, const tb_problem *p) {
+    tb_problem search = tb_find_zero_step(p, (tb_matrix){0});
+    find_zero(e, &search);
 }
 
 /* One launch inverts the blocks for all the leaves, if there is room for them. */
@@ -221,6 +294,10 @@ void gpu_plan(tb_context *context, const tb_problem *p, tb_report *report) {
                        .report = report};
     if (p->type == TRIBLAS_HALF)
         run_in_single(&e, p);
+    else if (tb_is_empty(p) && p->info.base)
+        clear_info(&e, p);
+    else if (p->operation == TB_LU_INVERT)
+        invert_with_panels(&e, p);
     else if (p->operation != TB_SOLVE)
         tb_run_on(&e.engine, p);
     else if (p->alpha.data || tb_only_clears(p))

@@ -1,0 +1,13 @@
+/* The ring of the updates that take any layout. */
+enum { IS_LEFT_SHARED = true, SLAB = 8 };
+#include "tile.cl"
+
+#include "slab.cl"
+
+/* NVIDIA's OpenCL has just under 48 KiB. */
+enum {
+    LEFT_ELEMENTS = SLAB * PITCH(ROWS),
+    RIGHT_ELEMENTS = SLAB * PITCH(COLS),
+    RING_BYTES = 48000
+};
+#include "ring.cl"

@@ -1,0 +1,9 @@
+/* An update that may keep to a triangle of b, make its diagonal real, or add the product. The plain
+ * updates have no registers to spare for that. */
+enum { IS_GENERAL = true };
+#include "slab_ring.cl"
+
+KERNEL {
+    SHARED scalar ring[STAGES * STAGE_ELEMENTS];
+    update_tile(ring, ARGUMENTS);
+}
