@@ -62,9 +62,11 @@ static tb_outcome run_on_cpu(const tb_module *cpu, tb_problem p) {
     return tb_outcome_on_host(&p);
 }
 
+/* Splitting makes a panel of LU no shorter. */
 static bool is_leaf(const tb_engine *engine, const tb_problem *p) {
     const offload *o = (const offload *)engine;
-    return o->report->status || o->gpu->staging.fits(p);
+    bool is_panel = p->operation == TB_LU && p->b.cols <= GRANULE && p->batch == 1;
+    return o->report->status || is_panel || o->gpu->staging.fits(p);
 }
 
 static tb_outcome run_items(offload *o, const tb_problem *p) {
@@ -78,14 +80,28 @@ static tb_outcome run_items(offload *o, const tb_problem *p) {
     return outcome;
 }
 
+/* Returns the columns or items that finished. If none did, the info that a later part of a
+ * factorisation reads is as it was. */
+static int64_t send(offload *o, const tb_problem *p) {
+    int64_t info = p->origin > 0 && tb_definition_of(p)->roles.info ? *tb_info_of(p) : 0;
+    o->gpu->run(NULL, p, o->report);
+    if (o->report->finished == 0 && tb_definition_of(p)->roles.info)
+        *tb_info_of(p) = info;
+    return o->report->finished;
+}
+
 /* What can neither be split nor sent is for the cpu too. */
 static tb_outcome run_leaf(tb_engine *engine, const tb_problem *p) {
     offload *o = (offload *)engine;
     if (o->report->status || !o->gpu->staging.fits(p))
         return run_on_cpu(o->cpu, *p);
-    o->gpu->run(NULL, p, o->report);
-    int64_t done = o->report->finished;
-    if (done == (p->batch > 1 ? p->batch : p->b.cols))
+    /* Swapped columns could not be resumed from, so the host makes an inverse's swaps. */
+    tb_problem sent = *p;
+    if (p->operation == TB_LU_INVERT && p->batch == 1)
+        sent.pivots.count = 0;
+    int64_t done = send(o, &sent);
+    if (done == (p->batch > 1 ? p->batch : tb_output_columns(p)) &&
+        sent.pivots.count == p->pivots.count)
         return tb_outcome_on_host(p);
     tb_problem rest = p->batch > 1 ? tb_items(*p, done, p->batch - done) : *p;
     if (can_retry(o->gpu, o->report))

@@ -1,6 +1,6 @@
 #include "packing.h"
 
-#include "factored.h"
+#include "copy.h"
 
 #ifdef __SSE2__
 #include <emmintrin.h>
@@ -44,23 +44,11 @@ static void finish_streaming(void) {
 #endif
 }
 
-/* LU's row swaps are made in the packed copy, while its columns are in the cache. */
 static void copy_lines(const gpu_transfer *t, int64_t item, int64_t first, int64_t count) {
-    const tb_problem *p = t->problem;
-    int64_t size = tb_element_size(p->type);
-    tb_matrix host = tb_host_item(*t->operand, p->first_item + item);
+    tb_matrix host = tb_host_item(*t->operand, t->problem->first_item + item);
     tb_matrix packed = tb_host_item(t->packed, item);
-    tb_problem columns = *p;
-    columns.b = tb_cols(packed, first, count);
-    if (t->operand != &p->b || p->b.rows == 1)
-        columns.pivots.count = 0;
-    if (t->is_unpacking) {
-        tb_swap_rows_after(&columns);
-        tb_copy_lines(&host, &packed, size, first, count, stream);
-    } else {
-        tb_copy_lines(&packed, &host, size, first, count, columns.pivots.count ? memcpy : stream);
-        tb_swap_rows_before(&columns);
-    }
+    tb_copy_lines(t->is_unpacking ? &host : &packed, t->is_unpacking ? &packed : &host,
+                  tb_element_size(t->problem->type), first, count, stream);
 }
 
 /* Each transfer is cut into tasks by its lines, counted through all the items. */
@@ -97,4 +85,32 @@ void gpu_run_transfers(const tb_config *config, int threads, int count,
         total += bytes;
     }
     config->parallel_for(total > 4L * TASK_BYTES ? threads : 1, tasks, run_task, shares);
+}
+
+tb_pivots gpu_packed_pivots(const tb_pivots *pivots, const void *buffer, int64_t offset) {
+    return (tb_pivots){pivots->count,
+                       buffer,
+                       offset,
+                       .step = 1,
+                       .item_stride = pivots->count,
+                       .is_64_bit = true,
+                       .are_undone = pivots->are_undone};
+}
+
+void gpu_pack_pivots(int64_t *packed, const tb_problem *p) {
+    tb_problem item = *p;
+    for (int64_t t = 0; t < p->batch; t++) {
+        tb_point_at_pivots(&item.pivots, &p->pivots, p->first_item + t);
+        for (int64_t i = 0; i < p->pivots.count; i++)
+            *packed++ = p->origin + tb_pivot_row(&item, i) + 1;
+    }
+}
+
+void gpu_unpack_pivots(const tb_problem *p, const int64_t *packed) {
+    tb_problem item = *p;
+    for (int64_t t = 0; t < p->batch; t++) {
+        tb_point_at_pivots(&item.pivots, &p->pivots, p->first_item + t);
+        for (int64_t i = 0; i < p->pivots.count; i++)
+            tb_set_pivot_row(&item, i, *packed++ - 1 - p->origin);
+    }
 }

@@ -21,8 +21,12 @@ typedef struct {
 
 enum { GPU_MOST_TRANSFERS = 4 };
 
-/* A b that has pivots gets its row swaps on the way. */
 void gpu_run_transfers(const tb_config *config, int threads, int count,
                        const gpu_transfer transfers[]);
+
+/* Packed pivots have 64 bits, and their items lie end to end. */
+tb_pivots gpu_packed_pivots(const tb_pivots *pivots, const void *buffer, int64_t offset);
+void gpu_pack_pivots(int64_t *packed, const tb_problem *p);
+void gpu_unpack_pivots(const tb_problem *p, const int64_t *packed);
 
 #endif

@@ -9,7 +9,7 @@ static tb_matrix *matrix_of(tb_problem *p, gpu_part part) {
 /* A part that is read goes up, and one that is written comes down. */
 static tb_role role_of(const gpu_slice *slice, gpu_part part) {
     const tb_definition *d = tb_definition_of(&slice->problem);
-    const tb_role roles[] = {d->roles.a, d->roles.c, d->roles.b, d->roles.info};
+    const tb_role roles[] = {d->roles.a, d->roles.c, d->roles.b, d->roles.pivots, d->roles.info};
     return part == slice->resident || !slice->problem.batch ? TB_UNUSED : roles[part];
 }
 
@@ -18,6 +18,8 @@ static int64_t bytes_for_each_item(gpu_slice *slice, gpu_part part) {
         return 0;
     if (part == GPU_SLICE_INFO)
         return sizeof(int64_t);
+    if (part == GPU_SLICE_PIVOTS)
+        return slice->problem.pivots.count * (int64_t)sizeof(int64_t);
     return gpu_packed_bytes(matrix_of(&slice->problem, part), slice->problem.type);
 }
 
@@ -48,7 +50,7 @@ static gpu_space range_of(const gpu_stage *stage, tb_role role) {
 static int add_transfers(gpu_transfer transfers[], int count, gpu_stage *stage, tb_role role) {
     tb_problem *p = &stage->slice.problem;
     bool is_unpacking = role == TB_WRITTEN;
-    for (gpu_part part = 0; part < GPU_SLICE_INFO; part++)
+    for (gpu_part part = 0; part < GPU_SLICE_PIVOTS; part++)
         if (role_of(&stage->slice, part) & role)
             transfers[count++] = (gpu_transfer){
                 p, matrix_of(p, part),
@@ -57,28 +59,49 @@ static int add_transfers(gpu_transfer transfers[], int count, gpu_stage *stage, 
     return count;
 }
 
+static int64_t first_word(const gpu_stage *stage, gpu_part part) {
+    return stage->start[part] / (int64_t)sizeof(int64_t);
+}
+
+static void pack_integers(const gpu_stage *stage) {
+    const tb_problem *p = &stage->slice.problem;
+    int64_t *words = (int64_t *)stage->to_upload;
+    if (role_of(&stage->slice, GPU_SLICE_PIVOTS) & TB_READ)
+        gpu_pack_pivots(words + first_word(stage, GPU_SLICE_PIVOTS), p);
+    if (role_of(&stage->slice, GPU_SLICE_INFO) & TB_READ)
+        memcpy(words + first_word(stage, GPU_SLICE_INFO), tb_info_of(p),
+               (size_t)p->batch * sizeof *words);
+}
+
+static void unpack_integers(const gpu_stage *stage) {
+    const tb_problem *p = &stage->slice.problem;
+    const int64_t *words = (const int64_t *)stage->downloaded;
+    if (role_of(&stage->slice, GPU_SLICE_PIVOTS) & TB_WRITTEN)
+        gpu_unpack_pivots(p, words + first_word(stage, GPU_SLICE_PIVOTS));
+    if (role_of(&stage->slice, GPU_SLICE_INFO) & TB_WRITTEN)
+        memcpy(tb_info_of(p), words + first_word(stage, GPU_SLICE_INFO),
+               (size_t)p->batch * sizeof *words);
+}
+
 static void pack_and_unpack(gpu_pipeline *line) {
     gpu_stage *back = &line->stages[GPU_UNPACK];
     gpu_transfer transfers[GPU_MOST_TRANSFERS];
     int count = add_transfers(transfers, 0, &line->stages[GPU_PACK], TB_READ);
     count = add_transfers(transfers, count, back, TB_WRITTEN);
     gpu_run_transfers(line->config, line->threads, count, transfers);
-    if (role_of(&back->slice, GPU_SLICE_INFO))
-        memcpy(tb_info_of(&back->slice.problem), back->downloaded + back->start[GPU_SLICE_INFO],
-               (size_t)back->slice.problem.batch * sizeof(int64_t));
+    pack_integers(&line->stages[GPU_PACK]);
+    unpack_integers(back);
     line->finished += back->slice.units;
 }
 
 static void compute(gpu_pipeline *line, gpu_stage *stage, tb_report *report) {
     tb_problem p = stage->slice.problem;
-    for (gpu_part part = 0; part < GPU_SLICE_INFO; part++)
+    for (gpu_part part = 0; part < GPU_SLICE_PIVOTS; part++)
         if (role_of(&stage->slice, part))
             *matrix_of(&p, part) = packed(stage, part, stage->on_device);
-    if (role_of(&stage->slice, GPU_SLICE_INFO))
-        p.info =
-            (tb_info){stage->on_device, stage->start[GPU_SLICE_INFO] / (int64_t)sizeof(int64_t)};
+    p.pivots = gpu_packed_pivots(&p.pivots, stage->on_device, first_word(stage, GPU_SLICE_PIVOTS));
+    p.info = (tb_info){stage->on_device, first_word(stage, GPU_SLICE_INFO)};
     p.first_item = 0;
-    p.pivots.count = 0;
     gpu_run(line->context, &p, report);
 }
 

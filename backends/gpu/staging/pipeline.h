@@ -23,7 +23,14 @@ enum {
 };
 
 /* In the order in which they lie in a buffer: inputs first, so that each way takes one copy. */
-typedef enum { GPU_SLICE_A, GPU_SLICE_C, GPU_SLICE_B, GPU_SLICE_INFO, GPU_NO_OPERAND } gpu_part;
+typedef enum {
+    GPU_SLICE_A,
+    GPU_SLICE_C,
+    GPU_SLICE_B,
+    GPU_SLICE_PIVOTS,
+    GPU_SLICE_INFO,
+    GPU_NO_OPERAND
+} gpu_part;
 
 typedef struct {
     tb_problem problem;

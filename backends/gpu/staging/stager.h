@@ -14,6 +14,7 @@ typedef struct {
     int64_t workspace_bytes;
     int64_t installed_bytes; /* of prepared triangles */
     gpu_space resident;      /* for the matrix that stays on the device during a call */
+    bool holds_a;            /* it is the a of every step of this call */
 } gpu_stager;
 
 /* For a stager whose config is set, and whose context has an entered device. After a failure it can

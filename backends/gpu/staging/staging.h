@@ -4,6 +4,8 @@
  *     by items     small problems and batches       nothing               some whole items
  *     by columns   independent columns of b         a, if it is a matrix  some columns of b
  *     in place     columns that need each other     b                     some columns, each way
+ *
+ * A system is factored in place, and then solved by columns.
  */
 #ifndef GPU_STAGING_H
 #define GPU_STAGING_H
