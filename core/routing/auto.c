@@ -19,7 +19,8 @@ enum { TYPES = TRIBLAS_COMPLEX_DOUBLE + 1 };
 
 static _Atomic int64_t cpu_nanoseconds, cpu_megaflops; /* of the GPU-sized calls so far */
 static _Atomic tb_backend gpu;                         /* TB_AUTO until sought; TB_CPU for none */
-static atomic_bool is_measuring, is_measured[TYPES];
+static atomic_bool is_measuring;
+static atomic_int measured_terms[TYPES];
 static tb_rates on_cpu[TYPES], on_gpu[TYPES];
 
 /* Why no GPU is in use yet, and when that is looked into again. */
@@ -31,8 +32,12 @@ static void wait_for(const char *cause) {
     next_try = tb_seconds() + RETRY_SECONDS;
 }
 
+static bool is_measured(const tb_problem *p) {
+    return measured_terms[p->type] >= tb_terms_of(p);
+}
+
 bool tb_is_gpu_sized(const tb_problem *p) {
-    return tb_definition_of(p)->reach == TB_WORTH_A_GPU && p->b.cols >= LEAST_COLUMNS &&
+    return tb_definition_of(p)->reach == TB_WORTH_A_GPU && tb_output_columns(p) >= LEAST_COLUMNS &&
            tb_flops(p) >= LEAST_FLOPS && !tb_equals(p->alpha, 0);
 }
 
@@ -66,10 +71,20 @@ static tb_backend next_gpu(tb_backend after, tb_report *report) {
     return TB_CPU;
 }
 
+/* Only the terms that p needs and that are not known yet: other threads may be reading the rest. */
+static void measure_side(const tb_side_to_time *side, const tb_problem *p, tb_rates *rates,
+                         tb_report *report) {
+    if (!measured_terms[p->type])
+        tb_measure_solving(side, rates, report);
+    if (tb_terms_of(p) > TB_SOLVING_TERMS)
+        tb_measure_factoring(side, rates, report);
+}
+
 static void compare_sides(tb_backend backend, const tb_problem *p, char *memory,
                           tb_report *report) {
     tb_side_to_time side = {.type = p->type, .threads = p->threads, .zeros = memory};
-    on_gpu[p->type] = (tb_rates){{[TB_CALLS] = 1e9}};
+    if (!measured_terms[p->type])
+        on_gpu[p->type] = (tb_rates){{[TB_CALLS] = 1e9}};
     if (backend == TB_CPU || (tb_is_double(p->type) && !tb_device_of(backend)->has_double))
         return;
     memset(memory, 0, TB_PROBE_BYTES);
@@ -77,9 +92,9 @@ static void compare_sides(tb_backend backend, const tb_problem *p, char *memory,
     side.gpu = tb_load(backend, report);
     if (report->status)
         return;
-    on_gpu[p->type] = tb_measure_rates(&side, report);
+    measure_side(&side, p, &on_gpu[p->type], report);
     side.gpu = NULL;
-    on_cpu[p->type] = tb_measure_rates(&side, report);
+    measure_side(&side, p, &on_cpu[p->type], report);
 }
 
 /* A GPU that fails its first probes makes way for the next. One that is short of memory gets them
@@ -102,7 +117,7 @@ static void measure_type(const tb_problem *p, char *memory) {
             break;
     }
     gpu = backend;
-    is_measured[p->type] = true;
+    measured_terms[p->type] = tb_terms_of(p);
 }
 
 static void end_measuring(void *memory) {
@@ -118,7 +133,7 @@ static void try_to_measure(const tb_problem *p) {
     _pthread_cleanup_push(&cleanup, end_measuring, memory);
     if (!gpu && tb_has_dormant_runtime())
         wait_for("the program has not started its GPU runtime");
-    else if (memory && !is_measured[p->type])
+    else if (memory && !is_measured(p))
         measure_type(p, memory);
     _pthread_cleanup_pop(&cleanup, true);
 }
@@ -127,11 +142,11 @@ tb_backend tb_cheapest_backend(const tb_problem *p, const char **reason) {
     *reason = "too small or too narrow for a GPU";
     if (!tb_is_gpu_sized(p))
         return TB_CPU;
-    if (gpu != TB_CPU && !is_measured[p->type] && (gpu || is_worth_a_start(p)) &&
+    if (gpu != TB_CPU && !is_measured(p) && (gpu || is_worth_a_start(p)) &&
         tb_seconds() >= next_try)
         try_to_measure(p);
     *reason = gpu == TB_CPU ? "there is no GPU" : obstacle;
-    if (gpu == TB_CPU || !is_measured[p->type])
+    if (gpu == TB_CPU || !is_measured(p))
         return TB_CPU;
     bool gpu_wins =
         tb_predict_seconds(&on_gpu[p->type], p) < tb_predict_seconds(&on_cpu[p->type], p);

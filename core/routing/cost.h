@@ -5,8 +5,24 @@
 #include "tb_module.h"
 
 /* A call's time is a sum of these amounts, each at its own rate. Rows cost by themselves, since
- * threads and kernels take turns down the triangle. */
-enum { TB_CALLS, TB_ROWS, TB_INVERTED_ROWS, TB_BYTES_OF_B, TB_BYTES_OF_A, TB_FLOPS, TB_TERMS };
+ * threads and kernels take turns down the triangle. So do a factorisation's pivots, and the
+ * elements among which LU seeks them. */
+enum {
+    TB_CALLS,
+    TB_ROWS,
+    TB_INVERTED_ROWS,
+    TB_BYTES_OF_B,
+    TB_BYTES_OF_A,
+    TB_FLOPS,
+    TB_SOLVING_TERMS,
+    TB_CHOLESKY_PIVOTS = TB_SOLVING_TERMS,
+    TB_LU_PIVOTS,
+    TB_LU_CANDIDATES,
+    TB_TERMS
+};
+
+/* How many of the first terms a problem's time depends on: TB_SOLVING_TERMS or TB_TERMS. */
+int tb_terms_of(const tb_problem *p);
 
 typedef struct {
     double seconds_for[TB_TERMS];
@@ -23,6 +39,8 @@ typedef struct {
     char *zeros; /* TB_PROBE_BYTES of them */
 } tb_side_to_time;
 
-tb_rates tb_measure_rates(const tb_side_to_time *side, tb_report *report);
+/* These set the rates of the first TB_SOLVING_TERMS, and then of the others. */
+void tb_measure_solving(const tb_side_to_time *side, tb_rates *rates, tb_report *report);
+void tb_measure_factoring(const tb_side_to_time *side, tb_rates *rates, tb_report *report);
 
 #endif
