@@ -13,6 +13,7 @@ SLOW_CPU = {"log": "calls", "num_threads": 1, "isa": "baseline"}
 WAITING = "cpu", "not yet worth starting a GPU"
 NO_GPU = "cpu", "there is no GPU"
 FASTER = "the GPU is faster, copies included"
+TOO_SMALL = "cpu", "too small or too narrow for a GPU"
 DORMANT = "cpu", "the program has not started its GPU runtime"
 
 
@@ -32,7 +33,7 @@ def test_small_or_narrow_calls_load_no_gpu_runtime(call):
     log = program(
         "calls", *call, LD_DEBUG="files", LD_PRELOAD=SHIM, SHIM_NODE="dxg", **SLOW_CPU
     ).stderr
-    assert set(reasons(log)) == {("cpu", "too small or too narrow for a GPU")}
+    assert set(reasons(log)) == {TOO_SMALL}
     assert re.findall(r"libtriblas-(\w+)", started(log)) == ["cpu"]
 
 
@@ -89,17 +90,29 @@ def test_opencl_tries_only_a_gpu_that_is_not_hidden(device, hiding, is_tried):
     assert reasons(log)[-1] == (("cpu", "the GPU is short of memory") if is_tried else NO_GPU)
 
 
-def on_simulated_cuda(scenario, speed, driver=None):
+def on_simulated_cuda(scenario, speed, driver=None, **settings):
     driver = driver or simulated_driver("cuda")
-    return work(scenario, driver, SHIM_NODE="nvidiactl", SIMULATED_SPEED=speed, **POCL_ALONE)
+    return work(
+        scenario, driver, SHIM_NODE="nvidiactl", SIMULATED_SPEED=speed, **POCL_ALONE, **settings
+    )
 
 
 @pytest.mark.parametrize(
     "speed, verdict", [(99, ("cuda", FASTER)), (-10000, ("cpu", "the GPU would be slower"))]
 )
 def test_the_faster_side_is_taken(speed, verdict):
-    found = reasons(on_simulated_cuda("work", speed))
-    assert (found[0], found[-1]) == (WAITING, verdict)
+    """For solves; for gesv and posv with one right-hand side, and getri; never for gecon."""
+    solving, factoring = on_simulated_cuda("solve_and_then_factor", speed).split("\nfactoring\n")
+    assert (reasons(solving)[0], reasons(solving)[-1]) == (WAITING, verdict)
+    assert reasons(factoring) == [verdict] * 3 + [TOO_SMALL]
+
+
+def test_factorisations_are_measured_only_when_one_is_called():
+    """The probe for Cholesky's would meet a wrong kernel."""
+    log = on_simulated_cuda("solve_and_then_factor", 99, SHIM_IDLE="triblas_cholesky_32")
+    solving, factoring = log.split("\nfactoring\n")
+    assert reasons(solving)[-1] == ("cuda", FASTER) and "known problem" not in solving
+    assert "known problem" in factoring and {side for side, _ in reasons(factoring)} == {"cpu"}
 
 
 def test_cuda_is_left_alone_until_the_program_starts_it(tmp_path):
@@ -121,6 +134,8 @@ def test_a_real_gpu_is_taken():
     library.require("cuda")
     found = reasons(program("calls", "trsm", 2000, 2000, 8, **SLOW_CPU).stderr)
     assert (found[0], found[-1]) == (WAITING, ("cuda", FASTER))
+    found = reasons(program("calls", "gesv", 3000, 1, 3, **SLOW_CPU).stderr)
+    assert found[-1] == ("cuda", FASTER)
 
 
 def test_a_worker_of_pytorch_can_still_start_cuda():

@@ -7,9 +7,18 @@ import sys
 
 import numpy as np
 import pytest
-from support import checks, devices, library
+from support import checks, devices, factors, library
 from support import matrices as m
-from support.interfaces import Array, Native, Scalar, TriblasError, enums, i64, pointer
+from support.interfaces import (
+    Array,
+    Native,
+    Scalar,
+    TriblasError,
+    enums,
+    i64,
+    pivot_vectors,
+    pointer,
+)
 from support.paths import BUILD, KERNELS, POCL_ALONE, ROOT, environment, needs, routes, run
 from support.shim import SHIM
 
@@ -28,9 +37,86 @@ def test_two_contexts_in_turn_and_from_two_threads(device):
     device.library.triblas_destroy(both[1].handle)
 
 
+@pytest.mark.parametrize("by_pointers", [False, True], ids=["strided", "pointers"])
+def test_batches_of_factorisations(device, dtype, rng, by_pointers):
+    """The last group of a launch has idle teams."""
+    device.by_pointers = by_pointers
+    for order, batch in [(3, 37), (19, 6), (70, 2)]:
+        storage, uplo = m.random_storage(device, rng), rng.choice(["L", "U"])
+        factors.check_lu(device, rng, dtype, order, 3, batch, 1 + 2 * by_pointers, **storage)
+        factors.check_cholesky(device, rng, dtype, uplo, order, 3, batch, **storage)
+
+
+@pytest.mark.parametrize("order, place", [(5, 2), (20, 19), (70, 10), (150, 140)])
+def test_a_bad_item_stops_alone(device, rng, order, place):
+    a = checks.batch_of(lambda: m.positive_definite(rng, np.float64, order), 3)
+    a[1, place] = a[1, :, place] = a[1, -1] = a[1, :, -1] = 0
+    factor, stored = m.stored_triangle(a, "L"), m.Stored(a)
+    pivots = factors.blank_pivots(device, stored)
+    assert device.potrf("L", factor) == device.getrf(stored, pivots) == [0, place + 1, 0]
+    leading, singular = factor.items()[1, :place, :place], stored.items()[1]
+    factors.assert_is_cholesky(a[1, :place, :place], leading, "L")
+    factors.assert_is_lu(a[1], singular, pivots.items()[1])
+    assert device.getri(stored, pivots) == [0, place + 1, 0]
+    assert (stored.items()[1] == singular).all()
+    for item in 0, 2:
+        factors.assert_is_cholesky(a[item], factor.items()[item], "L")
+        factors.assert_is_inverse(a[item], stored.items()[item])
+
+
+@pytest.mark.parametrize("trans", "NT")
+def test_pivots_out_of_range_swap_nothing(device, rng, trans):
+    """The others name rows above their own too, and many name the same row."""
+    order, expected = 150, np.arange(150.0)[:, None]
+    pivots = rng.choice(
+        [*range(1, order + 1), *[7, 0, -1, order + 1, 2**32 + 1, -(2**63)] * 9], order
+    )
+    b = m.Stored(expected)
+    device.getrs(trans, m.Stored(np.eye(order)), pivot_vectors(device, pivots), b)
+    for i, pivot in list(enumerate(pivots))[:: 1 if trans == "N" else -1]:
+        if 1 <= pivot <= order:
+            expected[[i, pivot - 1]] = expected[[pivot - 1, i]]
+    assert (b.value() == expected).all()
+
+
+@pytest.fixture
+def frugal(device):
+    """A handle with no workspace of its own."""
+    api = Native(device.library, device.backend, device.space)
+    api.check(api.library.triblas_set_workspace(api.handle, None, i64(0)))
+    yield api
+    api.library.triblas_destroy(api.handle)
+
+
+def test_factorisations_in_the_least_workspace(frugal, rng):
+    """The panel of the first inverse is cut to fit, and the batches go a few items at a time."""
+    factors.check_lu(frugal, rng, np.complex128, 270, 2)
+    factors.check_lu(frugal, rng, np.complex128, 100, 2, batch=4)
+    factors.check_cholesky(frugal, rng, np.complex128, "U", 128, 2, batch=4)
+
+
+def test_an_inverse_without_room_for_a_column_is_refused(on):
+    """Before anything is launched: these arrays are far too short."""
+    shared, order = on("cuda-device-emulated=1"), 40_000
+    api = Native(shared.library, shared.backend, shared.space)
+    api.check(api.library.triblas_set_workspace(api.handle, None, i64(0)))
+    a, pivots = m.Stored(np.ones((1, 1), np.complex128)), pivot_vectors(api, [1])
+    assert api.getri(a, pivots) == 0
+    a.shape, a.ld = (order, order), order
+    with pytest.raises(TriblasError, match=f"4, '.*workspace of at least {2 * 16 * order} bytes"):
+        api.getri(a, pivots)
+    assert a.is_unchanged()
+    api.library.triblas_destroy(api.handle)
+
+
 def enqueue_everything(api, arrays, n):
-    """Inverts a in place, and solves with the inverse: b becomes 3·A·b."""
-    a, b, info = arrays
+    """Inverts a in place, and solves with the inverse: b becomes 3·A·b. Inverts h twice."""
+    a, b, info, h, pivots = arrays
+    by_columns, lower, size = enums("layout", "F"), enums("layout uplo", "FL"), i64(n)
+    api.call("getrf", np.float64, *by_columns, size, size, h, pivots, info, i64(1))
+    api.call("getri", np.float64, *by_columns, size, h, pivots, info, i64(1))
+    api.call("potrf", np.float64, *lower, size, h, info, i64(1))
+    api.call("potri", np.float64, *lower, size, h, info, i64(1))
     api.call("trtri", np.float64, *enums("layout uplo diag", "FLN"), i64(n), a, info, i64(1))
     flags = enums("layout side uplo trans diag", "FLLNN")
     api.call("trsm", np.float64, *flags, i64(n), i64(5), Scalar(3), a, b, i64(1))
@@ -38,7 +124,10 @@ def enqueue_everything(api, arrays, n):
 
 def operands(rng, n):
     a, b = np.tril(m.easy(rng, np.float64, n)), m.random(rng, np.float64, n, 5)
-    return a, b, (m.Stored(a), m.Stored(b), m.Stored(np.array([[-1]])))
+    h, pivots = m.positive_definite(rng, np.float64, n), np.zeros((n, 1), np.int64)
+    stored = [m.Stored(x) for x in (a, b, np.array([[-1]]), h, pivots)]
+    stored[-1].ld = 1
+    return a, b, h, stored
 
 
 @pytest.mark.parametrize("out_of_order", [False, True])
@@ -47,7 +136,7 @@ def test_opencl_calls_wait_for_events_and_not_for_the_host(out_of_order, rng):
     space = devices.OpenCL(out_of_order)
     api = Native(library.require("opencl"), "opencl", space)
     api.call("warm_up", np.float64)
-    a, b, stored = operands(rng, 300)
+    a, b, h, stored = operands(rng, 300)
     gate, done, state = space.create("clCreateUserEvent", space.context), pointer(), c.c_int()
     with api.placed(*stored) as arrays:
         api.check(api.library.triblas_opencl_wait(api.handle, 1, c.byref(gate)))
@@ -59,6 +148,7 @@ def test_opencl_calls_wait_for_events_and_not_for_the_host(out_of_order, rng):
         space.call("clWaitForEvents", 1, c.byref(done))
     assert state.value > 0
     m.assert_close(stored[1].value(), 3 * a @ b)
+    m.assert_close(np.tril(stored[3].value()), np.tril(h))
     assert stored[2].value() == 0
 
 
@@ -91,6 +181,23 @@ def test_opencl_refuses_an_array_that_kernels_cannot_use(on, rng):
     assert x.is_unchanged()
 
 
+def test_opencl_checks_the_buffer_of_pivots(on):
+    api, by_columns = on("opencl-device"), enums("layout", "F")
+    a, pivots = m.Stored(np.eye(4, dtype=np.float32)), pivot_vectors(api, [1, 2, 3, 4])
+    read_only = Array(api.space.upload(pivots.memory, 4), 0, 1)
+    with api.placed(a, pivots, m.Stored(np.array([[-1]]))) as (matrix, vector, info):
+        for bad, cause in [
+            (Array(vector.data, 1, 1), "pivots reaches outside its buffer"),
+            (Array(vector.data, 0, 2), "pivots reaches outside its buffer"),
+            (read_only, "CL_MEM_READ_ONLY"),
+        ]:
+            with pytest.raises(TriblasError, match=cause):
+                api.call(
+                    "getrf", np.float32, *by_columns, i64(4), i64(4), matrix, bad, info, i64(1)
+                )
+        api.call("getri", np.float32, *by_columns, i64(4), matrix, read_only, info, i64(1))
+
+
 def test_opencl_takes_read_only_inputs(on):
     api = on("opencl-device-check_numerics=1")
     read_only = Array(api.space.upload(2 * np.eye(4, dtype=np.float32), 4), 0, 4)
@@ -104,7 +211,7 @@ def test_opencl_takes_read_only_inputs(on):
 def test_calls_can_be_captured_in_a_graph(on, target, rng):
     api = on(target)
     api.call("warm_up", np.float64)
-    a, b, stored = operands(rng, 300)
+    a, b, h, stored = operands(rng, 300)
     graph, runnable, space = pointer(), pointer(), api.space
     with api.placed(*stored) as arrays:
         space.call("StreamBeginCapture", space.queue, 0)
@@ -114,6 +221,10 @@ def test_calls_can_be_captured_in_a_graph(on, target, rng):
         for _ in range(3):
             space.call("GraphLaunch", runnable, space.queue)
     m.assert_close(stored[1].value(), 27 * a @ b, 1000)
+    for _ in range(3):
+        inverse = np.linalg.inv(h)
+        h = np.tril(np.linalg.inv(m.hermitian(inverse, "L"))) + np.triu(inverse, 1)
+    m.assert_close(stored[3].value(), h, 1e5)
 
 
 def test_the_current_cuda_context_is_left_alone(on, rng):
@@ -174,7 +285,7 @@ def test_a_batch_takes_a_few_launches():
     )
 
 
-def every_kernel(*launcher, backend, letter, size, **settings):
+def every_kernel(*launcher, backend, letter, size, extent="full", **settings):
     env = environment(False, PYTHONPATH=ROOT / "tests", **settings)
     return run(
         *launcher,
@@ -183,23 +294,33 @@ def every_kernel(*launcher, backend, letter, size, **settings):
         backend,
         letter,
         size,
+        extent,
         env=env,
     )
 
 
+def slow(*values):
+    return pytest.param(*values, marks=pytest.mark.slow)
+
+
 @pytest.mark.release
-@pytest.mark.parametrize("letter", "sz")
-def test_work_groups_of_32(letter):
+@pytest.mark.parametrize("letter, extent", [("s", "full"), ("z", "brief"), slow("z", "full")])
+def test_work_groups_of_32(letter, extent):
     library.require("opencl")
     result = every_kernel(
-        backend="opencl", letter=letter, size=1, POCL_MAX_WORK_GROUP_SIZE=32, **POCL_ALONE
+        backend="opencl",
+        letter=letter,
+        size=1,
+        extent=extent,
+        POCL_MAX_WORK_GROUP_SIZE=32,
+        **POCL_ALONE,
     )
     assert "right" in result.stdout
 
 
 @pytest.mark.release
-@pytest.mark.parametrize("letter", ["s", *[pytest.param(x, marks=pytest.mark.slow) for x in "dcz"]])
-def test_oclgrind_finds_no_race(letter, tmp_path):
+@pytest.mark.parametrize("letter, extent", [("s", "brief"), *[slow(x, "full") for x in "sdcz"]])
+def test_oclgrind_finds_no_race(letter, extent, tmp_path):
     library.require("opencl")
     oclgrind = (
         needs("oclgrind"),
@@ -210,10 +331,12 @@ def test_oclgrind_finds_no_race(letter, tmp_path):
         "--log",
         tmp_path / "log",
     )
-    result = every_kernel(*oclgrind, backend="opencl", letter=letter, size=1)
+    result = every_kernel(*oclgrind, backend="opencl", letter=letter, size=1, extent=extent)
     assert "right on Oclgrind" in result.stdout
     assert (tmp_path / "log").read_text() == ""
     portable = set(KERNELS) - {"sweep", "update_huge"}
+    if extent == "brief":
+        portable -= {"lu_256", "lu_1024", "update_general_large"}
     assert set(re.findall(r"kernel 'triblas_(\w+)'", result.stdout)) == portable
 
 

@@ -2,8 +2,9 @@
 
 import sys
 
+import numpy as np
 import pytest
-from support import checks, interfaces, library
+from support import checks, factors, interfaces, library
 from support import matrices as m
 from support.paths import POCL_ALONE, ROOT, environment, program, routes, run
 from support.shim import SHIM, counts, on_opencl, shimmed, simulated_driver
@@ -40,6 +41,52 @@ def test_tiles_in_every_precision(gpu, dtype, rng):
     with interfaces.Native(api.library, gpu).prepared("LUNN", 64, m.Stored(a)) as solve:
         solve(1, x)
     checks.assert_solves("LUNN", 1, a, b, x.value())
+
+
+@pytest.mark.parametrize("order", [700, pytest.param(2300, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("routine", ["posv", "potri", "gesv", "getri"])
+def test_factorisations_under_a_cap(gpu, routine, order):
+    result = shimmed(routine, order, 9, backend=gpu, strict=1, device_memory="4M", log="summary")
+    assert routes(result.stderr) == {("d" + routine, gpu)}
+    if gpu == "opencl":
+        assert 0 < counts(result)["peak"] <= 4 << 20 and counts(result)["launches"] > order / 10
+
+
+@pytest.mark.parametrize("order", [170, 300], ids=["resident", "streamed"])
+def test_factorisations_by_rows_under_a_cap(gpu, rng, order):
+    api, storage = interfaces.Lapacke(library.require(gpu, device_memory="4M")), {"layout": "C"}
+    factors.check_lu(api, rng, np.complex128, order, 3, pad=1, **storage)
+    factors.check_cholesky(api, rng, np.complex128, "L", order, 3, **storage)
+    factors.check_gesv(api, rng, np.complex128, order, 200, **storage)
+    factors.check_posv(api, rng, np.complex128, "U", order, 3, pad=1, **storage)
+
+
+def test_a_panel_too_tall_for_the_device_is_for_the_cpu(gpu, rng):
+    """The first would fit as a whole, but one of its columns is more than a slice."""
+    api = interfaces.Fortran(library.require(gpu, device_memory="4M"))
+    for shape in [(70_000, 2), (3000, 140)]:
+        factors.check_getrf(api, m.random(rng, np.float32, *shape))
+
+
+@pytest.mark.parametrize(
+    "routine, up, down",
+    [
+        ("gesv", 1, 1),
+        ("getri", 1, 1),
+        ("posv", 0.7, 0.7),
+        ("potri", 0.7, 0.7),
+        ("gecon", 1, 0),
+    ],
+)
+def test_a_matrix_that_fits_crosses_the_link_once(routine, up, down):
+    """A triangle goes in rectangular panels. The first call checks the kernels too."""
+    order = 512
+    once, twice = [
+        counts(on_opencl(routine, order, 1, repeats, strict=1, device_memory="8M"))
+        for repeats in (1, 2)
+    ]
+    for way, expected in {"up": up, "down": down}.items():
+        assert abs((twice[way] - once[way]) / (8 * order**2) - expected) < 0.1
 
 
 def test_a_problem_larger_than_the_largest_buffer():

@@ -5,7 +5,7 @@ import re
 
 import numpy as np
 import pytest
-from support import checks, watcher
+from support import checks, factors, watcher
 from support import matrices as m
 
 EMULATED = "cuda-device-emulated=1"
@@ -49,6 +49,30 @@ def test_aligned_complex_panels(mma, rng, flags):
 def test_panels_that_are_not_aligned(mma, rng, misfit):
     with launching(mma, "sweep", "update_large"):
         checks.check_trsm(mma, rng, np.float64, "LLNN", 758, mma.wave - 2, **misfit)
+
+
+@pytest.mark.parametrize("order, size", [(8, 8), (9, 32), (32, 32)])
+def test_a_batch_of_small_factorisations_takes_one_kernel(mma, dtype, rng, order, size):
+    a = checks.batch_of(lambda: m.positive_definite(rng, dtype, order), 20)
+    with launching(mma, f"cholesky_{size}"):
+        factors.check_potrf(mma, a, "L")
+    with launching(mma, f"lu_{size}"):
+        factors.check_getrf(mma, a[:, ::-1])
+
+
+@pytest.mark.parametrize(
+    "rows, kernel", [(33, "256"), (256, "256"), (257, "1024"), (1024, "1024"), (2100, "tall")]
+)
+def test_a_panel_takes_one_kernel(mma, dtype, rng, rows, kernel):
+    with launching(mma, f"lu_{kernel}"):
+        factors.check_getrf(mma, m.random(rng, dtype, 2, rows, 4), **m.random_storage(mma, rng))
+
+
+@pytest.mark.parametrize("dtype, uplo", [(np.float64, "U"), (np.complex64, "L")])
+def test_large_tiles_keep_to_a_triangle(mma, dtype, rng, uplo):
+    with watcher.launches(mma) as launched:
+        factors.check_cholesky(mma, rng, dtype, uplo, 256, 1, batch=mma.wave // 64, pad=1)
+    assert "update_general_large" in launched
 
 
 def test_sweeps_of_random_shapes(mma, dtype, rng):

@@ -13,7 +13,8 @@ from support.shim import shimmed
 
 pytestmark = pytest.mark.release
 OUT_OF_MEMORY, DEVICE_ERROR = 4, 5
-UNIT, CONJUGATE, LOWER, CONJUGATE_C = 1, 2, 4, 512
+UNIT, CONJUGATE, LOWER, PAD, HERMITIAN = 1, 2, 4, 8, 64
+REVERSED, CONJUGATE_C, UPPER, NEGATED = 256, 512, 1024, 2048
 ONE_UNIT = {"POCL_MAX_PTHREAD_COUNT": 1, "POCL_CPU_MAX_CU_COUNT": 1, **POCL_ALONE}
 
 
@@ -49,6 +50,10 @@ def test_a_device_that_computes_wrongly_steps_aside():
         ("update_large", ("trsm", 256, 512)),
         ("copy", ("trtri", 40, 1)),
         ("rank2", ("syr2", 40, 1)),
+        ("cholesky_32", ("potrf", 40, 1)),
+        ("update_general_small", ("potri", 40, 1)),
+        ("lu_256", ("gesv", 40, 1)),
+        ("swap", ("getrs", 40, 1)),
     ],
     ids=str,
 )
@@ -68,6 +73,29 @@ def test_one_wrong_kernel_among_good_ones_is_caught(kernel, call):
     ],
 )
 def test_a_miscompiled_branch_is_caught(tmp_path, right, wrong):
+    assert_text_is_checked(tmp_path, right, wrong, "trsm", 70)
+
+
+@pytest.mark.parametrize(
+    "right, wrong, routine",
+    [
+        pytest.param("other.row < best.row", "other.row > best.row", "getrf", id="last_of_equals"),
+        *[
+            pytest.param(*case, id=name, marks=pytest.mark.slow)
+            for name, case in {
+                "divides_by_zero": ("equals(pivot, 0) ? x", "equals(pivot, 9) ? x", "getrf"),
+                "last_info": ("bad_pivot && *word == 0", "bad_pivot", "getrf"),
+                "no_skip": ("(p.origin > 0 && INFO(item))", "false", "potrf"),
+                "stray_pivot": ("(pivot <= p.origin + p.rows)", "true", "getrs"),
+            }.items()
+        ],
+    ],
+)
+def test_a_miscompiled_branch_of_a_factorisation_is_caught(tmp_path, right, wrong, routine):
+    assert_text_is_checked(tmp_path, right, wrong, routine, 8)
+
+
+def assert_text_is_checked(tmp_path, right, wrong, routine, order):
     """The opencl module carries its kernels as text. The call itself takes none of these branches."""
     library.require("opencl")
     core = shutil.copy(library.copy_build(tmp_path), tmp_path / "libtriblas.so.0")
@@ -77,8 +105,8 @@ def test_a_miscompiled_branch_is_caught(tmp_path, right, wrong):
         module.read_bytes().replace(right.encode(), wrong.ljust(len(right)).encode())
     )
     settings = {"backend": "opencl", "log": "calls", "LD_PRELOAD": core, **ONE_UNIT}
-    log = program("calls", "trsm", 70, 1, **settings).stderr
-    assert "got a known problem wrong" in log and routes(log) == {("dtrsm", "cpu")}
+    log = program("calls", routine, order, 1, **settings).stderr
+    assert "got a known problem wrong" in log and routes(log) == {("d" + routine, "cpu")}
 
 
 @pytest.fixture
@@ -107,10 +135,15 @@ def faults_of(kernel):
         yield {"is_idle_only_backwards": True}
     if solves or kind in ("invert", "adopt", "multiply"):
         yield {"overlooked_flags": UNIT}
-    if solves or kind in ("update", "rank2"):
+    if solves or kind in ("update", "rank2", "multiply"):
         yield {"overlooked_flags": CONJUGATE}
     if kind == "update":
         yield {"overlooked_flags": CONJUGATE_C}
+    if "general" in kernel:
+        yield from [{"overlooked_flags": flag} for flag in (LOWER, UPPER, HERMITIAN, NEGATED)]
+    for name, flag in [("multiply", NEGATED), ("swap", REVERSED), ("copy", PAD)]:
+        if kernel == name:
+            yield {"overlooked_flags": flag}
 
 
 def test_each_fault_of_each_kernel_is_caught(unchecked):

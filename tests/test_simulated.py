@@ -19,7 +19,7 @@ def in_python(runtime, lines, **settings):
     """Runs lines on a copy of triblas. Returns the driver's state at the end, and the log."""
     script = f"""if True:
         import ctypes as c, numpy as np
-        from support import checks, interfaces, library
+        from support import checks, factors, interfaces, library
         from support import matrices as m
         triblas, driver = library.load("{runtime}", **{settings}), c.CDLL(None)
         api, rng = interfaces.Fortran(triblas), np.random.default_rng(0)
@@ -39,9 +39,11 @@ def in_python(runtime, lines, **settings):
 def test_each_type_runs_on_the_chosen_device_and_leaves_the_thread_as_it_was(runtime):
     lines = """for dtype in m.TYPES.values():
             checks.check_trsm(api, rng, dtype, "RUCN", 140, 9)
-            checks.check_trtri(api, rng, dtype, "LN", 70)"""
+            checks.check_trtri(api, rng, dtype, "LN", 70)
+            factors.check_gesv(api, rng, dtype, 40, 2)"""
     state, log = in_python(runtime, lines, device=1)
-    assert routes(log) == {(t + name, runtime) for t in "sdcz" for name in ("trsm", "trtri")}
+    names = "trsm", "trtri", "gesv"
+    assert routes(log) == {(t + name, runtime) for t in "sdcz" for name in names}
     assert state["first"] == 0 and state["second"] > 8
     assert (state["current"], state["capture_mode"]) == (-1 if runtime == "cuda" else 0, 0)
 

@@ -1,8 +1,8 @@
-/* Makes calls with known answers. usage: calls ROUTINE ORDER COLUMNS [REPEATS | each]
+/* Makes calls with known answers. usage: calls ROUTINE ORDER COLUMNS [REPEATS | each [STEP]]
  *
  * each needs shim.c, and an OpenCL device without threads. After one call it repeats that in forked
- * children, in each of which another runtime call fails. */
-#include "problem.h"
+ * children, in each of which another runtime call fails: every one, or every STEPth. */
+#include "factor_calls.h"
 #include "triblas.h"
 
 #include <complex.h>
@@ -85,22 +85,11 @@ static void multiply(double *x, int n, bool is_lower, double diagonal) {
     }
 }
 
-static void swap_rows(double *x, int n, const int *pivots, bool is_forward) {
-    for (int step = 0; step < n; step++) {
-        int i = is_forward ? step : n - 1 - step;
-        double held = x[i];
-        x[i] = x[pivots[i] - 1];
-        x[pivots[i] - 1] = held;
-    }
-}
-
 /* trans is NULL for Cholesky's factors. */
 static void solve_factored(int n, int columns, const char *trans) {
     double *a = make_a(n);
     double *b = numbers((size_t)n * (size_t)columns);
-    int *pivots = (int *)numbers((size_t)n);
-    for (int i = 0; i < n; i++)
-        pivots[i] = i + 1 + i * 7 % (n - i);
+    int *pivots = make_pivots(n);
     bool is_plain = trans && *trans == 'N';
     bool is_transposed = trans && !is_plain;
     for (int j = 0; j < columns; j++) {
@@ -167,19 +156,37 @@ static void update_hermitian(int n, int columns) {
     free(x);
 }
 
+#define CALL(name, statement)                                                                      \
+    static void name(int n, int columns) {                                                         \
+        (void)columns;                                                                             \
+        statement;                                                                                 \
+    }
+
+CALL(potrf, factor_cholesky(n, 0, 0))
+CALL(posv, factor_cholesky(n, columns, 0))
+CALL(posv_indefinite, factor_cholesky(n, columns, bad_place(n)))
+CALL(potri, invert_factored(n, false))
+CALL(getrf, factor_lu(n, n, 0, 0))
+CALL(getrf_tall, factor_lu(2 * n, n / 2, 0, 0))
+CALL(getrf_wide, factor_lu(n / 2, 2 * n, 0, 0))
+CALL(gesv, factor_lu(n, n, columns, 0))
+CALL(gesv_singular, factor_lu(n, n, columns, bad_place(n)))
+CALL(getri, invert_factored(n, true))
+CALL(gecon, estimate_condition(n))
+
 typedef void routine(int n, int columns);
 
 __attribute__((weak)) void shim_fail_in_child(long call);
 __attribute__((weak)) long shim_calls(void);
 
 /* Ends with the first child that has no more calls to fail. */
-static void fail_each_call(routine *call, int n, int columns) {
+static void fail_each_call(routine *call, int n, int columns, long step) {
     enum { NOTHING_FAILED = 3 };
     call(n, columns);
     int status = 0;
     long turn = 0;
     while (status == 0) {
-        turn++;
+        turn += step;
         pid_t child = fork();
         if (child == 0) {
             shim_fail_in_child(turn);
@@ -189,7 +196,7 @@ static void fail_each_call(routine *call, int n, int columns) {
         REQUIRE(waitpid(child, &status, 0) == child);
     }
     REQUIRE(WIFEXITED(status) && WEXITSTATUS(status) == NOTHING_FAILED);
-    printf("failures %ld\n", turn - 1);
+    printf("failures %ld\n", turn / step - 1);
 }
 
 int main(int argc, char **argv) {
@@ -206,7 +213,18 @@ int main(int argc, char **argv) {
                     {"getrs", solve_lu},
                     {"getrs_transposed", solve_transposed_lu},
                     {"syr2", update},
-                    {"her2", update_hermitian}};
+                    {"her2", update_hermitian},
+                    {"potrf", potrf},
+                    {"posv", posv},
+                    {"posv_indefinite", posv_indefinite},
+                    {"potri", potri},
+                    {"getrf", getrf},
+                    {"getrf_tall", getrf_tall},
+                    {"getrf_wide", getrf_wide},
+                    {"gesv", gesv},
+                    {"gesv_singular", gesv_singular},
+                    {"getri", getri},
+                    {"gecon", gecon}};
     REQUIRE(argc >= 4);
     size_t which = 0;
     while (strcmp(argv[1], routines[which].name) != 0)
@@ -214,7 +232,7 @@ int main(int argc, char **argv) {
     int n = (int)strtol(argv[2], NULL, 10);
     int columns = (int)strtol(argv[3], NULL, 10);
     if (argc > 4 && strcmp(argv[4], "each") == 0)
-        fail_each_call(routines[which].call, n, columns);
+        fail_each_call(routines[which].call, n, columns, argc > 5 ? strtol(argv[5], NULL, 10) : 1);
     for (long left = argc > 4 ? strtol(argv[4], NULL, 10) : 1; left > 0; left--)
         routines[which].call(n, columns);
     return puts("right") < 0;

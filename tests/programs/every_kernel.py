@@ -1,12 +1,13 @@
 """Runs each GPU kernel, down each of its paths, on the smallest inputs that reach it.
 
-usage: every_kernel.py BACKEND LETTER UNITS, where UNITS is the device's count of multiprocessors.
+usage: every_kernel.py BACKEND LETTER UNITS [brief], where UNITS is the device's count of
+multiprocessors. brief leaves out the largest tiles of LU and of the general update.
 """
 
 import sys
 
 import numpy as np
-from support import checks, library
+from support import checks, factors, library
 from support import matrices as m
 from support.interfaces import Native
 
@@ -29,7 +30,20 @@ checks.check_trtri(api, rng, dtype, "UN", 131, batch=1 if units == 1 else 9)
 api.by_pointers = api.alpha_in_memory = True
 checks.check_trsm(api, rng, dtype, "LUNN", 9, 4, 2, batch=2)
 checks.check_rank2(api, rng, dtype, "her2", "U", 21, [2, -1], batch=2)
+factors.check_lu(api, rng, dtype, 5, 2, batch=2, increment=2)
+factors.check_cholesky(api, rng, dtype, "U", 5, 2, batch=2)
 api.by_pointers = api.alpha_in_memory = False
+
+assert factors.potrf(api, np.ones((35, 35), dtype), "L")[1] == 2
+for shape in [(2, 12, 12), (1030, 3)]:
+    factors.check_getrf(api, m.random(rng, dtype, *shape))
+if "brief" not in sys.argv:
+    for shape in [(70, 3), (260, 3)]:
+        factors.check_getrf(api, m.random(rng, dtype, *shape))
+    factors.check_potrf(api, checks.batch_of(lambda: m.positive_definite(rng, dtype, 66), 2), "U")
+if units > 1:
+    factors.check_lu(api, rng, dtype, 1100, 3)
+    factors.check_cholesky(api, rng, dtype, "U", 300, 3, batch=units // 2)
 
 # Blocks that are refined and blocks that are substituted, with good and bad inverses given.
 for kind in ["lu_lower", "random", "cholesky"]:

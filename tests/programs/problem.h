@@ -20,6 +20,15 @@ void dtrtrs_(const char *, const char *, const char *, const int *, const int *,
              const int *, double *, const int *, int *);
 void dpotrs_(const char *, const int *, const int *, const double *, const int *, double *,
              const int *, int *);
+void dpotrf_(const char *, const int *, double *, const int *, int *);
+void dpotri_(const char *, const int *, double *, const int *, int *);
+void dposv_(const char *, const int *, const int *, double *, const int *, double *, const int *,
+            int *);
+void dgetrf_(const int *, const int *, double *, const int *, int *, int *);
+void dgetri_(const int *, double *, const int *, const int *, double *, const int *, int *);
+void dgesv_(const int *, const int *, double *, const int *, int *, double *, const int *, int *);
+void dgecon_(const char *, const int *, const double *, const int *, const double *, double *,
+             double *, int *, int *);
 void zher2_(const char *, const int *, const void *, const void *, const int *, const void *,
             const int *, void *, const int *);
 void cblas_dtrsm_batch_strided(int, int, int, int, int, int, int, double, const double *, int, int,

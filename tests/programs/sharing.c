@@ -1,4 +1,5 @@
 /* Programs that share a GPU, with other users or with their own use of its runtime. */
+#include "factor_calls.h"
 #include "scenario.h"
 
 #include <dlfcn.h>
@@ -18,6 +19,15 @@ static void work_for(double seconds) {
 
 static void work(void) {
     work_for(0.8);
+}
+
+static void solve_and_then_factor(void) {
+    work();
+    fputs("factoring\n", stderr);
+    factor_lu(700, 700, 1, 0);
+    factor_cholesky(700, 1, 0);
+    invert_factored(700, true);
+    estimate_condition(1500);
 }
 
 static int start_cuda(void) {
@@ -64,5 +74,5 @@ static void go_idle(void) {
     }
 }
 
-RUN_SCENARIOS(SCENARIO(work), SCENARIO(start_cuda_late), SCENARIO(memory_comes_back),
-              SCENARIO(go_idle))
+RUN_SCENARIOS(SCENARIO(work), SCENARIO(solve_and_then_factor), SCENARIO(start_cuda_late),
+              SCENARIO(memory_comes_back), SCENARIO(go_idle))

@@ -1,7 +1,9 @@
 /* Preloaded into a test, this makes calls that triblas makes fail or lie.
  *
  *   SHIM_FAIL=N      the Nth allocation or runtime call fails
- *   SHIM_COUNT=1     at exit, print the number of such calls and the peak of device memory
+ *   SHIM_COARSE=1    of OpenCL launches in a row, only the first counts as such a call
+ *   SHIM_COUNT=1     at exit, print the number of such calls, the peak of device memory, and the
+ *                    bytes that crossed the link
  *   SHIM_DEVICE=...  gpu, amd or accelerator: the OpenCL device claims to be one;
  *                    single: it has no FP64; idle: its kernels do nothing;
  *                    small: its largest buffer is 2 MiB; stingy: it refuses those over 1 MiB;
@@ -25,7 +27,8 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-static atomic_long calls, launches, held, peak;
+static atomic_long calls, launches, held, peak, uploaded, downloaded;
+static _Thread_local bool has_just_launched;
 
 /* dladdr would do, but takes a millisecond for each of a compiler's allocations. */
 static int holds_caller(struct dl_phdr_info *library, size_t size, void *caller) {
@@ -76,7 +79,8 @@ static bool device_is(const char *kind) {
 __attribute__((destructor)) static void print_counts(void) {
     /* A runtime may start other programs, which inherit the preload. */
     if (getenv("SHIM_COUNT") && calls)
-        printf("calls %ld launches %ld peak %ld held %ld\n", calls, launches, peak, held);
+        printf("calls %ld launches %ld peak %ld held %ld up %ld down %ld\n", calls, launches, peak,
+               held, uploaded, downloaded);
 }
 
 void *__libc_malloc(size_t);           // NOLINT(bugprone-reserved-identifier)
@@ -162,8 +166,7 @@ enum { CL_OUT_OF_RESOURCES = -5, CUDA_ERROR_LAUNCH_FAILED = 719 };
     }
 
 // clang-format off
-CL(clGetPlatformIDs) CL(clBuildProgram) CL(clFlush) CL(clFinish)
-CL(clWaitForEvents) CL(clEnqueueWriteBuffer) CL(clEnqueueReadBuffer) CL(clGetCommandQueueInfo)
+CL(clGetPlatformIDs) CL(clBuildProgram) CL(clFinish) CL(clWaitForEvents) CL(clGetCommandQueueInfo)
 CL(clRetainContext) CL(clRetainCommandQueue)
 CL_CREATES(clCreateContext, f) CL_CREATES(clCreateCommandQueue, d) CL_CREATES(clCreateKernel, c)
 CL_CREATES(clCreateProgramWithSource, e) CL_CREATES(clEnqueueMapBuffer, j)
@@ -179,6 +182,23 @@ long cuStreamSynchronize(WORDS) {
     long result = REAL(CUDA);
     return FAILS() ? CUDA_ERROR_LAUNCH_FAILED : result;
 }
+
+long clEnqueueWriteBuffer(WORDS) {
+    uploaded += e;
+    return FAILS() ? CL_OUT_OF_RESOURCES : REAL(OPENCL);
+}
+
+long clEnqueueReadBuffer(WORDS) {
+    downloaded += e;
+    return FAILS() ? CL_OUT_OF_RESOURCES : REAL(OPENCL);
+}
+
+long clFlush(WORDS) {
+    has_just_launched = false;
+    return FAILS() ? CL_OUT_OF_RESOURCES : REAL(OPENCL);
+}
+
+#define LAUNCH_FAILS() (!(has_just_launched && setting("SHIM_COARSE")) && FAILS())
 
 enum { TYPE_CPU = 2, TYPE_GPU = 4, TYPE_ACCELERATOR = 8 };
 
@@ -196,7 +216,7 @@ long clGetDeviceIDs(WORDS) {
 
 /* One of the ten arguments of a launch stands for all. */
 long clSetKernelArg(WORDS) {
-    return (int)b == 3 && FAILS() ? CL_OUT_OF_RESOURCES : REAL(OPENCL);
+    return (int)b == 3 && LAUNCH_FAILS() ? CL_OUT_OF_RESOURCES : REAL(OPENCL);
 }
 
 enum { CRAMPED_GROUP = 64 };
@@ -229,8 +249,9 @@ static bool is_idle(long kernel) {
 long clEnqueueNDRangeKernel(WORDS) {
     if (++launches == setting("SHIM_DROP"))
         return *(long *)i = failed_event(a), 0;
-    if (FAILS() || (device_is("cramped") && *(const long *)f > CRAMPED_GROUP))
+    if (LAUNCH_FAILS() || (device_is("cramped") && *(const long *)f > CRAMPED_GROUP))
         return CL_OUT_OF_RESOURCES;
+    has_just_launched = true;
     return is_idle(b) ? CALL("clEnqueueMarkerWithWaitList", a, 0, 0, i) : REAL(OPENCL);
 }
 

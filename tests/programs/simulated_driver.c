@@ -149,10 +149,12 @@ static api_result describe(int *value, bool is_major, int id) {
     return 0;
 }
 
+/* A lone word is an info, and says nothing of the matrix. */
 static api_result upload(uintptr_t to, const void *from, size_t bytes, api_stream stream) {
     int64_t offset = offset_of(to, bytes);
-    has_only_zeros = getenv("SIMULATED_SPEED") && !*(const char *)from &&
-                     memcmp(from, (const char *)from + 1, bytes - 1) == 0;
+    if (bytes > sizeof(int64_t))
+        has_only_zeros = getenv("SIMULATED_SPEED") && !*(const char *)from &&
+                         memcmp(from, (const char *)from + 1, bytes - 1) == 0;
     gpu_upload(live(stream)->queue, buffer_at(to)->memory, offset, from, (int64_t)bytes, &report);
     return conclude();
 }
