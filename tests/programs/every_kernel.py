@@ -13,7 +13,9 @@ from support.interfaces import Native
 
 backend, letter, units = sys.argv[1], sys.argv[2], int(sys.argv[3])
 dtype, rng = m.TYPES[letter], np.random.default_rng(0)
-api = Native.on_device(library.require(backend, check_numerics=1, log="off"), backend)
+# At each launch, Oclgrind goes through every byte of the workspace.
+cap = {"device_memory": "4M"} if units == 1 else {}
+api = Native.on_device(library.require(backend, check_numerics=1, log="off", **cap), backend)
 
 if units > 1:
     api.call("warm_up", dtype)
