@@ -129,5 +129,5 @@ def test_an_empty_matrix_and_a_norm_of_zero(estimator, dtype):
 def test_under_a_gpu_backend(gpu, dtype, capfd):
     factors.check_estimators(Fortran(library.require(gpu)), dtype)
     letter = m.LETTERS[np.dtype(dtype)]
-    expected = {(letter + name, "cpu") for name in ["gecon", "pocon", "trcon"]}
+    expected = {(letter + name, gpu) for name in ["gecon", "pocon", "trcon"]}
     assert paths.routes(capfd.readouterr().err) == expected

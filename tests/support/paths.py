@@ -50,9 +50,7 @@ def routes(log):
 
 
 def routes_under(backend, *routines):
-    """Where these routines run under that backend. The estimators never go to a GPU."""
-    stays = backend != "host"
-    return {(name, "cpu" if stays and name.endswith("con") else backend) for name in routines}
+    return {(name, backend) for name in routines}
 
 
 def needs(*things):
