@@ -7,18 +7,6 @@ static double flops_per_element(const tb_problem *p) {
     return (double)p->b.rows / 3;
 }
 
-/* L11 = chol(A11), L21 = A21·L11⁻ᴴ */
-tb_outcome tb_factor_cholesky(tb_engine *engine, const tb_problem *p, tb_range columns) {
-    int64_t end = columns.first + columns.count;
-    tb_matrix l11 = tb_block(p->b, columns.first, columns.first, columns.count, columns.count);
-    tb_matrix l21 = tb_whole(tb_block(p->b, end, columns.first, p->b.rows - end, columns.count));
-    tb_problem steps[] = {
-        *p, tb_triangle_step(p, TB_SOLVE, tb_transposed(tb_adjoint(l11)), tb_transposed(l21))};
-    steps[0].b = l11;
-    steps[0].origin += columns.first;
-    return tb_run_steps(engine, l21.rows > 0 ? 2 : 1, steps);
-}
-
 /* A22 −= L21·L21ᴴ */
 tb_problem tb_cholesky_update(const tb_problem *p, tb_range factored, tb_range later) {
     int64_t rows = p->b.rows - later.first;
@@ -27,17 +15,36 @@ tb_problem tb_cholesky_update(const tb_problem *p, tb_range factored, tb_range l
                           tb_adjoint(tb_rows(l21, 0, later.count)));
 }
 
-static tb_outcome finish(tb_engine *engine, const tb_problem *p, int64_t done) {
-    tb_range rest = {done, p->b.cols - done};
-    tb_problem update = tb_cholesky_update(p, (tb_range){0, done}, rest);
+/* For the columns from first on, of which those before done have been factored. */
+static tb_outcome finish(tb_engine *engine, const tb_problem *p, int64_t first, int64_t done,
+                         int64_t end) {
+    tb_range rest = {done, end - done};
+    tb_problem update = tb_cholesky_update(p, (tb_range){first, done - first}, rest);
     tb_outcome outcome = tb_run_on(engine, &update);
     return outcome ? outcome : tb_factor_cholesky(engine, p, rest);
 }
 
+/* L11 = chol(A11), L21 = A21·L11⁻ᴴ. Columns are split in their whole height, so that the products
+ * fall to the Hermitian updates, which sum them as Cholesky needs, and not to large solves. */
+tb_outcome tb_factor_cholesky(tb_engine *engine, const tb_problem *p, tb_range columns) {
+    int64_t end = columns.first + columns.count;
+    tb_problem square = *p;
+    square.b = tb_block(p->b, columns.first, columns.first, columns.count, columns.count);
+    square.origin += columns.first;
+    if (!engine->is_leaf(engine, &square)) {
+        int64_t n1 = tb_split_order(engine, &square);
+        tb_outcome outcome = tb_factor_cholesky(engine, p, (tb_range){columns.first, n1});
+        return outcome ? outcome : finish(engine, p, columns.first, columns.first + n1, end);
+    }
+    tb_outcome outcome = engine->run(engine, &square);
+    tb_matrix l21 = tb_whole(tb_block(p->b, end, columns.first, p->b.rows - end, columns.count));
+    tb_problem solve =
+        tb_triangle_step(p, TB_SOLVE, tb_transposed(tb_adjoint(square.b)), tb_transposed(l21));
+    return outcome || l21.rows == 0 ? outcome : tb_run_on(engine, &solve);
+}
+
 static tb_outcome split(tb_engine *engine, const tb_problem *p) {
-    int64_t n1 = tb_split_order(engine, p);
-    tb_outcome outcome = tb_factor_cholesky(engine, p, (tb_range){0, n1});
-    return outcome ? outcome : finish(engine, p, n1);
+    return tb_factor_cholesky(engine, p, (tb_range){0, p->b.cols});
 }
 
 /* If a pivot has failed, only the rows up to it can be finished. */
@@ -47,7 +54,8 @@ static tb_outcome resume(tb_engine *engine, const tb_problem *p, int64_t done) {
     tb_problem sound = *p;
     sound.b.rows = sound.b.cols = failed ? failed - p->origin : p->b.rows;
     *info = 0;
-    tb_outcome outcome = done < sound.b.cols ? finish(engine, &sound, done) : TB_DONE;
+    tb_outcome outcome =
+        done < sound.b.cols ? finish(engine, &sound, 0, done, sound.b.cols) : TB_DONE;
     *info = *info ? *info : failed;
     return outcome ? outcome : tb_outcome_on_host(p);
 }

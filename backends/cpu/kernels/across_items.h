@@ -151,21 +151,33 @@ TB_INLINE vector swap_in_lanes(stack m, int64_t order, int64_t j, vector *pivot_
 
 /* A complex x / d is x·conj(f) / (d·conj(f)), where f is d scaled by a power of two to about 1. As
  * in divisor_complex.h, the roundings are such that d / d is 1. */
+TB_INLINE void multiply_by_conjugate(vector x[PARTS], const vector f[PARTS]) {
+    vector re = x[0];
+    vector im = x[PARTS - 1];
+    x[PARTS - 1] = ROUNDED(im * f[0]) - ROUNDED(re * f[PARTS - 1]);
+    x[0] = multiply_add(im, f[PARTS - 1], ROUNDED(re * f[0]));
+}
+
 TB_INLINE void divide_in_lanes(stack m, int64_t order, int64_t j, vector size,
                                index_vector is_sound) {
-    vector re = chosen(is_sound, layer(m, j, j)[0], broadcast(1));
-    vector im = chosen(is_sound, layer(m, j, j)[PARTS - 1], broadcast(0));
     index_vector exponent = (index_vector)chosen(is_sound, size, broadcast(1)) & bits_of(INFINITY);
-    vector power = (vector)(bits_of(1) - exponent + bits_of(1));
-    vector f[] = {re * power, im * power};
-    vector denominator = IS_COMPLEX ? multiply_add(im, f[1], ROUNDED(re * f[0])) : re;
-    for (int64_t i = j + 1; i < order; i++) {
-        vector *x = layer(m, i, j);
-        re = chosen(is_sound, x[0], broadcast(0));
-        im = chosen(is_sound, x[PARTS - 1], broadcast(0));
+    vector d[PARTS];
+    vector f[PARTS];
+    for (int part = 0; part < PARTS; part++) {
+        d[part] = chosen(is_sound, layer(m, j, j)[part], broadcast(1));
         if (IS_COMPLEX)
-            x[PARTS - 1] = (ROUNDED(im * f[0]) - ROUNDED(re * f[1])) / denominator;
-        x[0] = (IS_COMPLEX ? multiply_add(im, f[1], ROUNDED(re * f[0])) : re) / denominator;
+            f[part] = d[part] * (vector)(bits_of(1) - exponent + bits_of(1));
+    }
+    if (IS_COMPLEX)
+        multiply_by_conjugate(d, f);
+    for (int64_t i = j + 1; i < order; i++) {
+        vector x[PARTS];
+        for (int part = 0; part < PARTS; part++)
+            x[part] = chosen(is_sound, layer(m, i, j)[part], broadcast(0));
+        if (IS_COMPLEX)
+            multiply_by_conjugate(x, f);
+        for (int part = 0; part < PARTS; part++)
+            layer(m, i, j)[part] = x[part] / d[0];
     }
 }
 

@@ -64,9 +64,22 @@ INLINE scalar as_stored(scalar x, int i, int j, region r) {
     return IS_GENERAL && my_row(i) - my_col(j) == r.real_at ? make(re(x), 0) : x;
 }
 
+/* What Cholesky leaves of a matrix that is nearly singular soon gets small, and so do the errors of
+ * taking each product straight from it. */
+#define STARTS_FROM_B (IS_GENERAL && !HAS(NEGATED))
+
+INLINE void start_sums(sums *s, scalar alpha, view b, bool conjugate, int rows, int cols,
+                       region r) {
+    FOR_MY_SUMS {
+        GLOBAL const scalar *home = next_home(&b, i, j);
+        scalar x = is_changed(i, j, rows, cols, r) ? *home : make(0, 0);
+        set_sum(s, i, j, conjugate_if(conjugate, scaled(alpha, x)));
+    }
+}
+
 /* b = alpha·b + s, or + conj(s), with the loads of a few columns under way at once. */
 INLINE void add_sums(scalar alpha, view b, const sums *s, bool conjugate, int rows, int cols,
-                     region r) {
+                     region r, bool sums_hold_b) {
     enum { AT_ONCE = TUNED(columns_added_at_once) };
     view read = b;
     UNROLL
@@ -76,7 +89,7 @@ INLINE void add_sums(scalar alpha, view b, const sums *s, bool conjugate, int ro
         for (int e = 0; e < AT_ONCE * MY_ROWS; e++) {
             int i = e % MY_ROWS, j = first + e / MY_ROWS;
             GLOBAL const scalar *home = next_home(&read, i, j);
-            old[e] = is_changed(i, j, rows, cols, r) ? *home : make(0, 0);
+            old[e] = !sums_hold_b && is_changed(i, j, rows, cols, r) ? *home : make(0, 0);
         }
         UNROLL
         for (int e = 0; e < AT_ONCE * MY_ROWS; e++) {
@@ -125,6 +138,9 @@ INLINE void update_tile(LOCAL scalar *ring, PARAMETERS) {
     }
     sums s;
     clear_sums(&s);
+    if (STARTS_FROM_B)
+        start_sums(&s, ALPHA, from(OPERAND(b, item), top, first_col), HAS(CONJUGATE_C), rows, cols,
+                   changed);
     AWAIT_COPIES(STAGES - 1);
     BARRIER();
 
@@ -160,5 +176,5 @@ INLINE void update_tile(LOCAL scalar *ring, PARAMETERS) {
     if (IS_GENERAL && HAS(NEGATED))
         negate_sums(&s);
     add_sums(ALPHA, from(OPERAND(b, item), top, first_col), &s, HAS(CONJUGATE_C), rows, cols,
-             changed);
+             changed, STARTS_FROM_B);
 }
