@@ -29,10 +29,8 @@ def test_threads_factor_at_once(backend):
     settings = {"backend": backend, "strict": 1, "log": "summary", "num_threads": 3}
     result = program("guest", "factoring_threads", **settings)
     assert result.stdout == "right\n"
-    assert routes(result.stderr) == {
-        *[(name, backend) for name in ["dgesv", "dgetri", "dposv", "dpotri"]],
-        *[(name, "cpu") for name in ["dgecon", "dpocon"]],
-    }
+    names = ["dgesv", "dgetri", "dgecon", "dposv", "dpotri", "dpocon"]
+    assert routes(result.stderr) == {(name, backend) for name in names}
 
 
 def test_default_settings_under_threads():

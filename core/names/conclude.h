@@ -43,6 +43,7 @@ TB_INLINE tb_function tb_conclude_lapack(tb_call *call, tb_problem *p, tb_fault 
     if (!fault && tb_is_system(p) && p->b.cols == 0)
         tb_make_factoring(p);
     tb_function host = tb_conclude_blas(call, p, fault, places);
+    p->info.base = NULL;
     if (value > 0)
         tb_store_info(call, info, value);
     return host;

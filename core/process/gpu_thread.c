@@ -113,21 +113,35 @@ __attribute__((constructor)) static void watch_main_thread(void) {
         __cxa_thread_atexit_impl(stop_with_main_thread, NULL, &__dso_handle);
 }
 
+/* A child that was forked during atexit would find libc's lock taken, and hang in its own exit. */
+static pthread_mutex_t registration = PTHREAD_MUTEX_INITIALIZER;
+
+static void lock_registration(void) {
+    pthread_mutex_lock(&registration);
+}
+
+static void unlock_registration(void) {
+    pthread_mutex_unlock(&registration);
+}
+
 /* For an exit from any other thread. The latest handler runs first, and a runtime adds its own all
  * through its start and its first builds. */
 static void get_ahead_of_exit_handlers(void) {
     enum { MOST_HANDLERS = 4096 };
-    static _Atomic int handlers;
-    if (handlers < MOST_HANDLERS && handlers++ < MOST_HANDLERS)
-        atexit(stop);
+    static int handlers;
+    lock_registration();
+    if (handlers < MOST_HANDLERS && atexit(stop) == 0)
+        handlers++;
+    unlock_registration();
 }
 
 static void forget_thread(void) {
     memset(&gpu, 0, sizeof gpu);
+    unlock_registration();
 }
 
 static void watch_for_forks(void) {
-    pthread_atfork(NULL, NULL, forget_thread);
+    pthread_atfork(lock_registration, unlock_registration, forget_thread);
 }
 
 static int start_thread(void) {
