@@ -119,7 +119,8 @@ TB_INLINE void tb_point_at_items(tb_problem *item, const tb_problem *batch, int6
     tb_point_at_item(&item->a, &batch->a, t);
     tb_point_at_item(&item->b, &batch->b, t);
     tb_point_at_item(&item->c, &batch->c, t);
-    tb_point_at_pivots(&item->pivots, &batch->pivots, t);
+    if (batch->pivots.count)
+        tb_point_at_pivots(&item->pivots, &batch->pivots, t);
     item->info.offset = batch->info.offset + t;
 }
 

@@ -6,6 +6,8 @@ executable('interrupted', 'programs/interrupted.c', dependencies: [triblas_dep, 
 executable('workers', 'programs/workers.c', dependencies: [triblas_dep, system])
 executable('sharing', 'programs/sharing.c', dependencies: [triblas_dep, system])
 executable('heap_use', 'programs/heap_use.c', export_dynamic: true, dependencies: [triblas_dep, system])
+executable('fork_in_atexit', 'programs/fork_in_atexit.c', export_dynamic: true,
+           dependencies: [triblas_dep, system])
 executable('plugin_host', 'programs/plugin_host.c', dependencies: system)
 device_name = executable('device_name', 'programs/device_name.c', dependencies: triblas_dep)
 unload = executable('unload', 'programs/unload.c', dependencies: system)

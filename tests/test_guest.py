@@ -114,6 +114,14 @@ def test_fork_with_a_call_in_flight(backend):
     )
 
 
+@pytest.mark.release
+def test_fork_while_an_exit_handler_is_registered():
+    library.require("opencl")
+    assert (
+        program("fork_in_atexit", "fork_meanwhile", backend="opencl", strict=1).stdout == "right\n"
+    )
+
+
 def test_dlclose(backend):
     env = environment(False, backend=backend, strict=1, log="summary", num_threads=3)
     result = run(BUILD / "tests/unload", "./libtriblas.so", env=env, cwd=BUILD)

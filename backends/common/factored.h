@@ -3,7 +3,6 @@
 #ifndef TB_FACTORED_H
 #define TB_FACTORED_H
 
-#include "copy.h"
 #include "tb_problem.h"
 
 /* LU's factors fill a, and Cholesky's are its lower triangle and the adjoint of that. */
@@ -28,16 +27,6 @@ TB_INLINE bool tb_swaps_first(const tb_problem *p) {
 
 TB_INLINE bool tb_swaps_last(const tb_problem *p) {
     return p->pivots.count && p->pivots.are_undone;
-}
-
-TB_INLINE void tb_swap_rows_before(const tb_problem *p) {
-    if (tb_swaps_first(p))
-        tb_swap_rows(p);
-}
-
-TB_INLINE void tb_swap_rows_after(const tb_problem *p) {
-    if (tb_swaps_last(p))
-        tb_swap_rows(p);
 }
 
 #endif

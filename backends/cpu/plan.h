@@ -94,6 +94,7 @@ TB_INLINE int64_t cpu_scratch_needed(cpu_plan plan, const tb_problem *p) {
     int64_t size = tb_element_size(p->type);
     switch (p->operation) {
     case TB_RANK2:
+        return tb_min(order * CPU_ROW_BYTES, CPU_STACK_BYTES);
     case TB_SWAP:
         return 0;
     case TB_LU:

@@ -7,10 +7,7 @@
  * by at most a third of a unit in the last place, and a representable quotient comes out exactly.
  *
  * For d / d to be 1, a numerator's real part is rounded as the denominator was, and its imaginary
- * part is never fused.
- *
- * A row is divided by a real d as reals are. The extra roundings would make Cholesky fail sooner.
- */
+ * part is never fused. */
 #ifndef CPU_DIVISOR_COMPLEX_H
 #define CPU_DIVISOR_COMPLEX_H
 
@@ -61,15 +58,19 @@ TB_INLINE void set_fraction(divisor *p, element d, element square) {
 }
 
 TB_INLINE void set_divisor(divisor *p, const real *address, bool conjugate) {
-    *p = (divisor){.is_real = size_of(address[1]) == 0};
-    if (p->is_real) {
-        p->of_real = divisor_of(address[0]);
-        return;
-    }
+    p->is_real = false;
     element d = moderated(address, &p->scale);
     real first = ROUNDED(d[0] * d[0]);
     real square = FUSES ? LIBM(fma)(d[1], d[1], first) : ROUNDED(d[1] * d[1]) + first;
     set_fraction(p, conjugate ? -first_negated(d) : d, PAIR(square, square));
+}
+
+/* The extra roundings of a complex quotient would make Cholesky fail sooner. */
+TB_INLINE void set_panel_divisor(divisor *p, const real *address) {
+    if (size_of(address[1]) == 0)
+        *p = (divisor){.of_real = divisor_of(address[0]), .is_real = true};
+    else
+        set_divisor(p, address, false);
 }
 
 /* An inverse is exact only if its diagonal is, so a plain reciprocal loses nothing there. Coming

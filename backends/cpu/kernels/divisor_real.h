@@ -45,6 +45,10 @@ TB_INLINE void set_divisor(divisor *p, const real *d, bool conjugate) {
     *p = divisor_of(*d);
 }
 
+TB_INLINE void set_panel_divisor(divisor *p, const real *d) {
+    *p = divisor_of(*d);
+}
+
 TB_INLINE void set_divisor_to_invert(divisor *p, const real *d) {
     *p = divisor_of(*d);
 }

@@ -18,7 +18,7 @@ TB_INLINE const divisor *find_divisors(divisor *divisors, view a, int64_t order,
         if (inverts)
             set_divisor_to_invert(&divisors[i], at(a, i, i));
         else
-            set_divisor(&divisors[i], at(a, i, i), false);
+            set_panel_divisor(&divisors[i], at(a, i, i));
     return divisors;
 }
 
