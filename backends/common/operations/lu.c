@@ -26,7 +26,8 @@ tb_outcome tb_solve_for_u(tb_engine *engine, const tb_problem *p, tb_range facto
     tb_problem steps[] = {tb_swap_step(p, right, factored.first, factored.count),
                           tb_triangle_step(p, TB_SOLVE, tb_lower(l11, true),
                                            tb_rows(right, factored.first, factored.count))};
-    return tb_run_steps(engine, 2, steps);
+    /* A unit triangle of order 1 changes nothing, and nor does the pivot of a last row. */
+    return tb_run_steps(engine, factored.count > 1 ? 2 : factored.first + 1 < p->b.rows, steps);
 }
 
 /* A22 −= L21·U12 */

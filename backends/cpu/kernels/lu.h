@@ -75,7 +75,7 @@ __attribute__((noinline)) static void lu_by_panels(const tb_problem *p, cpu_scra
         tb_set_pivot_row(p, j, f.pivot_rows[j]);
 }
 
-/* For a column too tall to pack. */
+/* One column is not worth packing, and may be too tall for that. */
 static void factor_column(const tb_problem *p) {
     view a = view_of(&p->b);
     candidate best = {0, 0};
@@ -99,7 +99,7 @@ static void lu(const tb_problem *p, cpu_scratch scratch) {
         return;
     if (p->b.rows == p->b.cols && p->b.rows <= TINY_LU)
         tiny_lu(p);
-    else if (cpu_lu_bytes(p, LANES, PANEL_COLUMNS) > scratch.bytes)
+    else if (p->b.cols == 1)
         factor_column(p);
     else
         lu_by_panels(p, scratch);
