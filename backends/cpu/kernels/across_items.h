@@ -149,6 +149,11 @@ TB_INLINE vector swap_in_lanes(stack m, int64_t order, int64_t j, vector *pivot_
     return largest;
 }
 
+/* The power of two that takes x into [1, 2). */
+TB_INLINE vector inverse_power_of_two(vector x) {
+    return (vector)(bits_of(1) - ((index_vector)x & bits_of(INFINITY)) + bits_of(1));
+}
+
 /* A complex x / d is x·conj(f) / (d·conj(f)), where f is d scaled by a power of two to about 1. As
  * in divisor_complex.h, the roundings are such that d / d is 1. */
 TB_INLINE void multiply_by_conjugate(vector x[PARTS], const vector f[PARTS]) {
@@ -160,13 +165,12 @@ TB_INLINE void multiply_by_conjugate(vector x[PARTS], const vector f[PARTS]) {
 
 TB_INLINE void divide_in_lanes(stack m, int64_t order, int64_t j, vector size,
                                index_vector is_sound) {
-    index_vector exponent = (index_vector)chosen(is_sound, size, broadcast(1)) & bits_of(INFINITY);
     vector d[PARTS];
     vector f[PARTS];
     for (int part = 0; part < PARTS; part++) {
         d[part] = chosen(is_sound, layer(m, j, j)[part], broadcast(1));
         if (IS_COMPLEX)
-            f[part] = d[part] * (vector)(bits_of(1) - exponent + bits_of(1));
+            f[part] = d[part] * inverse_power_of_two(chosen(is_sound, size, broadcast(1)));
     }
     if (IS_COMPLEX)
         multiply_by_conjugate(d, f);

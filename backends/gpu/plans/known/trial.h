@@ -1,4 +1,5 @@
-/* One run of a kernel on a known problem: its operands, their trip to the device, and the answer. */
+/* One run of a kernel on a known problem: its operands, their trip to the device, and the answer.
+ */
 #ifndef GPU_KNOWN_TRIAL_H
 #define GPU_KNOWN_TRIAL_H
 
