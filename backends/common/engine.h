@@ -21,6 +21,8 @@ struct tb_engine {
     int64_t granule;
     /* If given, and not 0: about how many rows the second part gets, in place of half. */
     int64_t (*panel_rows)(const tb_engine *engine, const tb_problem *p);
+    /* Whether a Cholesky leaf comes with all the rows below its square. */
+    bool takes_whole_columns;
 };
 
 tb_outcome tb_run_on(tb_engine *engine, const tb_problem *p);

@@ -18,6 +18,12 @@ enum { GPU_LEAST_GROUP = 32, GPU_LARGEST_GROUP = 256 };
 #define GPU_KERNEL_NAME(name, ...) "triblas_" #name,
 static const char *const gpu_kernel_names[] = {GPU_KERNELS(GPU_KERNEL_NAME)};
 
+/* Whether a kernel is launched with GPU_LARGE_SHARED_BYTES. */
+static inline bool gpu_is_huge(gpu_kernel kernel) {
+    return kernel == GPU_update_huge || kernel == GPU_update_general_huge ||
+           kernel == GPU_update_wide;
+}
+
 /* For a runtime whose callers order their work by events. */
 typedef struct {
     void (*wait)(gpu_queue *queue, uint32_t count, const void *events, tb_report *report);

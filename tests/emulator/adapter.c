@@ -18,6 +18,13 @@ typedef void kernel_function(buffer, buffer, buffer, buffer, buffer, buffer, buf
 GPU_KERNELS(DECLARE)
 static kernel_function *const kernels[][4] = {GPU_KERNELS(LIST)};
 
+/* The linker marks the ends of each kernel's shared memory, if it has any. */
+#define DECLARE_ENDS(name, ...)                                                                    \
+    __attribute__((weak)) extern char __start_shared_##name[], __stop_shared_##name[];
+#define LIST_ENDS(name, ...) {__start_shared_##name, __stop_shared_##name},
+GPU_KERNELS(DECLARE_ENDS)
+static char *const shared_ends[][2] = {GPU_KERNELS(LIST_ENDS)};
+
 /* Devices and queues have no state. */
 static char anything;
 
@@ -42,8 +49,9 @@ void gpu_launch(gpu_queue *queue, triblas_type type, gpu_kernel kernel, int64_t 
     launch.kernel = kernels[kernel][type];
     launch.buffers = buffers;
     launch.parameters = parameters;
-    for (unsigned group = 0; group < groups && !report->status; group++)
-        run_group(group, threads, call_kernel);
+    if (!report->status)
+        run_grid((grid){(unsigned)groups, threads, call_kernel, shared_ends[kernel][0],
+                        shared_ends[kernel][1]});
     pthread_mutex_unlock(&lock);
 }
 

@@ -8,12 +8,12 @@
 #include <string.h>
 #include <ucontext.h>
 
-enum { MOST_THREADS = 256, STACK_BYTES = 64 << 10, MOST_COPIES = 256 };
+enum { MOST_THREADS = 256, STACK_BYTES = 64 << 10, MOST_COPIES = 256, MOST_SHARED = 64 << 10 };
 
 #define REQUIRE(condition)                                                                         \
     ((condition) ? (void)0 : (fprintf(stderr, "a kernel broke the rule %s\n", #condition), abort()))
 
-typedef enum { FINISHED, AT_BARRIER, AT_EXCHANGE } stop;
+typedef enum { FINISHED, AT_BARRIER, AT_EXCHANGE, FOR_PARTNER } stop;
 
 typedef struct {
     void *to;
@@ -29,9 +29,19 @@ typedef struct {
 } thread;
 
 coordinate threadIdx, blockIdx;
-static thread threads[MOST_THREADS];
+static grid current;
+static unsigned groups_started;
 static void *scheduler[5];
-static void (*kernel)(void);
+
+/* Where one group of a pair runs. */
+typedef struct {
+    thread threads[MOST_THREADS];
+    ucontext_t context;
+    bool is_busy;
+} unit;
+
+static unit units[2];
+static thread *threads;
 
 /* swapcontext makes a system call, which would take most of the time. */
 __attribute__((noinline)) static void jump(void **to) {
@@ -54,44 +64,105 @@ static void stop_at(stop where) {
 static void run_kernels(void) {
     for (;;) {
         stop_at(FINISHED);
-        kernel();
+        current.body();
     }
 }
 
-__attribute__((constructor)) static void start_threads(void) {
-    static char stacks[MOST_THREADS][STACK_BYTES];
+static void start_threads(unit *u) {
+    static char stacks[2][MOST_THREADS][STACK_BYTES];
     static ucontext_t context;
+    threads = u->threads;
     for (threadIdx.x = 0; threadIdx.x < MOST_THREADS; threadIdx.x++) {
         getcontext(&context);
-        context.uc_stack = (stack_t){.ss_sp = stacks[threadIdx.x], .ss_size = STACK_BYTES};
+        context.uc_stack =
+            (stack_t){.ss_sp = stacks[u - units][threadIdx.x], .ss_size = STACK_BYTES};
         makecontext(&context, run_kernels, 0);
         if (!__builtin_setjmp(scheduler))
             setcontext(&context);
     }
 }
 
+/* The other group's shared memory is kept aside meanwhile. */
+static void switch_units(void) {
+    static char aside[MOST_SHARED], held[MOST_SHARED];
+    size_t bytes = (size_t)(current.shared_end - current.shared);
+    REQUIRE(bytes <= MOST_SHARED);
+    memcpy(held, current.shared, bytes);
+    memcpy(current.shared, aside, bytes);
+    memcpy(aside, held, bytes);
+    int mine = threads == units[1].threads;
+    coordinate group = blockIdx;
+    threads = units[!mine].threads;
+    swapcontext(&units[mine].context, &units[!mine].context);
+    blockIdx = group;
+}
+
+static void run_thread(int number) {
+    for (int tries = 0;; tries++) {
+        threadIdx.x = (unsigned)number;
+        switch_place(scheduler, threads[number].place);
+        if (threads[number].stop != FOR_PARTNER)
+            return;
+        bool is_deadlocked = tries > 1;
+        REQUIRE(!is_deadlocked);
+        switch_units();
+    }
+}
+
 static stop run_warp(int first) {
     do {
         for (int number = first; number < first + WARP; number++) {
-            threadIdx.x = (unsigned)number;
-            switch_place(scheduler, threads[number].place);
+            run_thread(number);
             REQUIRE(threads[number].stop == threads[first].stop);
         }
     } while (threads[first].stop == AT_EXCHANGE);
     return threads[first].stop;
 }
 
-void run_group(unsigned group, int count, void (*body)(void)) {
-    REQUIRE(count > 0 && count <= MOST_THREADS && count % WARP == 0);
-    blockIdx.x = group;
-    kernel = body;
+static void run_next_group(unit *u) {
+    REQUIRE(groups_started < current.groups);
+    int count = current.threads;
+    blockIdx.x = groups_started++;
+    u->is_busy = true;
     for (thread *t = threads; t < threads + count; t++)
         t->exchanges = t->batches = t->copies_started = t->copies_done = 0;
     int finished = 0;
-    for (unsigned turn = group; !finished; turn++)
+    for (unsigned turn = blockIdx.x; !finished; turn++)
         for (int first = 0; first < count; first += WARP)
             finished += run_warp(turn % 2 ? first : count - WARP - first) == FINISHED;
     REQUIRE(finished == count / WARP);
+    u->is_busy = false;
+}
+
+static void run_partners(void) {
+    for (;;) {
+        run_next_group(&units[1]);
+        switch_units();
+    }
+}
+
+__attribute__((constructor)) static void start_units(void) {
+    static char stack[STACK_BYTES];
+    start_threads(&units[1]);
+    start_threads(&units[0]);
+    getcontext(&units[1].context);
+    units[1].context.uc_stack = (stack_t){.ss_sp = stack, .ss_size = sizeof stack};
+    makecontext(&units[1].context, run_partners, 0);
+}
+
+void run_grid(grid launch) {
+    REQUIRE(launch.threads > 0 && launch.threads <= MOST_THREADS && launch.threads % WARP == 0);
+    current = launch;
+    for (groups_started = 0; groups_started < launch.groups;) {
+        run_next_group(&units[0]);
+        if (units[1].is_busy)
+            switch_units();
+        REQUIRE(!units[1].is_busy);
+    }
+}
+
+void wait_for_partner(void) {
+    stop_at(FOR_PARTNER);
 }
 
 void wait_for_group(void) {

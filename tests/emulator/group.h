@@ -1,4 +1,4 @@
-/* Runs the threads of a GPU's group in turn, on one CPU thread. */
+/* Runs the threads of a GPU's groups in turn, on one CPU thread. */
 #ifndef EMULATOR_GROUP_H
 #define EMULATOR_GROUP_H
 
@@ -12,9 +12,20 @@ typedef struct {
 
 extern coordinate threadIdx, blockIdx;
 
-void run_group(unsigned group, int threads, void (*body)(void));
+/* shared is all the shared memory of the kernel that body calls. */
+typedef struct {
+    unsigned groups;
+    int threads;
+    void (*body)(void);
+    char *shared, *shared_end;
+} grid;
+
+void run_grid(grid launch);
 
 void wait_for_group(void);
+
+/* Groups run one after another, but for a pair that wait for each other. These take turns. */
+void wait_for_partner(void);
 
 /* What one lane shows to the rest of its warp. */
 typedef struct {

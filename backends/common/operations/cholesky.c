@@ -36,6 +36,10 @@ tb_outcome tb_factor_cholesky(tb_engine *engine, const tb_problem *p, tb_range c
         tb_outcome outcome = tb_factor_cholesky(engine, p, (tb_range){columns.first, n1});
         return outcome ? outcome : finish(engine, p, columns.first, columns.first + n1, end);
     }
+    if (engine->takes_whole_columns) {
+        square.b.rows = p->b.rows - columns.first;
+        return engine->run(engine, &square);
+    }
     tb_outcome outcome = engine->run(engine, &square);
     tb_matrix l21 = tb_whole(tb_block(p->b, end, columns.first, p->b.rows - end, columns.count));
     tb_problem solve =

@@ -1,5 +1,5 @@
 /* Products of a BLOCK × BLOCK piece of the triangle, in registers, with a tile of b. */
-enum { IS_LEFT_SHARED = false, SLAB = 16 };
+enum { HAS_WHOLE_ROWS = true, SLAB = 16 };
 #include "tile.cl"
 
 #include "slab.cl"

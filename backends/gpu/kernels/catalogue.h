@@ -22,6 +22,22 @@ enum { GPU_LARGE_SHARED_BYTES = 200 << 10, GPU_CHUNK_BYTES = 16 };
 /* As many columns as take this many bytes of a thread's registers, for one row. */
 #define GPU_FITTING(bytes, most) ((bytes) / GPU_ELEMENT < (most) ? (bytes) / GPU_ELEMENT : (most))
 
+/* Whether one launch factors a wide panel. */
+#define GPU_CHAINS_FACTORS (CAN(CHAIN) && CAN(WARPS) && CAN(MMA))
+
+/* The columns that such a launch's groups publish at once. */
+#ifndef GPU_CHOLESKY_PIECE
+#define GPU_CHOLESKY_PIECE 16
+#endif
+enum { GPU_LU_TURN = 4 };
+
+/* For mail.cl: each member's rows, and the 64-bit words in one of a block's two boxes. */
+#define GPU_MEMBER_ROWS (GPU_ELEMENT < 16 ? 2048 : 1024)
+enum { GPU_MOST_MEMBERS = 32 };
+#define GPU_LETTER_WORDS(element) ((element) < 16 ? 32 : 64)
+#define GPU_BOX_WORDS(members, element)                                                            \
+    (((members) > GPU_LU_TURN ? (members) : GPU_LU_TURN + 1) * GPU_LETTER_WORDS(element))
+
 /* Each kernel's name and source file; whether a device has it; its threads, tile rows and tile
  * columns; and how many groups should fit on one multiprocessor. meson.build reads the first three,
  * so they stay on one line. */
@@ -48,14 +64,28 @@ enum { GPU_LARGE_SHARED_BYTES = 200 << 10, GPU_CHUNK_BYTES = 16 };
       128, TUNED(small_update_side), TUNED(small_update_side), 3)                                  \
     X(update_general_large, update_general, 1,                                                     \
       TUNED(large_update_threads), 128 / PARTS, TUNED(large_update_cols), 2)                       \
-    X(cholesky_8,    cholesky,     1,            128, 8, 8, 4)                                     \
-    X(cholesky_32,   cholesky,     1,            128, 32, 32, 2)                                   \
-    X(lu_8,          lu,           1,            128, 8, 8, 4)                                     \
-    X(lu_32,         lu,           1,            128, 32, 32, 2)                                   \
-    X(lu_256,        lu,           1,            256, 256, GPU_FITTING(256, 32), 1)                \
-    X(lu_1024,       lu,           1,            256, 1024, GPU_FITTING(128, 16), 1)               \
+    X(update_general_huge, update_general_huge, GPU_HAS_HUGE, 256, 128 / PARTS, 128, 1)            \
+    X(update_wide,   update_wide,  GPU_HAS_HUGE, 256, 128 / PARTS, 128, 1)                         \
+    X(cholesky_8,    cholesky,     1,            128, 8, 8, 8)                                     \
+    X(cholesky_16,   cholesky,     CAN(WARPS),   128, 16, 16, 4)                                   \
+    X(cholesky_32,   cholesky,     1,            128, 32, 32, GPU_ELEMENT < 16 ? 4 : 2)            \
+    X(cholesky_small, cholesky_chain, GPU_CHAINS_FACTORS, 128, 64, 64 / PARTS, 3)                  \
+    X(cholesky_large, cholesky_chain, GPU_CHAINS_FACTORS, 128, 128 / PARTS, 64, 2)                 \
+    X(lu_8,          lu,           1,            128, 8, 8, GPU_ELEMENT < 16 ? 8 : 4)              \
+    X(lu_16,         lu,           CAN(WARPS),   128, 16, 16, 4)                                   \
+    X(lu_32,         lu,           1,            128, 32, 32, GPU_ELEMENT < 16 ? 3 : 2)            \
+    X(lu_64,         lu,           CAN(WARPS),   64, 64, GPU_FITTING(512, 64), 4)                  \
+    X(lu_256,        lu,           !GPU_CHAINS_FACTORS, 256, 256, GPU_FITTING(256, 32), 1)         \
+    X(lu_1024,       lu,           !GPU_CHAINS_FACTORS, 256, 1024, GPU_FITTING(128, 16), 1)        \
+    X(lu_chain_128,  lu_chain,     GPU_CHAINS_FACTORS, 128, 128, GPU_FITTING(256, 32), 4)          \
+    X(lu_chain_256,  lu_chain,     GPU_CHAINS_FACTORS, 256, 256, GPU_FITTING(256, 32), 2)          \
+    X(lu_chain_512,  lu_chain,     GPU_CHAINS_FACTORS, 256, 512, GPU_FITTING(128, 16), 2)          \
+    X(lu_chain_1024, lu_chain,     GPU_CHAINS_FACTORS && GPU_MEMBER_ROWS > 1024,                   \
+      256, 1024, GPU_FITTING(128, 16), 1)                                                          \
+    X(lu_chain_tall, lu_chain,     GPU_CHAINS_FACTORS,                                             \
+      256, GPU_MEMBER_ROWS, GPU_ELEMENT == 4 ? 16 : 8, 1)                                          \
     X(lu_tall,       lu_tall,      1,            256, 1024, GPU_FITTING(64, 8), 1)                 \
-    X(swap,          swap,         1,            128, 1, GPU_FITTING(128, 16), 4)                  \
+    X(swap,          swap,         1,            256, TUNED(swapped_at_once), 16, 2)               \
     X(copy,          copy,         1,            256, 1, 8 / PARTS, 4)                             \
     X(scale,         scale,        1,            256, 1, 8 / PARTS, 4)                             \
     X(rank2,         rank2,        1,            256, 1, TUNED(rank2_cols), GPU_STREAMERS)         \
@@ -76,9 +106,12 @@ enum {
     GPU_C_ITEMS,
     GPU_WORK,     /* inverted blocks and their verdicts, or alpha */
     GPU_INFO,     /* a 64-bit word per item, like LAPACK's: if not zero, leave that item alone */
-    GPU_COUNTERS, /* if given, the groups of a solve wait for each other through these */
+    GPU_COUNTERS, /* if given, the groups wait for each other through these */
     GPU_BUFFER_COUNT
 };
+
+/* For chain.cl, the counters are two of tickets, and then those of progress. */
+enum { GPU_STARTED, GPU_FINISHED, GPU_PROGRESS };
 
 enum {
     GPU_UNIT = 1,
@@ -120,6 +153,7 @@ typedef struct {
 #endif
     } alpha;
     long pivot_count, origin; /* origin is row 0's, as pivots and info count */
+    long counters, mail;      /* how many a chain uses, and the first of them that holds mail */
 } gpu_parameters;
 
 /* Whether the threads of an elementwise kernel run down the columns of b. */

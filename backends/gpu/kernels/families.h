@@ -11,8 +11,10 @@
 #define GPU_LARGE_SHARED 8  /* GPU_LARGE_SHARED_BYTES for a launch, and buffers are addresses */
 #define GPU_EARLY_LAUNCH 16 /* starts a kernel before the one ahead of it has finished */
 #define GPU_UNROLL_WHOLE 32 /* unrolls long loops without spilling, which AMD's compiler cannot */
+#define GPU_WARPS 64        /* has warps of GPU_LANES threads, which share values and find maxima */
+#define GPU_LANES 32
 
-#define GPU_H100 (GPU_MMA | GPU_ASYNC_COPY | GPU_CHAIN | GPU_UNROLL_WHOLE)
+#define GPU_H100 (GPU_WARPS | GPU_MMA | GPU_ASYNC_COPY | GPU_CHAIN | GPU_UNROLL_WHOLE)
 
 /* Each family's capabilities and tuning. */
 // clang-format off
@@ -35,6 +37,7 @@
     SET(most_stages, 2)                /* in an update's ring of slabs */                          \
     SET(columns_added_at_once, 1)      /* by a thread, at the end of an update */                  \
     SET(rank2_cols, 8 / (parts))       /* for each thread */                                       \
+    SET(swapped_at_once, (bytes) <= 8 ? 8 : 4) /* elements, by each thread */                      \
     SET(caps_registers, 0)             /* so that the catalogue's resident groups do fit */        \
     SET(multiply_leaf, 128)            /* the largest orders taken whole, from 128 */              \
     SET(inversion_leaf, 128)                                                                       \
@@ -56,6 +59,7 @@
     SET(most_stages, 5)                                                                            \
     SET(columns_added_at_once, 2)                                                                  \
     SET(rank2_cols, (bytes) == 8 ? 4 : 8 / (parts))                                                \
+    SET(swapped_at_once, (bytes) <= 8 ? 16 : 8)                                                    \
     SET(caps_registers, 1)                                                                         \
     SET(multiply_leaf, 256)                                                                        \
     SET(inversion_leaf, 2048)                                                                      \

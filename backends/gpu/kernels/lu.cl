@@ -1,72 +1,48 @@
-/* LU's factorisation of up to ROWS × COLS, in registers. Rows stay with their threads, and a swap
- * changes only the places where they will be stored. A row turns round by one register as each
- * column is finished, so the next column is always in the first. */
-#include "pivoting.cl"
+/* LU's factorisation of up to ROWS × COLS, in registers. */
+#include "elimination.cl"
 
-#define FOR_MY_ROWS                                                                                \
-    UNROLL                                                                                         \
-    for (int i = 0; i < MY_ROWS; i++)
+/* The padding puts the rows of a warp's teams on different banks. */
+enum { PIVOT_ROW = COLS + 16 / ELEMENT_BYTES };
 
 KERNEL {
     SHARED candidate_list candidates;
-    SHARED scalar pivot_rows[TEAMS * COLS];
-    LOCAL scalar *u = pivot_rows + my_team() * COLS;
+    SHARED scalar pivot_rows[TEAMS * PIVOT_ROW] ALIGNED(16);
+    LOCAL scalar *u = pivot_rows + my_team() * PIVOT_ROW;
     long item = LESSER(my_item(p), p.items - 1);
     int rows = choose(item == my_item(p), (int)p.rows, 0);
-    bool is_leader = (my_row(0) == 0) & (rows > 0);
     view b = OPERAND(b, item);
-    GLOBAL long *pivots = PIVOTS(item);
-    scalar held[MY_ROWS][COLS];
-    int place[MY_ROWS];
-    FOR_MY_ROWS {
-        place[i] = my_row(i);
-        int length = choose(place[i] < rows, (int)p.cols, 0);
-        GLOBAL const scalar *source = at(b, place[i], 0);
-        UNROLL
-        for (int k = 0; k < COLS; k++, source += b.across)
-            held[i][k] = k < length ? *source : make(0, 0);
-    }
+    held_rows h;
+    load_rows(&h, b, 0, rows, (int)p.cols);
 
-    int zero_pivot = 0;
+    int zero_pivot = 0, my_pivot = 0, first = 0;
     ROLLED
-    for (int j = 0; j < (int)p.pivot_count; j++) {
-        candidate mine = no_candidate(j);
-        FOR_MY_ROWS {
-            if (place[i] >= j && place[i] < rows)
-                mine = with_element(mine, held[i][0], place[i], j);
+    for (; first < (int)p.pivot_count; first += TURN) {
+        UNROLL
+        for (int k = 0; k < TURN; k++) {
+            int j = first + k < (int)p.pivot_count ? first + k : NO_COLUMN;
+            int width = (int)p.cols - first;
+            int chosen = best_in_team(candidates, my_candidate(&h, k, j)).row;
+            show_row(u, &h, chosen, k, width);
+            swap_places(&h, j, chosen);
+            my_pivot = choose(my_row(0) == j, chosen, my_pivot);
+            team_barrier();
+            zero_pivot =
+                choose(!zero_pivot & (j != NO_COLUMN) & equals(u[k], 0), j + 1, zero_pivot);
+            eliminate(&h, u, k, j, width);
         }
-        int chosen = (int)best_row_in_team(&candidates, mine);
-        FOR_MY_ROWS {
-            if (place[i] == chosen) {
-                UNROLL
-                for (int k = 0; k < COLS; k++)
-                    u[k] = held[i][k];
-            }
-            place[i] = choose(place[i] == chosen, j, choose(place[i] == j, chosen, place[i]));
-        }
-        if (is_leader)
-            pivots[j * p.c.down] = p.origin + chosen + 1;
-        BARRIER();
-        zero_pivot = choose(!zero_pivot & equals(u[0], 0), j + 1, zero_pivot);
-        FOR_MY_ROWS {
-            int unfinished = choose((place[i] > j) & (place[i] < rows), (int)p.cols - j, 0);
-            scalar l = unfinished ? multiplier(held[i][0], u[0]) : held[i][0];
-            UNROLL
-            for (int k = 1; k < COLS; k++)
-                held[i][k - 1] = k < unfinished ? minus_product(held[i][k], l, u[k]) : held[i][k];
-            held[i][COLS - 1] = l;
-        }
+        turn(&h, true);
     }
 
     FOR_MY_ROWS {
-        int length = choose(place[i] < rows, (int)p.cols, 0);
-        UNROLL
-        for (int k = 0; k < COLS; k++) {
-            int col = (k + (int)p.pivot_count) & (COLS - 1);
-            if (col < length)
-                *at(b, place[i], col) = held[i][k];
+        int length = choose(h.place[i] >= 0, (int)p.cols, 0);
+        FOR_COLS_FROM (0) {
+            int home = (col + first) & (COLS - 1);
+            if (home < length)
+                *at(b, h.place[i], home) = h.at[i][col];
         }
     }
-    if (is_leader)
-        set_info(&INFO(item), zero_pivot, p);
+    if (rows > 0 && my_row(0) < (int)p.pivot_count)
+        PIVOTS(item)[my_row(0) * p.c.down] = p.origin + my_pivot + 1;
+    if (rows > 0 && my_row(0) == 0)
+        set_info(&INFO(item), zero_pivot, p.origin);
 }

@@ -1,5 +1,6 @@
 /* LU's factorisation of up to COLS columns that are too tall for registers. One group makes a pass
  * down them for each pivot, and finds the next pivot on its way. */
+typedef long row_number;
 #include "pivoting.cl"
 
 INLINE bool is_below(long row, int j, gpu_parameters p) {
@@ -33,7 +34,7 @@ INLINE candidate eliminate(view b, long top, int j, LOCAL const scalar *u, candi
             if (k < unfinished)
                 *home = held[i][k] = minus_product(held[i][k], l, u[j + k]);
         }
-        next = with_element(next, held[i][1], row, j + 1);
+        next = better(next, candidate_of(held[i][1], row, j + 1));
     }
     return next;
 }
@@ -45,12 +46,12 @@ KERNEL {
     view b = OPERAND(b, item);
     candidate mine = no_candidate(0);
     for (long row = THREAD; row < p.rows; row += THREADS)
-        mine = with_element(mine, *at(b, row, 0), row, 0);
+        mine = better(mine, candidate_of(*at(b, row, 0), row, 0));
 
     int zero_pivot = 0;
     ROLLED
     for (int j = 0; j < (int)p.pivot_count; j++) {
-        long chosen = best_row_in_team(&candidates, mine);
+        long chosen = best_in_team(candidates, mine).row;
         if (THREAD < p.cols) {
             u[THREAD] = *at(b, chosen, THREAD);
             *at(b, chosen, THREAD) = *at(b, j, THREAD);
@@ -66,5 +67,5 @@ KERNEL {
             mine = eliminate(b, top, j, u, mine, p);
     }
     if (THREAD == 0)
-        set_info(&INFO(item), zero_pivot, p);
+        set_info(&INFO(item), zero_pivot, p.origin);
 }

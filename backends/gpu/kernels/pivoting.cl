@@ -1,9 +1,10 @@
-/* LAPACK's choice of a pivot: the largest |re| + |im|, and of equals the first. */
+/* LAPACK's choice of a pivot: the largest |re| + |im|, and of equals the first. The kernel gives
+ * the type of a row_number. */
 #include "team.cl"
 
 typedef struct {
     real size;
-    long row;
+    row_number row;
 } candidate;
 
 /* Any number beats this. */
@@ -12,56 +13,118 @@ INLINE candidate no_candidate(int diagonal) {
     return none;
 }
 
-INLINE candidate better(candidate best, candidate other) {
-    bool wins = (other.size > best.size) | ((other.size == best.size) & (other.row < best.row));
-    real size = wins ? other.size : best.size;
-    candidate winner = {size, choose_long(wins, other.row, best.row)};
-    return winner;
-}
-
 /* A NaN wins on the diagonal, and loses anywhere else. */
-INLINE candidate with_element(candidate best, scalar x, long row, int diagonal) {
+INLINE candidate candidate_of(scalar x, row_number row, int diagonal) {
     real size = magnitude(x);
     bool always_wins = (row == diagonal) & (size != size);
-    candidate other = {always_wins ? (real)INFINITY : size, row};
-    return better(best, other);
+    candidate entry = {always_wins ? (real)INFINITY : size, row};
+    return entry;
 }
 
-/* Each finalist is the best of a share of its team. */
-enum { FINALISTS = TEAM >= 256 ? 16 : TEAM >= 64 ? 8 : 4 };
-
-/* Each thread's candidate, and then each team's finalists. */
-typedef struct {
-    long rows[THREADS + TEAMS * FINALISTS];
-    real sizes[THREADS + TEAMS * FINALISTS];
-} candidate_list;
-
-INLINE void enter(LOCAL candidate_list *list, int place, candidate entry) {
-    list->rows[place] = entry.row;
-    list->sizes[place] = entry.size;
+INLINE bool beats(candidate one, candidate other) {
+    return (one.size > other.size) | ((one.size == other.size) & (one.row < other.row));
 }
 
-INLINE candidate best_of(LOCAL const candidate_list *list, int first, int count, int step) {
-    candidate best = {list->sizes[first], list->rows[first]};
-    UNROLL_BY(4)
-    for (int n = 1; n < count; n++) {
-        candidate other = {list->sizes[first + n * step], list->rows[first + n * step]};
-        best = better(best, other);
-    }
+INLINE candidate either(bool condition, candidate if_true, candidate if_false) {
+    real size = condition ? if_true.size : if_false.size;
+    candidate chosen = {size, (row_number)choose_long(condition, if_true.row, if_false.row)};
+    return chosen;
+}
+
+INLINE candidate better(candidate best, candidate other) {
+    return either(beats(other, best), other, best);
+}
+
+#if CAN(WARPS)
+enum { HAS_WARP_SEARCH = sizeof(row_number) == sizeof(int) };
+
+/* Sizes are in the order of their bits, which a warp compares a word at a time. */
+INLINE candidate best_in_warp(candidate mine) {
+    enum { LEAST = -0x7fffffff - 1 };
+#if REAL_BYTES == 8
+    int high = (int)(DOUBLE_BITS(mine.size) >> 32), low = (int)DOUBLE_BITS(mine.size) ^ LEAST;
+    int best_high = most_in_warp(high);
+    int best_low = most_in_warp(high == best_high ? low : LEAST);
+    bool is_best = (high == best_high) & (low == best_low);
+    real size = BITS_DOUBLE((long)best_high * 0x100000000 + (unsigned)(best_low ^ LEAST));
+#else
+    real size = BITS_FLOAT(most_in_warp(FLOAT_BITS(mine.size)));
+    bool is_best = FLOAT_BITS(mine.size) == FLOAT_BITS(size);
+#endif
+    candidate best = {size, ~most_in_warp(is_best ? ~(int)mine.row : LEAST)};
     return best;
 }
 
-INLINE long best_row_in_team(LOCAL candidate_list *list, candidate mine) {
-    int finalists = THREADS + my_team() * FINALISTS;
-    enter(list, THREAD, mine);
-    BARRIER();
-    if (my_row(0) < FINALISTS)
-        enter(list, finalists + my_row(0), best_of(list, THREAD, TEAM / FINALISTS, FINALISTS));
-    BARRIER();
-    return best_of(list, finalists, FINALISTS, 1).row;
+INLINE real real_from_lane(real mine, int lane) {
+    if (REAL_BYTES == 8)
+        return (real)from_lane(mine, lane);
+    return BITS_FLOAT(int_from_lane(FLOAT_BITS((float)mine), lane));
 }
 
-/* Under a zero pivot there are only zeros, which stay. */
+/* Each finalist is the best of a warp. */
+enum { WARPS = TEAM / GPU_LANES };
+
+INLINE candidate best_by_warps(LOCAL candidate *finalists, candidate mine) {
+    if (TEAM < GPU_LANES) {
+        UNROLL
+        for (int distance = 1; distance < TEAM; distance *= 2) {
+            int lane = THREAD % GPU_LANES ^ distance;
+            candidate other = {real_from_lane(mine.size, lane), int_from_lane((int)mine.row, lane)};
+            mine = better(mine, other);
+        }
+    } else {
+        mine = best_in_warp(mine);
+    }
+    if (WARPS > 1 && THREAD % GPU_LANES == 0)
+        finalists[THREAD / GPU_LANES] = mine;
+    team_barrier();
+    finalists += my_team() * WARPS;
+    return WARPS > 2    ? best_in_warp(finalists[THREAD % GREATER(WARPS, 1)])
+           : WARPS == 2 ? better(finalists[0], finalists[1])
+                        : mine;
+}
+#else
+enum { HAS_WARP_SEARCH = false };
+#endif
+
+/* Otherwise each finalist is the best of a share of its team. */
+enum { FINALISTS = TEAM >= 256 ? 16 : TEAM >= 64 ? 8 : 4 };
+
+/* Each team's finalists, and then each thread's candidate. */
+typedef candidate candidate_list[HAS_WARP_SEARCH ? THREADS / 32 : TEAMS * FINALISTS + THREADS];
+
+INLINE candidate best_of(LOCAL const candidate *list, int count, int step) {
+    candidate best = list[0];
+    UNROLL_BY(4)
+    for (int n = 1; n < count; n++)
+        best = better(best, list[n * step]);
+    return best;
+}
+
+/* Has a barrier for the team. */
+INLINE candidate best_in_team(LOCAL candidate *list, candidate mine) {
+#if CAN(WARPS)
+    if (HAS_WARP_SEARCH)
+        return best_by_warps(list, mine);
+#endif
+    LOCAL candidate *finalists = list + my_team() * FINALISTS;
+    LOCAL candidate *entry = list + TEAMS * FINALISTS + THREAD;
+    *entry = mine;
+    BARRIER();
+    if (my_row(0) < FINALISTS)
+        finalists[my_row(0)] = best_of(entry, TEAM / FINALISTS, FINALISTS);
+    BARRIER();
+    return best_of(finalists, FINALISTS, 1);
+}
+
+/* x / pivot, for an x that is no larger. Under a zero pivot there are only zeros, which stay.
+ * A thread's rows share one real division, whose operands must then be clear of the range's ends.
+ */
 INLINE scalar multiplier(scalar x, scalar pivot) {
-    return equals(pivot, 0) ? x : quotient(x, pivot);
+    if (IS_COMPLEX || MY_ROWS == 1)
+        return equals(pivot, 0) ? x : quotient(x, pivot);
+    real size = magnitude(pivot);
+    real factor = size < 1 / EXTREME ? INWARDS : size > EXTREME ? 1 / INWARDS : 1;
+    real divisor = size == 0 ? factor : re(pivot) * factor;
+    return over(times(x, factor), divisor_of(divisor));
 }

@@ -46,6 +46,17 @@ INLINE void multiply_in_warp(double *upper, double *lower, const double *left, d
         : "+d"(upper[0]), "+d"(upper[1]), "+d"(lower[0]), "+d"(lower[1])
         : "d"(left[0]), "d"(left[1]), "d"(right));
 }
+#endif
+
+#if CAN(WARPS)
+INLINE void warp_barrier(void) {
+    asm volatile("bar.warp.sync -1;" ::: "memory");
+}
+
+INLINE int most_in_warp(int mine) {
+    asm volatile("redux.sync.max.s32 %0, %0, -1;" : "+r"(mine));
+    return mine;
+}
 
 INLINE bool any_in_warp(bool mine) {
     int any;
@@ -57,6 +68,11 @@ INLINE bool any_in_warp(bool mine) {
 }
 
 /* The value that another lane of the warp gives. */
+INLINE int int_from_lane(int mine, int lane) {
+    asm volatile("shfl.sync.idx.b32 %0, %0, %1, 31, -1;" : "+r"(mine) : "r"(lane));
+    return mine;
+}
+
 INLINE double from_lane(double mine, int lane) {
     asm volatile("{.reg .b32 low, high; mov.b64 {low, high}, %0;"
                  "shfl.sync.idx.b32 low, low, %1, 31, -1; shfl.sync.idx.b32 high, high, %1, 31, -1;"
@@ -76,6 +92,37 @@ INLINE int take_ticket(GLOBAL int *counter, int groups) {
                  : "l"(counter), "r"(groups - 1)
                  : "memory");
     return ticket;
+}
+
+/* The same, in order with what the groups have written before. */
+INLINE int take_last_ticket(GLOBAL int *counter, int groups) {
+    int ticket;
+    asm volatile("atom.acq_rel.gpu.global.inc.u32 %0, [%1], %2;"
+                 : "=r"(ticket)
+                 : "l"(counter), "r"(groups - 1)
+                 : "memory");
+    return ticket;
+}
+
+/* A word and its stamp travel as one. */
+INLINE void send(GLOBAL long *box, int word, int stamp) {
+    asm volatile(
+        "{.reg .b64 both; mov.b64 both, {%1, %2}; st.relaxed.gpu.global.b64 [%0], both;}" ::"l"(
+            box),
+        "r"(word), "r"(stamp)
+        : "memory");
+}
+
+INLINE int receive(GLOBAL const long *box, int stamp) {
+    int word, found;
+    do
+        asm volatile(
+            "{.reg .b64 both; ld.relaxed.gpu.global.b64 both, [%2]; mov.b64 {%0, %1}, both;}"
+            : "=r"(word), "=r"(found)
+            : "l"(box)
+            : "memory");
+    while (found != stamp);
+    return word;
 }
 
 INLINE int read_progress(GLOBAL const int *counter) {

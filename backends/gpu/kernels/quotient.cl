@@ -31,6 +31,38 @@ INLINE real wide_quotient(wide_real x, wide_real d, real reciprocal) {
 #define RESCALE 0x1p96F
 #endif
 
+/* Numbers from 1 / EXTREME to EXTREME have reciprocals, and leave remainders, that are in range. A
+ * factor of INWARDS, or its reciprocal, brings any other number near enough to those. */
+#if REAL_BYTES == 8
+#define EXTREME 0x1p900
+#define INWARDS 0x1p200
+#else
+#define EXTREME 0x1p80F
+#define INWARDS 0x1p60F
+#endif
+
+/* For many quotients by one real number. */
+typedef struct {
+    real value;
+    real finite; /* 0 for an infinite value, which leaves no remainder */
+    real reciprocal;
+} divisor;
+
+INLINE divisor divisor_of(real value) {
+    divisor d = {value, isinf(value) ? 0 : value, 1 / value};
+    return d;
+}
+
+/* The correction makes a quotient exact if it can be. */
+INLINE scalar over(scalar x, divisor d) {
+    UNROLL
+    for (int part = 0; part < PARTS; part++) {
+        real estimate = x.part[part] * d.reciprocal;
+        x.part[part] = fma(fma(-estimate, d.finite, x.part[part]), d.reciprocal, estimate);
+    }
+    return x;
+}
+
 INLINE real factor_for(scalar x, real if_small, real if_large) {
     real size = magnitude(x);
     return size < 1 / MODERATE ? if_small : size > MODERATE ? if_large : 1;

@@ -60,6 +60,11 @@ INLINE scalar minus_product(scalar y, scalar a, scalar x) {
                 fma(-im(a), re(x), fma(-re(a), im(x), im(y))));
 }
 
+INLINE void subtract_if(bool condition, scalar *y, scalar a, scalar x) {
+    if (condition)
+        *y = minus_product(*y, a, x);
+}
+
 /* Multiplying by 1 + 0i would turn an Inf into NaN. */
 INLINE scalar scaled(scalar alpha, scalar x) {
     return IS_COMPLEX && equals(alpha, 1) ? x : product(alpha, x);

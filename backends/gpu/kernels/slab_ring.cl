@@ -1,5 +1,5 @@
 /* The ring of the updates that take any layout. */
-enum { IS_LEFT_SHARED = true, SLAB = 8 };
+enum { SLAB = 8 };
 #include "tile.cl"
 
 #include "slab.cl"
@@ -10,4 +10,4 @@ enum {
     RIGHT_ELEMENTS = SLAB * PITCH(COLS),
     RING_BYTES = 48000
 };
-#include "ring.cl"
+#include "update_tile.cl"

@@ -9,7 +9,7 @@
  *
  * With tile_mma.cl, those are just the left factors that the lane needs next, and the solved rows
  * go on to the rows below without leaving its registers. */
-enum { IS_LEFT_SHARED = false, SLAB = 8 };
+enum { HAS_WHOLE_ROWS = true, SLAB = 8 };
 #include "tile.cl"
 
 #include "base.cl"

@@ -1,7 +1,7 @@
 /* A group's ROWS × COLS tile of sums, spread over its threads' registers.
  *
- * The kernel sets IS_LEFT_SHARED if it takes the left factors from shared memory. If not, threads
- * are laid out so that few need each left factor, and load it straight into registers.
+ * The kernel sets HAS_WHOLE_ROWS for a layout in which few threads share each row. They can then
+ * load their left factors straight into registers, and drop finished columns evenly.
  *
  * Each way to multiply has a file, which alone knows who holds what. It gives:
  *

@@ -12,7 +12,7 @@ typedef real summand;
 
 enum {
     STEP = 1,
-    THREADS_DOWN = !IS_LEFT_SHARED  ? ROWS
+    THREADS_DOWN = HAS_WHOLE_ROWS   ? ROWS
                    : THREADS >= 256 ? 16
                                     : 8,
     MY_ROWS = ROWS / THREADS_DOWN,

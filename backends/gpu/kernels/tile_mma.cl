@@ -14,9 +14,9 @@
 typedef double summand;
 
 enum {
-    LANES = 32,
+    LANES = GPU_LANES,
     STEP = 4,
-    WARPS_DOWN = IS_LEFT_SHARED ? 2 : ROWS / 16,
+    WARPS_DOWN = HAS_WHOLE_ROWS ? LESSER(ROWS / 16, THREADS / LANES) : 2,
     MY_ROWS = ROWS / WARPS_DOWN / 8,
     MY_FACTORS = COLS / (THREADS / LANES / WARPS_DOWN) / 8,
     MY_COLS = 2 * MY_FACTORS

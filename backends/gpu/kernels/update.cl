@@ -1,5 +1,5 @@
 /* b = alpha·b − a·c, for any layout. */
-enum { IS_GENERAL = false };
+enum { IS_GENERAL = false, HAS_WHOLE_ROWS = false };
 #include "slab_ring.cl"
 
 KERNEL {

@@ -11,6 +11,16 @@ static gpu_geometry geometry(const tb_context *context, const tb_problem *p, gpu
     return gpu_geometry_of(&context->limits, p->type, kernel);
 }
 
+static int64_t XP(const char *name, int64_t otherwise) {
+    return getenv(name) ? atol(getenv(name)) : otherwise;
+}
+
+static bool has_kernel(const tb_context *context, const tb_problem *p, gpu_kernel kernel) {
+    return geometry(context, p, kernel).wanted_threads;
+}
+
+static int64_t lu_width(const tb_context *context, const tb_problem *p);
+
 static int64_t parts_of(const tb_problem *p) {
     return tb_is_complex(p->type) ? 2 : 1;
 }
@@ -19,13 +29,15 @@ static int64_t parts_of(const tb_problem *p) {
 static bool fills_waves(const tb_context *context, const tb_problem *p, gpu_kernel kernel,
                         int64_t percent) {
     int64_t tiles = gpu_tiles(context, p, kernel);
+    if (p->b.region == TB_LOWER)
+        tiles -= tiles * tb_max(0, p->b.cols - GPU_GRANULE) / (2 * p->b.rows);
     int64_t wave = (int64_t)geometry(context, p, kernel).resident * context->limits.units;
     return 100 * tiles >= percent * tb_round_up(tiles, wave);
 }
 
 /* A sweep saves a launch and the inverses' trip through memory, but has one group for a strip. */
 bool gpu_has_swept_leaves(const tb_context *context, const tb_problem *p) {
-    if (!geometry(context, p, GPU_sweep).wanted_threads || p->operation != TB_SOLVE || p->blocks)
+    if (!has_kernel(context, p, GPU_sweep) || p->operation != TB_SOLVE || p->blocks)
         return false;
     return p->b.rows * parts_of(p) <= tuning(context, p)->always_swept ||
            10 * gpu_strips(context, p, GPU_sweep) >= 8L * context->limits.units;
@@ -35,7 +47,7 @@ bool gpu_has_swept_leaves(const tb_context *context, const tb_problem *p) {
 bool gpu_is_small_enough(const tb_context *context, const tb_problem *p) {
     int64_t order = p->b.rows;
     if (p->operation == TB_LU)
-        return p->b.cols <= geometry(context, p, gpu_lu_kernel(context, p)).cols;
+        return p->b.cols <= lu_width(context, p);
     if (order <= GPU_GRANULE)
         return true;
     if (p->operation == TB_GRAM)
@@ -93,16 +105,55 @@ gpu_kernel gpu_solve_kernel(const tb_context *context, const tb_problem *p, int6
     return best;
 }
 
-gpu_kernel gpu_cholesky_kernel(const tb_problem *p) {
-    return p->b.rows <= 8 ? GPU_cholesky_8 : GPU_cholesky_32;
+/* A chain has a counter for each row of tiles. */
+bool gpu_chains_cholesky(const tb_context *context, const tb_problem *p) {
+    return has_kernel(context, p, GPU_cholesky_small) &&
+           p->b.rows <= (int64_t)GPU_FREE_COUNTERS * geometry(context, p, GPU_cholesky_small).rows;
+}
+
+int64_t gpu_cholesky_width(const tb_context *context, const tb_problem *p) {
+    (void)context;
+    return XP("CW", 4096) / parts_of(p);
+}
+
+gpu_kernel gpu_cholesky_kernel(const tb_context *context, const tb_problem *p) {
+    if (p->b.rows > GPU_CHOLESKY_ORDER)
+        return p->b.rows >= XP("CL", 2048) ? GPU_cholesky_large : GPU_cholesky_small;
+    gpu_kernel kernel = GPU_cholesky_8;
+    while (!has_kernel(context, p, kernel) || p->b.rows > geometry(context, p, kernel).rows)
+        kernel++;
+    return kernel;
+}
+
+/* The groups that share a block of columns must all run at once, so they keep to half the device.
+ */
+static int64_t most_lu_rows(const tb_context *context, const tb_problem *p, gpu_kernel kernel) {
+    int64_t members = tb_min(GPU_MOST_MEMBERS, tb_max(1, context->limits.units / 2));
+    return geometry(context, p, kernel).rows * (kernel == GPU_lu_chain_tall ? members : 1);
 }
 
 /* The shorter a kernel's tile, the wider it is, or the more items share a group. */
 gpu_kernel gpu_lu_kernel(const tb_context *context, const tb_problem *p) {
-    gpu_kernel kernel = p->b.cols <= geometry(context, p, GPU_lu_8).cols ? GPU_lu_8 : GPU_lu_32;
-    while (kernel < GPU_lu_tall && p->b.rows > geometry(context, p, kernel).rows)
+    gpu_kernel kernel = p->b.cols <= 8 ? GPU_lu_8 : p->b.cols <= 16 ? GPU_lu_16 : GPU_lu_32;
+    while (kernel < GPU_lu_tall &&
+           (!has_kernel(context, p, kernel) || p->b.rows > most_lu_rows(context, p, kernel)))
         kernel++;
     return kernel;
+}
+
+/* A chain is as wide as the device holds at once, since a group that starts late must catch up. */
+static int64_t lu_width(const tb_context *context, const tb_problem *p) {
+    gpu_kernel kernel = gpu_lu_kernel(context, p);
+    gpu_geometry g = geometry(context, p, kernel);
+    if (!gpu_is_lu_chain(kernel))
+        return g.cols;
+    int64_t members = tb_ceil_div(p->b.rows, g.rows);
+    int64_t blocks = (int64_t)g.resident * context->limits.units / (members * p->batch);
+    blocks = tb_max(blocks, XP("LB", 4));
+    if (members > 1)
+        blocks =
+            tb_min(blocks, (GPU_FREE_COUNTERS - members) / gpu_mail_counters(p->type, members));
+    return tb_min(XP("LW", 4096), tb_min(blocks * g.cols, p->b.rows));
 }
 
 /* Sums are stored fastest down b's columns, and chunks are copied in the order of their addresses.
@@ -140,11 +191,15 @@ gpu_kernel gpu_update_kernel(const tb_context *context, const tb_problem *p) {
     int64_t narrowest = tb_min(p->b.rows, p->b.cols);
     bool is_large = narrowest > geometry(context, p, GPU_update_small).cols &&
                     fills_waves(context, p, GPU_update_large, 80);
-    if (p->b.region == TB_LOWER || p->a.negated || p->c.negated)
+    bool is_general = p->b.region == TB_LOWER || p->a.negated || p->c.negated;
+    if (has_kernel(context, p, GPU_update_huge) && p->a.cols >= XP("HD", LEAST_HUGE_DEPTH) &&
+        narrowest >= GPU_GRANULE && fills_waves(context, p, GPU_update_huge, XP("HF", 90))) {
+        if (lies_in_whole_chunks(&p->a, p->type) && lies_in_whole_chunks(&p->c, p->type))
+            return is_general ? GPU_update_general_huge : GPU_update_huge;
+        if (XP("WIDE", 0))
+            return GPU_update_wide;
+    }
+    if (is_general)
         return is_large ? GPU_update_general_large : GPU_update_general_small;
-    if (geometry(context, p, GPU_update_huge).wanted_threads && p->a.cols >= LEAST_HUGE_DEPTH &&
-        narrowest >= GPU_GRANULE && lies_in_whole_chunks(&p->a, p->type) &&
-        lies_in_whole_chunks(&p->c, p->type) && fills_waves(context, p, GPU_update_huge, 90))
-        return GPU_update_huge;
     return is_large ? GPU_update_large : GPU_update_small;
 }

@@ -20,10 +20,19 @@ gpu_kernel gpu_substitute_kernel(const tb_problem *p);
 /* For a solve that has this many inverted blocks. */
 gpu_kernel gpu_solve_kernel(const tb_context *context, const tb_problem *p, int64_t blocks);
 
-/* For a factorisation up to GPU_CHOLESKY_ORDER. */
-gpu_kernel gpu_cholesky_kernel(const tb_problem *p);
-/* The one that takes p's rows, and as many columns as its tile has. */
+/* Whether cholesky_chain takes the panels of the matrix that p factors, and how wide they may be.
+ */
+bool gpu_chains_cholesky(const tb_context *context, const tb_problem *p);
+int64_t gpu_cholesky_width(const tb_context *context, const tb_problem *p);
+/* A chain's, above GPU_CHOLESKY_ORDER. */
+gpu_kernel gpu_cholesky_kernel(const tb_context *context, const tb_problem *p);
+
+/* The one that takes p's rows. */
 gpu_kernel gpu_lu_kernel(const tb_context *context, const tb_problem *p);
+
+TB_INLINE bool gpu_is_lu_chain(gpu_kernel kernel) {
+    return kernel >= GPU_lu_chain_128 && kernel <= GPU_lu_chain_tall;
+}
 
 /* The same update, turned to the layout that the kernels like best. */
 tb_problem gpu_turned_update(tb_problem p);

@@ -15,13 +15,13 @@ enum { GPU_SPACE_ALIGNMENT = 256 };
 /* Takes bytes from the start of a space, and returns their offset. */
 int64_t gpu_take(gpu_space *space, int64_t bytes);
 
-/* The reserve starts with the counters of a chained solve and one info. The rest is a workspace
+/* The reserve starts with the counters of a chained launch and one info. The rest is a workspace
  * that every plan can make do with. */
 enum {
-    GPU_COUNTER_COUNT = 4096,
+    GPU_COUNTER_COUNT = 24 << 10,
     GPU_INFO_OFFSET = 4 * GPU_COUNTER_COUNT,
     GPU_HEADER_BYTES = GPU_INFO_OFFSET + 256,
-    GPU_RESERVE_BYTES = 1 << 20,
+    GPU_RESERVE_BYTES = GPU_HEADER_BYTES + (1 << 20),
     GPU_DEFAULT_WORKSPACE = 64 << 20
 };
 

@@ -5,6 +5,9 @@
 /* Keeps a grid's threads below 2³², which is HIP's limit. */
 enum { GROUPS_PER_GRID = 1 << 22 };
 
+/* More than these fill the device without a chain. */
+enum { MOST_CHAINED_STRIPS = 4096 };
+
 _Static_assert(sizeof(long) == 8, "gpu_parameters must have the kernels' layout");
 
 gpu_geometry gpu_geometry_of(const gpu_limits *limits, triblas_type type, gpu_kernel kernel) {
@@ -165,6 +168,60 @@ void gpu_launch_factorisation(tb_context *context, gpu_kernel kernel, const tb_p
     launch_groups(context, kernel, &arguments, tb_ceil_div(p->batch, teams), report);
 }
 
+/* Strips are as wide as leaves a few for each multiprocessor, since each composes the swaps. */
+void gpu_launch_swap(tb_context *context, const tb_problem *p, gpu_info info, tb_report *report) {
+    gpu_arguments arguments = gpu_arguments_of(p, info);
+    gpu_geometry g = gpu_geometry_of(&context->limits, p->type, GPU_swap);
+    int64_t strips = tb_max(1, (int64_t)g.resident * context->limits.units / p->batch);
+    int64_t width = tb_round_up(tb_ceil_div(p->b.cols, strips),
+                                GPU_BY_COLUMNS(arguments.parameters) ? 1 : g.cols);
+    arguments.parameters.run_length = tb_max(width, 1);
+    launch_groups(context, GPU_swap, &arguments,
+                  tb_ceil_div(p->b.cols, arguments.parameters.run_length) * p->batch, report);
+}
+
+/* Of counters for each item, so many are for progress, and so many for mail. A launch takes as many
+ * items as there are counters for. */
+static void launch_chain(tb_context *context, gpu_kernel kernel, const tb_problem *p,
+                         int64_t groups, int64_t progress, int64_t mail, tb_report *report) {
+    int64_t most = tb_min(GPU_FREE_COUNTERS / (progress + mail), GROUPS_PER_GRID / groups);
+    for (int64_t first = 0; first < p->batch; first += most) {
+        tb_problem some = tb_items(*p, first, tb_min(most, p->batch - first));
+        gpu_arguments arguments = gpu_arguments_of(&some, gpu_info_of(p));
+        arguments.buffers[GPU_COUNTERS] = context->reserve;
+        arguments.parameters.mail = tb_round_up(GPU_PROGRESS + progress * some.batch, 2);
+        arguments.parameters.counters = arguments.parameters.mail + mail * some.batch;
+        launch_groups(context, kernel, &arguments, groups * some.batch, report);
+    }
+}
+
+void gpu_launch_cholesky_chain(tb_context *context, gpu_kernel kernel, const tb_problem *p,
+                               tb_report *report) {
+    gpu_geometry g = gpu_geometry_of(&context->limits, p->type, kernel);
+    int64_t tiles_down = tb_ceil_div(p->b.rows, g.rows);
+    int64_t tiles = 0;
+    for (int64_t col = 0; col < p->b.cols; col += g.cols)
+        tiles += tiles_down - col / g.rows;
+    gpu_arguments arguments = gpu_arguments_of(p, gpu_info_of(p));
+    if (tiles == 1)
+        launch_groups(context, kernel, &arguments, p->batch, report);
+    else
+        launch_chain(context, kernel, p, tiles, tiles_down, 0, report);
+}
+
+int64_t gpu_mail_counters(triblas_type type, int64_t members) {
+    return members > 1 ? 4 * GPU_BOX_WORDS(members, tb_element_size(type)) : 0;
+}
+
+void gpu_launch_lu_chain(tb_context *context, gpu_kernel kernel, const tb_problem *p,
+                         tb_report *report) {
+    gpu_geometry g = gpu_geometry_of(&context->limits, p->type, kernel);
+    int64_t members = tb_ceil_div(p->b.rows, g.rows);
+    int64_t blocks = tb_ceil_div(p->b.cols, g.cols);
+    launch_chain(context, kernel, p, members * blocks, members,
+                 blocks * gpu_mail_counters(p->type, members), report);
+}
+
 static gpu_arguments arguments_with_blocks(const tb_context *context, const tb_problem *p,
                                            const gpu_blocks *blocks, gpu_info info) {
     int64_t size = blocks->header.size;
@@ -195,7 +252,7 @@ void gpu_launch_solve(tb_context *context, gpu_kernel kernel, const tb_problem *
                       const gpu_blocks *blocks, gpu_info info, tb_report *report) {
     gpu_arguments arguments = arguments_with_blocks(context, p, blocks, info);
     int64_t groups = gpu_strips(context, p, kernel);
-    if (gpu_can(context->limits.family, GPU_CHAIN) && groups < GPU_COUNTER_COUNT &&
+    if (gpu_can(context->limits.family, GPU_CHAIN) && groups < MOST_CHAINED_STRIPS &&
         arguments.parameters.blocks > 1 &&
         groups * arguments.parameters.blocks <= GROUPS_PER_GRID) {
         arguments.buffers[GPU_COUNTERS] = context->reserve;

@@ -58,7 +58,7 @@ tb_matrix gpu_pivot_column(const tb_problem *p);
 
 void gpu_launch_update(tb_context *context, gpu_kernel kernel, const tb_problem *p, gpu_info info,
                        tb_report *report);
-/* For sweep, multiply and swap, which have a group for each strip. */
+/* For sweep and multiply, which have a group for each strip. */
 void gpu_launch_strips(tb_context *context, gpu_kernel kernel, const tb_problem *p, gpu_info info,
                        tb_report *report);
 void gpu_launch_substitute(tb_context *context, gpu_kernel kernel, const tb_problem *p,
@@ -67,6 +67,17 @@ void gpu_launch_substitute(tb_context *context, gpu_kernel kernel, const tb_prob
 /* For Cholesky and LU, which set the problem's own info. */
 void gpu_launch_factorisation(tb_context *context, gpu_kernel kernel, const tb_problem *p,
                               tb_report *report);
+/* These take a panel, which may be taller than wide. LU's is left without its swaps. */
+void gpu_launch_cholesky_chain(tb_context *context, gpu_kernel kernel, const tb_problem *p,
+                               tb_report *report);
+void gpu_launch_lu_chain(tb_context *context, gpu_kernel kernel, const tb_problem *p,
+                         tb_report *report);
+
+/* The counters that a chain's items may use, and those for each block of an LU panel. */
+enum { GPU_FREE_COUNTERS = GPU_COUNTER_COUNT - GPU_PROGRESS - 2 };
+int64_t gpu_mail_counters(triblas_type type, int64_t members);
+
+void gpu_launch_swap(tb_context *context, const tb_problem *p, gpu_info info, tb_report *report);
 
 /* Launches invert; or adopt, if inverses are supplied. */
 void gpu_launch_invert(tb_context *context, const tb_problem *solve, const gpu_blocks *blocks,

@@ -139,15 +139,30 @@ static void find_zero(device_engine *e, const tb_problem *p) {
     gpu_launch_find_zero(e->context, p, e->info, e->report);
 }
 
-/* The later kernels skip an item that fails. A granule is cut again, to the kernel's size. */
+/* The later kernels skip an item that fails. Without a chain, a granule is cut again, to the
+ * kernel's size. */
 static void cholesky(device_engine *e, const tb_problem *p) {
     e->info = gpu_info_of(p);
     device_engine finer = *e;
     finer.engine.granule = GPU_CHOLESKY_ORDER;
-    if (p->b.rows > GPU_CHOLESKY_ORDER)
-        tb_run_on(&finer.engine, p);
+    gpu_kernel kernel = gpu_cholesky_kernel(e->context, p);
+    if (p->b.rows <= GPU_CHOLESKY_ORDER)
+        gpu_launch_factorisation(e->context, kernel, p, e->report);
+    else if (e->engine.takes_whole_columns)
+        gpu_launch_cholesky_chain(e->context, kernel, p, e->report);
     else
-        gpu_launch_factorisation(e->context, gpu_cholesky_kernel(p), p, e->report);
+        tb_run_on(&finer.engine, p);
+}
+
+static void lu(const device_engine *e, const tb_problem *p) {
+    gpu_kernel kernel = gpu_lu_kernel(e->context, p);
+    if (!gpu_is_lu_chain(kernel)) {
+        gpu_launch_factorisation(e->context, kernel, p, e->report);
+        return;
+    }
+    tb_problem swap = tb_swap_step(p, p->b, 0, p->pivots.count);
+    gpu_launch_lu_chain(e->context, kernel, p, e->report);
+    gpu_launch_swap(e->context, &swap, e->info, e->report);
 }
 
 static bool is_leaf(const tb_engine *engine, const tb_problem *p) {
@@ -155,7 +170,8 @@ static bool is_leaf(const tb_engine *engine, const tb_problem *p) {
     if (p->operation == TB_UPDATE)
         return true;
     if (p->operation == TB_CHOLESKY)
-        return p->b.rows <= engine->granule;
+        return p->b.cols <=
+               (engine->takes_whole_columns ? gpu_cholesky_width(e->context, p) : engine->granule);
     return tb_primitive_of(p) != TB_COMPOSITE && gpu_is_small_enough(e->context, p) &&
            (p->b.rows <= GPU_GRANULE || leaf_bytes(e->context, p) <= e->space.bytes);
 }
@@ -209,13 +225,13 @@ static tb_outcome run_leaf(tb_engine *engine, const tb_problem *p) {
         find_zero(e, p);
         break;
     case TB_PRIMITIVE_SWAP:
-        gpu_launch_strips(e->context, GPU_swap, p, e->info, e->report);
+        gpu_launch_swap(e->context, p, e->info, e->report);
         break;
     case TB_PRIMITIVE_CHOLESKY:
         cholesky(e, p);
         break;
     case TB_PRIMITIVE_LU:
-        gpu_launch_factorisation(e->context, gpu_lu_kernel(e->context, p), p, e->report);
+        lu(e, p);
         break;
     case TB_COMPOSITE:
         __builtin_unreachable();
@@ -288,10 +304,11 @@ static void scale_and_solve(device_engine *e, const tb_problem *p) {
 }
 
 void gpu_plan(tb_context *context, const tb_problem *p, tb_report *report) {
-    device_engine e = {{is_leaf, run_leaf, GPU_GRANULE, panel_rows},
-                       context,
-                       context->workspace,
-                       .report = report};
+    device_engine e = {
+        {is_leaf, run_leaf, GPU_GRANULE, panel_rows, gpu_chains_cholesky(context, p)},
+        context,
+        context->workspace,
+        .report = report};
     if (p->type == TRIBLAS_HALF)
         run_in_single(&e, p);
     else if (tb_is_empty(p) && p->info.base)

@@ -7,11 +7,15 @@ extern "C" {
 #include "../group.h"
 }
 
+/* Each kernel's shared memory has a section, which the adapter can find. */
+#define SECTION_OF(name) SECTION_NAMED(name)
+#define SECTION_NAMED(name) "shared_" #name
+
 // NOLINTBEGIN(bugprone-reserved-identifier)
 #define __device__
 #define __global__
 #define __forceinline__ inline
-#define __shared__ static
+#define __shared__ static __attribute__((section(SECTION_OF(NAME))))
 #define __align__(bytes) __attribute__((aligned(bytes)))
 #define __launch_bounds__(threads, groups)
 #define __syncthreads wait_for_group
@@ -20,11 +24,22 @@ extern "C" {
 #define __float2half (_Float16)
 #define __float_as_int(x) __builtin_bit_cast(int, x)
 #define __int_as_float(x) __builtin_bit_cast(float, x)
+#define __double_as_longlong(x) __builtin_bit_cast(long, x)
+#define __longlong_as_double(x) __builtin_bit_cast(double, x)
 // NOLINTEND(bugprone-reserved-identifier)
 
 static inline void atomicMax(int *place, int value) {
     *place = value > *place ? value : *place;
 }
+
+static inline int atomicExch(int *place, int value) {
+    int old = *place;
+    *place = value;
+    return old;
+}
+
+#define rsqrt(x) (1 / sqrt(x))
+#define rsqrtf(x) (1 / sqrtf(x))
 
 #define GPU_PTX
 #define END_BATCH_OF_COPIES end_batch_of_copies
@@ -71,15 +86,42 @@ static inline double from_lane(double mine, int lane) {
     return exchange_in_warp({{mine}})[lane].values[0];
 }
 
-/* Groups run one after another, so none ever waits. */
+static inline int int_from_lane(int mine, int lane) {
+    return (int)from_lane(mine, lane);
+}
+
+static inline int most_in_warp(int mine) {
+    const offer *lanes = exchange_in_warp({{(double)mine}});
+    for (int lane = 0; lane < WARP; lane++)
+        mine = lanes[lane].values[0] > mine ? (int)lanes[lane].values[0] : mine;
+    return mine;
+}
+
+static inline void warp_barrier(void) {
+    exchange_in_warp({});
+}
+
+/* Groups start in order, so none ever waits for progress. */
 static inline int take_ticket(int *counter, int groups) {
     int ticket = *counter;
     *counter = (ticket + 1) % groups;
     return ticket;
 }
 
+#define take_last_ticket take_ticket
+
 static inline int read_progress(const int *counter) {
     return *(const volatile int *)counter;
+}
+
+static inline void send(long *box, int word, int stamp) {
+    *box = (long)stamp << 32 | (unsigned)word;
+}
+
+static inline int receive(const volatile long *box, int stamp) {
+    while (*box >> 32 != stamp)
+        wait_for_partner();
+    return (int)*box;
 }
 
 static inline void publish_progress(int *counter, int blocks) {

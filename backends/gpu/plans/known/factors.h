@@ -6,10 +6,10 @@
 
 enum { LATER_ORIGIN = 5 };
 
-/* There are more swaps than are made at once, and pivots out of range on both sides. The second run
- * undoes the swaps. */
+/* There are pivots out of range on both sides. The second run undoes the swaps, of which there are
+ * more than a round takes by rows. */
 static bool check_swap(trial *t) {
-    enum { SWAPS = 75, ROWS = 90 };
+    enum { SWAPS = 131, ROWS = SIDE };
     pose(t, ROWS, t->tile.cols + 3, 0);
     place_pivots(t, SWAPS);
     t->p.operation = TB_SWAP;
@@ -26,7 +26,7 @@ static bool check_swap(trial *t) {
         }
     }
     upload(t, TB_WHOLE);
-    gpu_launch_strips(&t->context, t->kernel, &t->p, (gpu_info){0}, t->report);
+    gpu_launch_swap(&t->context, &t->p, (gpu_info){0}, t->report);
     return b_is_right(t);
 }
 
@@ -34,12 +34,15 @@ static bool check_swap(trial *t) {
  * later part, with a bad pivot in this column. */
 enum { BAD_COLUMN = 2, BAD_INFO = LATER_ORIGIN + BAD_COLUMN + 1 };
 
-static void run_factorisation(trial *t) {
+typedef void factor_launch(tb_context *context, gpu_kernel kernel, const tb_problem *p,
+                           tb_report *report);
+
+static void run_factorisation(trial *t, factor_launch *launch) {
     t->p.origin = t->is_second ? LATER_ORIGIN : 0;
     place_info(t, t->is_second ? 0 : -1);
     gpu_upload(t->context.queue, t->context.reserve, GPU_HEADER_BYTES, t->memory, device_bytes(t),
                t->report);
-    gpu_launch_factorisation(&t->context, t->kernel, &t->p, t->report);
+    launch(&t->context, t->kernel, &t->p, t->report);
 }
 
 /* An element below L's diagonal, of which |re| + |im| is less than 1. */
@@ -51,10 +54,9 @@ static double complex known_cholesky(const trial *t, int64_t i, int64_t j) {
     return i == j ? 4 : known_multiplier(t, i, j);
 }
 
-/* The diagonal's imaginary parts are NaN. The part that fails is launched again, and must then be
- * left alone. */
-static bool check_cholesky(trial *t) {
-    int64_t order = t->tile.rows - t->is_second;
+/* The diagonal's imaginary parts are NaN. The part that fails is launched again as a later one, and
+ * must then be left alone. */
+static bool check_cholesky_of_order(trial *t, int64_t order, factor_launch *launch) {
     int64_t finished = t->is_second ? BAD_COLUMN : order;
     pose(t, order, order, 0);
     for (int64_t i = 0; i < order; i++)
@@ -64,15 +66,25 @@ static bool check_cholesky(trial *t) {
                 t->b[i][j] += known_cholesky(t, i, k) * conj(known_cholesky(t, j, k));
             t->answer[i][j] = j < finished ? known_cholesky(t, i, j) : t->b[i][j];
         }
-    t->answer[finished][finished] = -1;
+    if (t->is_second)
+        t->answer[finished][finished] = -1;
     store(t, t->p.b, t->b, TB_WHOLE, false);
     for (int64_t i = 0; i < tb_min(finished + 1, order); i++)
         tb_write_scalar(t->p.type, host_address(t, t->p.b, i, i),
                         triblas_value(creal(t->b[i][i]), NAN));
-    run_factorisation(t);
+    run_factorisation(t, launch);
+    t->p.origin = BAD_INFO;
     if (t->is_second)
-        gpu_launch_factorisation(&t->context, t->kernel, &t->p, t->report);
+        launch(&t->context, t->kernel, &t->p, t->report);
     return b_is_right(t) && word_is(t, 0, t->is_second ? BAD_INFO : 0);
+}
+
+static bool check_cholesky(trial *t) {
+    return check_cholesky_of_order(t, t->tile.rows - t->is_second, gpu_launch_factorisation);
+}
+
+static bool check_cholesky_chain(trial *t) {
+    return check_cholesky_of_order(t, t->tile.rows + RAGGED, gpu_launch_cholesky_chain);
 }
 
 /* L and U in one. The bad column is zero from its diagonal down, so all those rows tie. */
@@ -96,15 +108,15 @@ static int64_t row_before_swaps(const trial *t, int64_t i) {
 }
 
 /* The zero pivot is found again as a part of its own, which must not change info. */
-static bool keeps_first_info(trial *t) {
+static bool keeps_first_info(trial *t, factor_launch *launch) {
     t->p.b = tb_block(t->p.b, BAD_COLUMN, BAD_COLUMN, 1, 1);
     t->p.pivots.count = 1;
-    gpu_launch_factorisation(&t->context, t->kernel, &t->p, t->report);
+    launch(&t->context, t->kernel, &t->p, t->report);
     return info_is(t, BAD_INFO);
 }
 
 /* A panel may be taller than a square's side, so it is packed into the squares of b and c. */
-static bool check_lu_of_size(trial *t, int64_t rows, int64_t cols) {
+static bool check_lu_of_size(trial *t, int64_t rows, int64_t cols, factor_launch *launch) {
     tb_matrix b = tb_dense(t->context.reserve, by_columns(t, B, 0, 0).offset, rows, cols);
     t->p.b = t->is_second ? tb_reversed(tb_transposed(tb_dense(b.base, b.offset, cols, rows))) : b;
     place_pivots(t, cols);
@@ -115,23 +127,32 @@ static bool check_lu_of_size(trial *t, int64_t rows, int64_t cols) {
                 sum += (k == i ? 1 : known_lu(t, i, k)) * known_lu(t, k, j);
             put(t, t->p.b, row, j, sum);
         }
-    run_factorisation(t);
+    run_factorisation(t, launch);
     bool is_right = info_is(t, t->is_second ? BAD_INFO : 0);
-    for (int64_t j = 0; j < cols; j++) {
+    for (int64_t j = 0; j < cols; j++)
         is_right &= word_is(t, FIRST_PIVOT + j, t->p.origin + known_pivot(t, j) + 1);
-        for (int64_t i = 0; i < rows; i++)
-            is_right &= holds(t, t->p.b, i, j, known_lu(t, i, j), 1);
+    for (int64_t i = 0; i < rows; i++) {
+        int64_t row = launch == gpu_launch_lu_chain ? row_before_swaps(t, i) : i;
+        for (int64_t j = 0; j < cols; j++)
+            is_right &= holds(t, t->p.b, row, j, known_lu(t, i, j), 1);
     }
-    return is_right && (!t->is_second || keeps_first_info(t));
+    return is_right && (!t->is_second || keeps_first_info(t, launch));
 }
 
 static bool check_lu(trial *t) {
     return check_lu_of_size(t, t->tile.rows - t->is_second,
-                            t->is_second ? BAD_COLUMN + 2 : t->tile.cols);
+                            t->is_second ? BAD_COLUMN + 2 : t->tile.cols, gpu_launch_factorisation);
 }
 
 static bool check_lu_tall(trial *t) {
-    return check_lu_of_size(t, t->tile.rows + RAGGED, t->is_second ? BAD_COLUMN + 2 : t->tile.cols);
+    return check_lu_of_size(t, t->tile.rows + RAGGED, t->is_second ? BAD_COLUMN + 2 : t->tile.cols,
+                            gpu_launch_factorisation);
+}
+
+/* There are two blocks, and two members if the kernel has them. The second has the first pivot. */
+static bool check_lu_chain(trial *t) {
+    int64_t rows = t->tile.rows + (t->kernel == GPU_lu_chain_tall ? RAGGED : -t->is_second);
+    return check_lu_of_size(t, rows, t->tile.cols + 2, gpu_launch_lu_chain);
 }
 
 #endif

@@ -42,10 +42,8 @@ static bool check_update_huge(trial *t) {
 
 /* b is lower, and more than a tile wide. The second run adds the product, and is transposed, which
  * makes its conjugated c the kernel's a. */
-static bool check_update_general(trial *t) {
-    int64_t order = t->tile.cols + RAGGED;
-    int stages = gpu_tuning_of(t->context.limits.family, t->p.type)->most_stages;
-    pose_update(t, order, order, 8 * stages + 3, t->is_second);
+static bool check_lower_update(trial *t, int64_t order, int64_t depth) {
+    pose_update(t, order, order, depth, t->is_second);
     t->conjugates_c = true;
     t->p.b.region = TB_LOWER;
     t->p.b.hermitian = true;
@@ -55,6 +53,19 @@ static bool check_update_general(trial *t) {
             t->answer[i][j] = t->b[i][j];
     }
     return update_is_right(t);
+}
+
+static bool check_update_general(trial *t) {
+    int stages = gpu_tuning_of(t->context.limits.family, t->p.type)->most_stages;
+    return check_lower_update(t, t->tile.cols + RAGGED, 8 * stages + 3);
+}
+
+static bool check_update_general_huge(trial *t) {
+    return check_lower_update(t, t->tile.cols + 2, 84);
+}
+
+static bool check_update_wide(trial *t) {
+    return check_lower_update(t, t->tile.cols + 2, 84);
 }
 
 #endif

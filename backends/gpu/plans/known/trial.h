@@ -52,12 +52,12 @@ static tb_matrix by_columns(const trial *t, int operand, int64_t rows, int64_t c
     return tb_block(tb_dense(t->context.reserve, offset, SIDE, SIDE), 0, 0, rows, cols);
 }
 
-/* update_huge copies whole chunks, so no plan gives it a matrix that lies backwards. */
+/* The huge updates copy whole chunks, so no plan gives them a matrix that lies backwards. */
 static tb_matrix placed(const trial *t, int operand, int64_t rows, int64_t cols) {
     if (!t->is_second)
         return by_columns(t, operand, rows, cols);
     tb_matrix m = tb_transposed(by_columns(t, operand, cols, rows));
-    return t->kernel == GPU_update_huge ? m : tb_reversed(m);
+    return gpu_is_huge(t->kernel) ? m : tb_reversed(m);
 }
 
 static void store(const trial *t, tb_matrix m, square values, tb_region region, bool conjugate) {
