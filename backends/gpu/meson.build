@@ -11,7 +11,7 @@ gpu = declare_dependency(
 
 # Each kernel's source includes the files that it needs.
 kernel_files = ['base.cl', 'block.cl', 'bundle.cl', 'catalogue.h', 'chain.cl', 'chunked_ring.cl',
-                'chunked_slab.cl', 'common.cl', 'elimination.cl', 'info.cl', 'mail.cl', 'root.cl', 'update_tile.cl',
+                'chunked_slab.cl', 'common.cl', 'divisor.cl', 'elimination.cl', 'info.cl', 'mail.cl', 'root.cl', 'update_tile.cl',
                 'families.h', 'fold.h', 'operands.cl', 'pivoting.cl', 'prelude.cl', 'ptx.cl',
                 'quotient.cl', 'ring.cl', 'scalar.cl', 'slab.cl', 'slab_ring.cl', 'square.cl', 'team.cl',
                 'tile.cl', 'tile_fma.cl', 'tile_mma.cl', 'variant.cl']

@@ -42,11 +42,18 @@ INLINE void start_tile(LOCAL scalar *tile, loader l, view b, long first_row, int
         load_slab(tile + k * PITCH(COLS), COLS, l, (first_row + k) * b.down, rows - k);
 }
 
+/* With few sums, each multiply would wait for the one before, so they go to several sets in turn.
+ */
 INLINE void subtract_piece(sums *s, const piece *left, bool conjugate, LOCAL const scalar *tile) {
+    enum { SETS = CAN(MMA) && COLS == 8 && !IS_COMPLEX ? 2 : 1 };
+    sums other;
+    clear_sums(&other);
     UNROLL
     for (int step = 0; step < BLOCK / STEP; step++) {
         right_factors right;
         read_right(&right, tile, step * STEP);
-        subtract_step(s, &left->steps[step], conjugate, &right);
+        subtract_step(step % SETS ? &other : s, &left->steps[step], conjugate, &right);
     }
+    if (SETS > 1)
+        FOR_MY_SUMS s->at[0][i][j] += other.at[0][i][j];
 }

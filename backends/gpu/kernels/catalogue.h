@@ -26,17 +26,18 @@ enum { GPU_LARGE_SHARED_BYTES = 200 << 10, GPU_CHUNK_BYTES = 16 };
 #define GPU_CHAINS_FACTORS (CAN(CHAIN) && CAN(WARPS) && CAN(MMA))
 
 /* The columns that such a launch's groups publish at once. */
-#ifndef GPU_CHOLESKY_PIECE
-#define GPU_CHOLESKY_PIECE 16
-#endif
-enum { GPU_LU_TURN = 4 };
+enum { GPU_CHOLESKY_PIECE = 16, GPU_LU_TURN = 4 };
 
-/* For mail.cl: each member's rows, and the 64-bit words in one of a block's two boxes. */
-#define GPU_MEMBER_ROWS (GPU_ELEMENT < 16 ? 2048 : 1024)
-enum { GPU_MOST_MEMBERS = 32 };
-#define GPU_LETTER_WORDS(element) ((element) < 16 ? 32 : 64)
-#define GPU_BOX_WORDS(members, element)                                                            \
-    (((members) > GPU_LU_TURN ? (members) : GPU_LU_TURN + 1) * GPU_LETTER_WORDS(element))
+/* For mail.cl: the shortest tile that has members, and the 64-bit words in each of their boxes. */
+enum { GPU_LEAST_MEMBER_ROWS = 1024, GPU_MOST_MEMBERS = 32 };
+#define GPU_BOX_WORDS(members, cols, element_words)                                                \
+    (((members) > GPU_LU_TURN ? (members) : GPU_LU_TURN) * ((cols) * (element_words) + 1) +        \
+     GPU_LU_TURN * GPU_LU_TURN * (element_words))
+
+/* The threads that factor so many rows, if the group has them. In a small team, a search by
+ * shuffles costs more than a second row for each thread. */
+#define GPU_TEAM(rows, has_row_pairs)                                                              \
+    ((has_row_pairs) && (rows) > 4 && (rows) < 32 ? (rows) / 2 : (rows))
 
 /* Each kernel's name and source file; whether a device has it; its threads, tile rows and tile
  * columns; and how many groups should fit on one multiprocessor. meson.build reads the first three,
@@ -46,6 +47,7 @@ enum { GPU_MOST_MEMBERS = 32 };
     X(substitute_8,  substitute,   1,            GPU_TEAMS(8), 8, 8, 4)                            \
     X(substitute_16, substitute,   1,            GPU_TEAMS(16), 16, 16, 4)                         \
     X(substitute_32, substitute,   1,            GPU_TEAMS(32), 32, 32, 4)                         \
+    X(substitute_narrow, substitute_narrow, CAN(WARPS), 128, 256 / PARTS, 4, 6)                    \
     X(invert,        invert,       1,            4 * GPU_BLOCK, GPU_BLOCK, GPU_BLOCK, 3)           \
     X(adopt,         adopt,        1,            4 * GPU_BLOCK, GPU_BLOCK, GPU_BLOCK, 2)           \
     X(solve_8,       solve,        1,            TUNED(solve_8_threads), GPU_BLOCK, 8, 2)          \
@@ -65,25 +67,24 @@ enum { GPU_MOST_MEMBERS = 32 };
     X(update_general_large, update_general, 1,                                                     \
       TUNED(large_update_threads), 128 / PARTS, TUNED(large_update_cols), 2)                       \
     X(update_general_huge, update_general_huge, GPU_HAS_HUGE, 256, 128 / PARTS, 128, 1)            \
-    X(update_wide,   update_wide,  GPU_HAS_HUGE, 256, 128 / PARTS, 128, 1)                         \
     X(cholesky_8,    cholesky,     1,            128, 8, 8, 8)                                     \
     X(cholesky_16,   cholesky,     CAN(WARPS),   128, 16, 16, 4)                                   \
     X(cholesky_32,   cholesky,     1,            128, 32, 32, GPU_ELEMENT < 16 ? 4 : 2)            \
     X(cholesky_small, cholesky_chain, GPU_CHAINS_FACTORS, 128, 64, 64 / PARTS, 3)                  \
     X(cholesky_large, cholesky_chain, GPU_CHAINS_FACTORS, 128, 128 / PARTS, 64, 2)                 \
-    X(lu_8,          lu,           1,            128, 8, 8, GPU_ELEMENT < 16 ? 8 : 4)              \
-    X(lu_16,         lu,           CAN(WARPS),   128, 16, 16, 4)                                   \
-    X(lu_32,         lu,           1,            128, 32, 32, GPU_ELEMENT < 16 ? 3 : 2)            \
-    X(lu_64,         lu,           CAN(WARPS),   64, 64, GPU_FITTING(512, 64), 4)                  \
+    X(lu_4,          lu,           CAN(WARPS),   128, 4, 4, 8)                                     \
+    X(lu_8,          lu,           1,            128, 8, 8, 4)                                     \
+    X(lu_16,         lu,           CAN(WARPS),   128, 16, 16, GPU_ELEMENT < 16 ? 4 : 2)            \
+    X(lu_32,         lu,           1,            128, 32, 32, GPU_ELEMENT < 16 ? 4 : 2)            \
     X(lu_256,        lu,           !GPU_CHAINS_FACTORS, 256, 256, GPU_FITTING(256, 32), 1)         \
     X(lu_1024,       lu,           !GPU_CHAINS_FACTORS, 256, 1024, GPU_FITTING(128, 16), 1)        \
-    X(lu_chain_128,  lu_chain,     GPU_CHAINS_FACTORS, 128, 128, GPU_FITTING(256, 32), 4)          \
-    X(lu_chain_256,  lu_chain,     GPU_CHAINS_FACTORS, 256, 256, GPU_FITTING(256, 32), 2)          \
+    X(lu_chain_64,   lu_chain,     GPU_CHAINS_FACTORS, 32, 64, GPU_FITTING(128, 16), 16)           \
+    X(lu_chain_128,  lu_chain,     GPU_CHAINS_FACTORS, 32, 128, GPU_FITTING(128, 16), 8)           \
+    X(lu_chain_256,  lu_chain,     GPU_CHAINS_FACTORS, 64, 256, GPU_FITTING(128, 16), 4)           \
     X(lu_chain_512,  lu_chain,     GPU_CHAINS_FACTORS, 256, 512, GPU_FITTING(128, 16), 2)          \
-    X(lu_chain_1024, lu_chain,     GPU_CHAINS_FACTORS && GPU_MEMBER_ROWS > 1024,                   \
-      256, 1024, GPU_FITTING(128, 16), 1)                                                          \
-    X(lu_chain_tall, lu_chain,     GPU_CHAINS_FACTORS,                                             \
-      256, GPU_MEMBER_ROWS, GPU_ELEMENT == 4 ? 16 : 8, 1)                                          \
+    X(lu_chain_1024, lu_chain,     GPU_CHAINS_FACTORS, 256, 1024, GPU_FITTING(128, 16), 1)         \
+    X(lu_chain_2048, lu_chain,     GPU_CHAINS_FACTORS && GPU_ELEMENT < 16,                         \
+      256, 2048, GPU_FITTING(64, 16), 1)                                                           \
     X(lu_tall,       lu_tall,      1,            256, 1024, GPU_FITTING(64, 8), 1)                 \
     X(swap,          swap,         1,            256, TUNED(swapped_at_once), 16, 2)               \
     X(copy,          copy,         1,            256, 1, 8 / PARTS, 4)                             \
@@ -125,6 +126,7 @@ enum {
     GPU_REVERSED = 256,    /* find_zero and swap start from the last row */
     GPU_CONJUGATE_C = 512, /* in an update */
     GPU_UPPER = 1024,
+    GPU_GRAM = 4096,   /* a general update's c is a lower triangle, and a its adjoint */
     GPU_NEGATED = 2048 /* multiply and general updates add their product */
 };
 

@@ -1,5 +1,6 @@
 /* Cholesky's factorisation, for orders up to ROWS, with a row in each thread's registers. A row
  * moves down one register as each column is finished, so the next column is always in the first. */
+enum { HAS_ROW_PAIRS = false };
 #include "root.cl"
 #include "team.cl"
 
@@ -29,7 +30,7 @@ KERNEL {
             pivots[my_team()] = is_idle ? 1 : re(row[0]);
         team_barrier();
         real pivot = pivots[my_team()];
-        divisor root = root_of(pivot);
+        divisor root = has_quick_root(pivot) ? quick_root(pivot) : divisor_of(sqrt(pivot));
         scalar l = over(row[0], root);
         if (j < length && !bad_pivot && (pivot > 0 || i == j))
             *b.data = i > j ? l : make(pivot > 0 ? root.value : pivot, 0);

@@ -16,9 +16,12 @@ enum { PIECE = GPU_CHOLESKY_PIECE };
 
 /* This takes the ring's place once the products are done. */
 typedef struct {
-    scalar given[STEP][PITCH(ROWS)], solved[STEP][PITCH(ROWS)];
-    scalar piece[PIECE * PITCH(COLS)]; /* of the diagonal tile, for one below it */
-    divisor roots[PIECE];
+    scalar given[STEP][PITCH(ROWS)];
+    scalar solved[PIECE][PITCH(ROWS)];
+    scalar diagonal[PIECE * PITCH(COLS)]; /* that piece of the diagonal tile, for a tile below it */
+    scalar overrun[COLS / 2];             /* which reads for dropped sums may reach */
+    real roots[PIECE], reciprocals[PIECE];
+    int bad; /* the first column that has failed or is not there, or −1 after an earlier failure */
 } finishing;
 
 typedef struct {
@@ -56,78 +59,100 @@ INLINE void subtract_earlier_columns(sums *s, LOCAL scalar *ring, LOCAL int *wor
     BARRIER();
 }
 
-INLINE void load_piece(LOCAL finishing *f, tile t, int first) {
+/* The column of this tile from which an earlier failure forbids stores. A later one may be written
+ * at any moment, and must make no difference. */
+INLINE int end_of_good_columns(long info, long origin, int end) {
+    return info > 0 && info <= origin + end ? (int)GREATER(info - 1 - origin, 0) : end;
+}
+
+INLINE void load_piece(LOCAL finishing *f, tile t, int first, GLOBAL const long *info,
+                       long origin) {
     view diagonal = transposed(from(t.b, t.first_col, t.first_col + first));
     loader l = loader_of(diagonal, t.cols, COLS);
     UNROLL
     for (int k = 0; k < PIECE; k += SLAB)
-        load_slab_from(f->piece + k * PITCH(COLS), COLS, l, k * diagonal.down, t.cols - first - k,
-                       first + k + l.k - (t.cols - l.length_left));
-    finish_copies();
+        load_slab_from(f->diagonal + k * PITCH(COLS), COLS, l, k * diagonal.down,
+                       t.cols - first - k, first + k + l.k - (t.cols - l.length_left));
     if (THREAD < PIECE) {
-        real root = re(f->piece[place(THREAD, LESSER(first + THREAD, COLS - 1), COLS)]);
-        f->roots[THREAD] = divisor_of(root);
+        real root = first + THREAD < t.cols ? re(*at(diagonal, THREAD, first + THREAD)) : 1;
+        if (THREAD == 0)
+            f->bad = end_of_good_columns(*info, origin, LESSER(first + PIECE, t.cols));
+        divisor d = divisor_of(root);
+        f->roots[THREAD] = d.finite;
+        f->reciprocals[THREAD] = d.reciprocal;
     }
+    END_BATCH_OF_COPIES();
+    AWAIT_COPIES(0);
 }
 
-/* Finishes the STEP columns from first on in this thread's row. On the diagonal, each thread
- * factors their corner for itself, which is quicker than to hear of it. Nothing is stored from
- * column bad on, and a bad pivot moves that. */
-INLINE void finish_row(LOCAL finishing *f, tile t, int first, int *bad) {
-    scalar l[STEP][STEP], x[STEP];
-    UNROLL
-    for (int j = 0; j < STEP; j++) {
-        x[j] = f->given[j][THREAD];
-        UNROLL
-        for (int i = 0; i < STEP; i++)
-            if (i >= j)
-                l[i][j] = *(t.corner >= 0 ? &f->given[j][t.corner + first + i]
-                                          : &f->piece[place(first % PIECE + j, first + i, COLS)]);
-    }
-    real diagonal[STEP];
-    int stop = *bad;
-    UNROLL
-    for (int j = 0; j < STEP; j++) {
-        divisor root;
-        if (t.corner >= 0) {
-            real pivot = re(l[j][j]);
-            root = root_of(pivot);
-            diagonal[j] = pivot > 0 ? root.value : pivot;
-            *bad = pivot > 0 ? *bad : LESSER(*bad, first + j);
-            UNROLL
-            for (int i = 0; i < STEP; i++)
-                if (i > j) {
-                    l[i][j] = over(l[i][j], root);
-                    UNROLL
-                    for (int k = 0; k < STEP; k++)
-                        if (k > j && k <= i)
-                            l[i][k] = minus_product(l[i][k], l[i][j], conjugate_if(true, l[k][j]));
-                }
-        } else {
-            root = f->roots[first % PIECE + j];
-            diagonal[j] = 0;
+/* The factor of the STEP × STEP corner of some columns. */
+typedef struct {
+    scalar at[STEP][STEP];
+    divisor roots[STEP];
+} corner;
+
+#define FOR_STEP(index, first)                                                                     \
+    UNROLL                                                                                         \
+    for (int index = 0; index < STEP; index++)                                                     \
+        if (index >= (first))
+
+/* Returns false if it has to be done again with care. A pivot that fails stands for its root. */
+INLINE bool factor_corner(corner *l, LOCAL finishing *f, int row, int first, bool takes_care) {
+    FOR_STEP (j, 0)
+        FOR_STEP (i, j)
+            l->at[i][j] = f->given[j][row + i];
+    bool is_right = true;
+    FOR_STEP (j, 0) {
+        real pivot = re(l->at[j][j]);
+        is_right &= has_quick_root(pivot);
+        l->roots[j] = takes_care ? divisor_of(sqrt(pivot)) : quick_root(pivot);
+        if (takes_care && !(pivot > 0)) {
+            l->roots[j].value = pivot;
+            if (THREAD == 0)
+                f->bad = LESSER(f->bad, first + j);
         }
-        x[j] = over(x[j], root);
-        UNROLL
-        for (int k = 0; k < STEP; k++)
-            if (k > j)
-                x[k] = minus_product(x[k], x[j], conjugate_if(true, l[k][j]));
+        FOR_STEP (i, j + 1) {
+            l->at[i][j] = over(l->at[i][j], l->roots[j]);
+            FOR_STEP (k, j + 1)
+                subtract_if(k <= i, &l->at[i][k], l->at[i][j], conjugate_if(true, l->at[k][j]));
+        }
     }
-    UNROLL
-    for (int j = 0; j < STEP; j++)
-        f->solved[j][THREAD] = x[j];
-    UNROLL
-    for (int j = 0; j < STEP; j++) {
-        int col = first + j, below = t.corner < 0 ? 1 : THREAD - t.corner - col;
-        if (THREAD < t.rows && col < stop && (below > 0 ? col < *bad : below == 0 && col <= *bad))
-            *at(t.b, t.top + THREAD, t.first_col + col) = below ? x[j] : make(diagonal[j], 0);
+    return is_right;
+}
+
+/* Solves this thread's row in the STEP columns from first on. On the diagonal, each thread factors
+ * their corner for itself, which is quicker than to hear of it. */
+INLINE void solve_row(LOCAL finishing *f, tile t, int first, bool is_diagonal) {
+    int line = first & (PIECE - 1);
+    corner l;
+    scalar x[STEP];
+    FOR_STEP (j, 0)
+        x[j] = f->given[j][THREAD];
+    if (is_diagonal) {
+        if (!factor_corner(&l, f, t.corner + first, first, false))
+            factor_corner(&l, f, t.corner + first, first, true);
+    } else {
+        FOR_STEP (j, 0) {
+            divisor d = {0, f->roots[line + j], f->reciprocals[line + j]};
+            l.roots[j] = d;
+            FOR_STEP (i, j + 1)
+                l.at[i][j] = f->diagonal[place(line, first + i, COLS) + j * PITCH(COLS)];
+        }
+    }
+    FOR_STEP (j, 0) {
+        f->solved[line + j][THREAD] = x[j] = over(x[j], l.roots[j]);
+        FOR_STEP (k, j + 1)
+            x[k] = minus_product(x[k], x[j], conjugate_if(true, l.at[k][j]));
+        if (is_diagonal && THREAD == 0)
+            f->roots[line + j] = l.roots[j].value;
     }
 }
 
-/* The sums move left as their columns are finished, a warp's tile of 8 at a time. */
-INLINE void finish_step(sums *s, LOCAL finishing *f, tile t, int first, int *bad) {
-    int moved = first / 8 * 8;
-    if (my_col(0) / STEP == (first - moved) / STEP) {
+/* Finishes one half of the first 8 columns of sums, which are the tile's from left on. After the
+ * second half, the others move into their place. */
+INLINE void finish_step(sums *s, LOCAL finishing *f, tile t, int left, int part, bool is_diagonal) {
+    int first = left + part * STEP, line = (first & (PIECE - 1)) + my_depth();
+    if (my_col(0) / STEP == part) {
         UNROLL
         for (int i = 0; i < 2 * MY_ROWS; i++)
             f->given[my_col(i % 2) % STEP][my_row(i / 2)] =
@@ -135,72 +160,93 @@ INLINE void finish_step(sums *s, LOCAL finishing *f, tile t, int first, int *bad
     }
     BARRIER();
     if (THREAD < ROWS)
-        finish_row(f, t, first, bad);
+        solve_row(f, t, first, is_diagonal);
     BARRIER();
-    if (first > moved) {
-        shift_sums(s, 2);
-        moved += 8;
-    }
-    left_factors left;
-    right_factors right;
+    left_factors l;
+    right_factors r;
     UNROLL
     for (int i = 0; i < MY_ROWS; i++)
-        left.at[i] = f->solved[my_depth()][my_row(i)];
-    LOCAL const scalar *line = t.corner >= 0
-                                   ? &f->solved[my_depth()][t.corner]
-                                   : &f->piece[place(first % PIECE + my_depth(), 0, COLS)];
-    int count = (t.cols - moved + 7) / 8;
+        l.at[i] = f->solved[line][my_row(i)];
+    LOCAL const scalar *right =
+        is_diagonal ? &f->solved[line][t.corner] : &f->diagonal[place(line, 0, COLS)];
+    right += left + 8 * part;
+    bool is_wide = left < COLS / 2;
     UNROLL
     for (int j = 0; j < MY_FACTORS; j++)
-        right.at[j] = j < count ? line[moved + my_factor(j)] : make(0, 0);
-    subtract_in_part(s, &left, true, &right, count);
+        r.at[j] = j < MY_FACTORS / 2 || is_wide ? right[my_factor(j)] : make(0, 0);
+    if (part)
+        shift_sums(s, 2);
+    if (is_wide)
+        subtract_in_part(s, &l, true, &r, MY_FACTORS - part);
+    else
+        subtract_in_part(s, &l, true, &r, MY_FACTORS / 2 - part);
 }
 
-/* The column of this tile from which an earlier failure forbids stores. A later one may be written
- * at any moment, and must make no difference. */
-INLINE int end_of_good_columns(long info, long origin, int end) {
-    return info > 0 && info <= origin + end ? (int)GREATER(info - 1 - origin, 0) : end;
+/* Neighbouring threads take neighbouring addresses. The rest of a failed column is not stored. */
+INLINE void store_piece(LOCAL const finishing *f, tile t, int first, bool is_diagonal) {
+    bool by_columns = has_contiguous_columns(t.b);
+    int i = by_columns ? THREAD % ROWS : THREAD / PIECE;
+    int j = by_columns ? THREAD / ROWS : THREAD % PIECE;
+    int down = by_columns ? 0 : THREADS / PIECE, across = by_columns ? THREADS / ROWS : 0;
+    GLOBAL scalar *home = at(t.b, t.top + i, t.first_col + first + j);
+    long hop = down * t.b.down + across * t.b.across;
+    int good = f->bad - first, pivot_row = t.corner + first;
+    UNROLL
+    for (int n = 0; n < ROWS * PIECE / THREADS; n++, i += down, j += across) {
+        scalar x = f->solved[j][i];
+        if ((i < t.rows) & (j < good) & (!is_diagonal | (i > pivot_row + j)))
+            *home = x;
+        home = stepped(home, hop);
+    }
+    if (is_diagonal && THREAD < LESSER(PIECE, LESSER(good + 1, t.cols - first)))
+        *at(t.b, t.first_col + first + THREAD, t.first_col + first + THREAD) =
+            make(f->roots[THREAD], 0);
 }
 
-INLINE void factor_tile(LOCAL scalar *ring, LOCAL int *words, tile t, GLOBAL long *info,
-                        bool is_chained, gpu_parameters p) {
-    region lower = {t.corner, ROWS, ROWS};
-    sums s;
-    start_sums(&s, make(1, 0), from(t.b, t.top, t.first_col), true, t.rows, t.cols, lower);
-    subtract_earlier_columns(&s, ring, words, t);
-
-    LOCAL finishing *f = (LOCAL finishing *)ring;
-    long origin = p.origin + t.first_col;
-    int bad = t.corner >= 0 && origin > 0 && *info ? 0 : t.cols;
+INLINE void finish_tile(sums *s, LOCAL finishing *f, LOCAL int *words, tile t, GLOBAL long *info,
+                        long origin, bool is_chained, bool is_diagonal) {
+    if (is_diagonal && THREAD == 0)
+        f->bad = origin > 0 && *info ? -1 : t.cols;
     ROLLED
-    for (int first = 0, ready = 0; first < t.cols; first += STEP) {
-        if (t.corner < 0 && first % PIECE == 0) {
-            int end = LESSER(first + PIECE, t.cols);
+    for (int first = 0, ready = 0; first < t.cols; first += PIECE) {
+        int end = LESSER(first + PIECE, t.cols);
+        if (!is_diagonal) {
             if (ready < t.first_col + end)
                 ready = await_progress(words, t.diagonal_progress, t.diagonal_progress,
                                        t.first_col + end);
-            else
-                BARRIER();
-            bad = end_of_good_columns(*info, origin, end);
-            load_piece(f, t, first);
+            load_piece(f, t, first, info, origin);
         }
-        finish_step(&s, f, t, first, &bad);
-        if (THREAD == 0 && ((first + STEP) % PIECE == 0 || first + STEP >= t.cols)) {
-            if (t.corner >= 0)
-                set_info(info, bad < t.cols ? bad + 1 : 0, origin);
-            if (is_chained)
-                publish_progress(t.progress, t.first_col + first + STEP);
+        ROLLED
+        for (int left = first; left < end; left += 2 * STEP) {
+            finish_step(s, f, t, left, 0, is_diagonal);
+            finish_step(s, f, t, left, 1, is_diagonal);
         }
+        store_piece(f, t, first, is_diagonal);
+        BARRIER();
+        if (THREAD == THREADS - 1 && is_diagonal && (origin == 0 || f->bad < end))
+            set_info(info, f->bad < t.cols ? f->bad + 1 : 0, origin);
+        if (THREAD == THREADS - 1 && is_chained)
+            publish_progress(t.progress, t.first_col + end);
     }
 }
 
 KERNEL {
-    SHARED scalar ring[GREATER(STAGES * STAGE_ELEMENTS, sizeof(finishing) / ELEMENT_BYTES + 1)];
+    SHARED scalar
+        ring[GREATER(STAGES * STAGE_ELEMENTS, sizeof(finishing) / ELEMENT_BYTES + 1)] ALIGNED(16);
     SHARED int words[2];
     long ticket = my_ticket(words, counters, p);
-    long item = ticket % p.items;
+    int index = counters ? (int)ticket / (int)p.items : 0;
+    long item = ticket - index * p.items;
     GLOBAL int *progress = counters + GPU_PROGRESS + item * ceil_div(p.rows, ROWS);
-    tile t = tile_of(OPERAND(b, item), (int)(ticket / p.items), progress, p);
-    factor_tile(ring, words, t, &INFO(item), counters != 0, p);
+    tile t = tile_of(OPERAND(b, item), index, progress, p);
+    region lower = {t.corner, ROWS, ROWS};
+    sums s;
+    start_sums(&s, make(1, 0), from(t.b, t.top, t.first_col), true, t.rows, t.cols, lower);
+    subtract_earlier_columns(&s, ring, words, t);
+    LOCAL finishing *f = (LOCAL finishing *)ring;
+    if (t.corner >= 0)
+        finish_tile(&s, f, words, t, &INFO(item), p.origin + t.first_col, counters != 0, true);
+    else
+        finish_tile(&s, f, words, t, &INFO(item), p.origin + t.first_col, true, false);
     leave_chain(words, counters, p);
 }

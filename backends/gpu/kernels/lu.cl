@@ -1,48 +1,61 @@
-/* LU's factorisation of up to ROWS × COLS, in registers. */
+/* LU's factorisation of up to ROWS × COLS, in registers. Where the loop over the columns is not
+ * unrolled, the rows turn round by one register in each step. */
 #include "elimination.cl"
 
 /* The padding puts the rows of a warp's teams on different banks. */
-enum { PIVOT_ROW = COLS + 16 / ELEMENT_BYTES };
+enum { IS_ROLLED = !CAN(UNROLL_WHOLE), PIVOT_ROW = COLS + 16 / ELEMENT_BYTES };
+
+INLINE void turn(held_rows *h) {
+    FOR_MY_ROWS {
+        scalar first = h->at[i][0];
+        FOR_COLS_FROM (1)
+            h->at[i][col - 1] = h->at[i][col];
+        h->at[i][COLS - 1] = first;
+    }
+}
 
 KERNEL {
-    SHARED candidate_list candidates;
+    SHARED search searches;
     SHARED scalar pivot_rows[TEAMS * PIVOT_ROW] ALIGNED(16);
+    SHARED int all_places[TEAMS * (COLS + 1)];
     LOCAL scalar *u = pivot_rows + my_team() * PIVOT_ROW;
+    LOCAL int *places = all_places + my_team() * (COLS + 1);
     long item = LESSER(my_item(p), p.items - 1);
-    int rows = choose(item == my_item(p), (int)p.rows, 0);
+    bool is_idle = item != my_item(p);
+    int rows = choose(is_idle, 0, (int)p.rows), count = (int)p.pivot_count;
     view b = OPERAND(b, item);
     held_rows h;
     load_rows(&h, b, 0, rows, (int)p.cols);
 
-    int zero_pivot = 0, my_pivot = 0, first = 0;
+    int zero_pivot = 0;
+#if CAN(UNROLL_WHOLE)
+    UNROLL
+#else
     ROLLED
-    for (; first < (int)p.pivot_count; first += TURN) {
-        UNROLL
-        for (int k = 0; k < TURN; k++) {
-            int j = first + k < (int)p.pivot_count ? first + k : NO_COLUMN;
-            int width = (int)p.cols - first;
-            int chosen = best_in_team(candidates, my_candidate(&h, k, j)).row;
-            show_row(u, &h, chosen, k, width);
-            swap_places(&h, j, chosen);
-            my_pivot = choose(my_row(0) == j, chosen, my_pivot);
-            team_barrier();
-            zero_pivot =
-                choose(!zero_pivot & (j != NO_COLUMN) & equals(u[k], 0), j + 1, zero_pivot);
-            eliminate(&h, u, k, j, width);
-        }
-        turn(&h, true);
+#endif
+    for (int j = 0; j < (IS_ROLLED ? count : COLS); j++) {
+        if (!IS_ROLLED && j >= count)
+            continue;
+        int k = IS_ROLLED ? 0 : j;
+        find_pivot(u, &places[j], &searches, &h, k, j);
+        swap_places(&h, j, places[j]);
+        eliminate(&h, u, k, j, IS_ROLLED ? (int)p.cols - j : COLS, &zero_pivot);
+        if (IS_ROLLED)
+            turn(&h);
     }
 
     FOR_MY_ROWS {
-        int length = choose(h.place[i] >= 0, (int)p.cols, 0);
+        int length = choose(my_row(i) < rows, (int)p.cols, 0);
+        GLOBAL scalar *home = at(b, h.place[i], 0);
         FOR_COLS_FROM (0) {
-            int home = (col + first) & (COLS - 1);
-            if (home < length)
-                *at(b, h.place[i], home) = h.at[i][col];
+            int finished = IS_ROLLED ? (col + count) & (COLS - 1) : col;
+            if (finished < length)
+                *(IS_ROLLED ? at(b, h.place[i], finished) : home) = h.at[i][col];
+            home = stepped(home, b.across);
         }
+        if (!is_idle && my_row(i) < count)
+            PIVOTS(item)[my_row(i) * p.c.down] = p.origin + places[my_row(i)] + 1;
     }
-    if (rows > 0 && my_row(0) < (int)p.pivot_count)
-        PIVOTS(item)[my_row(0) * p.c.down] = p.origin + my_pivot + 1;
-    if (rows > 0 && my_row(0) == 0)
+    if (!is_idle && my_row(0) == 0)
         set_info(&INFO(item), zero_pivot, p.origin);
 }

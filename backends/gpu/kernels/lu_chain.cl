@@ -3,147 +3,156 @@
  * and then factors it. Several groups share a block that is taller than ROWS. */
 #include "elimination.cl"
 
+enum { TURN = GPU_LU_TURN };
 #include "chain.cl"
 #include "mail.cl"
 
-/* Eliminates the TURN columns from j on. Threads solve for those rows of U, a column each. */
-INLINE void follow(held_rows *h, LOCAL desk *d, LOCAL scalar *u, mail *m, view b, int j,
-                   GLOBAL const long *pivots, gpu_parameters p) {
-    scalar l[MY_ROWS][TURN];
+/* This thread's first row of the next column, and that column's pivot. */
+typedef struct {
+    GLOBAL scalar *element;
+    GLOBAL long *pivot;
+} cursor;
+
+typedef struct {
+    scalar at[MY_ROWS][TURN];
+} multipliers;
+
+/* Reads the TURN columns from j on, and makes their swaps. */
+INLINE void read_turn(held_rows *h, multipliers *l, cursor *next, int j, gpu_parameters p) {
     int chosen[TURN];
-    pivots += j * p.c.down;
     UNROLL
-    for (int k = 0; k < TURN; k++, pivots += p.c.down)
-        chosen[k] = (int)(*pivots - p.origin - 1);
-    UNROLL
-    for (int k = 0; k < TURN; k++, b.data += b.across) {
-        GLOBAL const scalar *home = b.data;
+    for (int k = 0; k < TURN; k++) {
+        chosen[k] = (int)*next->pivot - (int)p.origin - 1;
+        GLOBAL scalar *source = next->element;
         FOR_MY_ROWS {
-            l[i][k] = h->place[i] >= j ? *home : make(0, 0);
-            home += b.down;
+            if (h->place[i] >= j)
+                l->at[i][k] = *source;
+            source = stepped(source, TEAM * p.b.down);
         }
+        next->element = stepped(next->element, p.b.across);
+        next->pivot += p.c.down;
     }
     UNROLL
     for (int k = 0; k < TURN; k++)
         swap_places(h, j + k, chosen[k]);
+}
+
+/* Eliminates those columns. Threads solve for their rows of U, a column each. */
+INLINE void follow(held_rows *h, const multipliers *l, LOCAL desk *d, LOCAL scalar *u, mail *m,
+                   int j) {
     FOR_MY_ROWS {
         unsigned n = (unsigned)(h->place[i] - j);
         if (n < TURN) {
             d->stamps[n] = m->stamp;
-            FOR_COLS_FROM (0)
-                d->letters[n].text.row[col] = h->at[i][col];
+            show_row(d->letters[n].row, h, i, 0);
             UNROLL
             for (int k = 0; k < TURN; k++)
-                d->letters[n].text.with.multipliers[k] = l[i][k];
+                d->letters[n].with.multipliers[k] = l->at[i][k];
         }
     }
-    exchange(d, m, TURN, true);
+    team_barrier();
+    if (!is_alone(m))
+        exchange(d, m, 0, true);
     if (THREAD < COLS) {
         scalar x[TURN];
         UNROLL
         for (int n = 0; n < TURN; n++) {
-            x[n] = d->letters[n].text.row[THREAD];
+            x[n] = d->letters[n].row[THREAD];
             UNROLL
             for (int k = 0; k < TURN; k++)
                 if (k < n)
-                    x[n] = minus_product(x[n], d->letters[n].text.with.multipliers[k], x[k]);
+                    x[n] = minus_product(x[n], d->letters[n].with.multipliers[k], x[k]);
         }
         UNROLL
         for (int n = 0; n < TURN; n++)
             u[n * COLS + THREAD] = x[n];
     }
-    BARRIER();
+    team_barrier();
     UNROLL
     for (int k = 0; k < TURN; k++)
         FOR_COLS_FROM (0) {
             scalar factor = u[k * COLS + col];
-            FOR_MY_ROWS subtract_if(h->place[i] > j + k, &h->at[i][col], l[i][k], factor);
+            FOR_MY_ROWS subtract_if(h->place[i] > j + k, &h->at[i][col], l->at[i][k], factor);
         }
 }
 
-/* Each member offers its best row. Returns the pivot's place, and points u to its row. */
-INLINE int choose_pivot(LOCAL const scalar **u, const held_rows *h, LOCAL candidate *candidates,
-                        LOCAL desk *d, mail *m, int k, int j) {
-    candidate best = best_in_team(candidates, my_candidate(h, k, j));
-    LOCAL letter_text *mine = &d->letters[m->member].text;
-    show_row(mine->row, h, best.row, k, COLS);
-    if (HAS_MEMBERS && THREAD == 0) {
-        candidate offer = {best.size, best.row * GPU_MOST_MEMBERS + m->member};
-        mine->with.offer = offer;
-        d->stamps[m->member] = m->stamp;
+/* The letter with the pivot's row, once each member has written its best. */
+INLINE LOCAL const letter *best_letter(LOCAL desk *d, mail *m, int k, int j) {
+    if (is_alone(m))
+        return d->letters;
+    exchange(d, m, k, false);
+    int member = LESSER(THREAD % GPU_LANES, m->members - 1), place = d->letters[member].with.place;
+    candidate offer = candidate_of(d->letters[member].row[k], place, j);
+    offer.row = offer.row * GPU_MOST_MEMBERS + member;
+    offer.size = place < 0 ? -1 : offer.size;
+    return d->letters + (unsigned)best_in_warp(offer).row % GPU_MOST_MEMBERS;
+}
+
+INLINE void write_column(const held_rows *h, cursor *next, int k, int chosen, gpu_parameters p) {
+    GLOBAL scalar *home = next->element;
+    FOR_MY_ROWS {
+        if (h->place[i] >= 0)
+            *home = h->at[i][k];
+        home = stepped(home, TEAM * p.b.down);
     }
-    exchange(d, m, m->members, false);
-    *u = mine->row;
-    if (!HAS_MEMBERS || m->members == 1)
-        return best.row;
-    best = best_in_warp(d->letters[LESSER(THREAD % GPU_LANES, m->members - 1)].text.with.offer);
-    *u = d->letters[(unsigned)best.row % GPU_MOST_MEMBERS].text.row;
-    return (int)((unsigned)best.row / GPU_MOST_MEMBERS);
+    /* Every member writes the pivots, since those who follow it wait for it alone. */
+    if (THREAD == 0)
+        *next->pivot = p.origin + 1 + chosen;
+    next->element = stepped(next->element, p.b.across);
+    next->pivot += p.c.down;
 }
 
 KERNEL {
-    SHARED candidate_list candidates;
+    SHARED search searches;
     SHARED desk d;
     SHARED scalar solved[TURN * COLS] ALIGNED(16);
     SHARED int words[2];
-    if (THREAD < LETTERS)
+    if (THREAD < TURN)
         d.stamps[THREAD] = 0;
     int ticket = (int)my_ticket(words, counters, p);
-    mail m = {0, 0, HAS_MEMBERS ? (int)ceil_div(p.rows, ROWS) : 1, 1};
-    m.member = ticket % m.members;
-    m.boxes = (GLOBAL long *)(counters + p.mail) +
-              ticket / m.members * 2 * GPU_BOX_WORDS(m.members, ELEMENT_BYTES);
+    mail m = mail_for(counters, ticket, p);
     int item = ticket / m.members % (int)p.items;
     int first_col = ticket / m.members / (int)p.items * COLS;
-    int end = LESSER(first_col + COLS, (int)p.cols), top = m.member * ROWS;
+    int cols = LESSER(COLS, (int)p.cols - first_col), top = m.member * ROWS;
     GLOBAL int *progress = counters + GPU_PROGRESS + item * m.members + m.member;
-    GLOBAL long *pivots = PIVOTS(item);
     view b = OPERAND(b, item);
+    cursor next = {at(b, top + THREAD, 0), PIVOTS(item)};
     held_rows h;
-    load_rows(&h, from(b, 0, first_col), top, (int)p.rows, end - first_col);
-    /* From here on, b has this thread's rows, from the next column. */
-    b = from(b, top + my_row(0), 0);
-    b.down *= TEAM;
+    load_rows(&h, from(b, 0, first_col), top, (int)p.rows, cols);
 
+    multipliers l = {0};
     ROLLED
     for (int j = 0, ready = 0; j < first_col; j += TURN) {
         if (ready <= j)
             ready = await_progress(words, progress, progress, j + 1);
-        follow(&h, &d, solved, &m, b, j, pivots, p);
-        b.data += TURN * b.across;
+        read_turn(&h, &l, &next, j, p);
+        follow(&h, &l, &d, solved, &m, j);
     }
 
     int zero_pivot = 0;
-    ROLLED
-    for (int first = first_col; first < end; first += TURN) {
-        int my_pivot = 0;
-        UNROLL
-        for (int k = 0; k < TURN; k++) {
-            int j = first + k < end ? first + k : NO_COLUMN;
-            LOCAL const scalar *u;
-            int chosen = choose_pivot(&u, &h, candidates, &d, &m, k, j);
-            swap_places(&h, j, chosen);
-            my_pivot = THREAD == k ? chosen : my_pivot;
-            zero_pivot =
-                !zero_pivot & (j != NO_COLUMN) & equals(u[k], 0) ? j + 1 - first_col : zero_pivot;
-            eliminate(&h, u, k, j, COLS);
-            GLOBAL scalar *home = b.data;
-            FOR_MY_ROWS {
-                if (j != NO_COLUMN && h.place[i] >= 0)
-                    *home = h.at[i][k];
-                home += b.down;
-            }
-            b.data += b.across;
+    LOCAL letter *mine = d.letters + m.member;
+    UNROLL
+    for (int k = 0; k < COLS; k++) {
+        int j = first_col + k;
+        if (k >= cols)
+            break;
+        find_pivot(mine->row, &mine->with.place, &searches, &h, k, j);
+        LOCAL const letter *best = best_letter(&d, &m, k, j);
+        int chosen = best->with.place;
+        swap_places(&h, j, chosen);
+        eliminate(&h, best->row, k, j, COLS, &zero_pivot);
+        write_column(&h, &next, k, chosen, p);
+        if (k % TURN == TURN - 1 && k < COLS - 1) {
+            team_barrier();
+            if (THREAD == 0)
+                publish_progress(progress, j + 1);
         }
-        /* Every member writes the pivots, since those who follow it wait for it alone. */
-        if (THREAD < LESSER(TURN, end - first))
-            pivots[(first + THREAD) * p.c.down] = p.origin + my_pivot + 1;
-        if (THREAD == 0 && m.member == 0 && first + TURN >= end)
-            set_info(&INFO(item), zero_pivot, p.origin + first_col);
-        BARRIER();
-        if (THREAD == 0)
-            publish_progress(progress, first + TURN);
-        turn(&h, false);
+    }
+    team_barrier();
+    if (THREAD == 0) {
+        if (m.member == 0)
+            set_info(&INFO(item), zero_pivot ? zero_pivot - first_col : 0, p.origin + first_col);
+        publish_progress(progress, first_col + cols);
     }
     leave_chain(words, counters, p);
 }

@@ -27,7 +27,7 @@ INLINE candidate eliminate(view b, long top, int j, LOCAL const scalar *u, candi
         if (!is_below(row, j, p))
             continue;
         GLOBAL scalar *home = at(b, row, j);
-        scalar l = *home = multiplier(held[i][0], u[j]);
+        scalar l = *home = equals(u[j], 0) ? held[i][0] : quotient(held[i][0], u[j]);
         UNROLL
         for (int k = 1; k < COLS; k++) {
             home += b.across;

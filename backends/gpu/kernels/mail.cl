@@ -4,58 +4,67 @@
 typedef struct ALIGNED(16) {
     scalar row[COLS];
     union {
-        candidate offer;
+        int place;
         scalar multipliers[TURN];
     } with;
-} letter_text;
-
-enum { LETTER_WORDS = GPU_LETTER_WORDS(ELEMENT_BYTES) };
-
-typedef union {
-    letter_text text;
-    int words[LETTER_WORDS];
 } letter;
 
 enum {
-    HAS_MEMBERS = ROWS == GPU_MEMBER_ROWS,
-    LETTERS = HAS_MEMBERS ? (int)GPU_MOST_MEMBERS : (int)TURN
+    HAS_MEMBERS = (int)ROWS >= GPU_LEAST_MEMBER_ROWS,
+    LETTERS = HAS_MEMBERS ? (int)GPU_MOST_MEMBERS : (int)TURN,
+    ELEMENT_WORDS = ELEMENT_BYTES / 4
 };
 
 /* A letter is this member's to send if it has the present stamp. */
 typedef struct {
     letter letters[LETTERS];
-    int stamps[LETTERS];
+    int stamps[TURN];
 } desk;
 
 typedef struct {
-    GLOBAL long *boxes;
+    GLOBAL long *box, *other_box;
     int member, members, stamp;
 } mail;
 
-/* Completes the first count letters on every member's desk, between two barriers. Two boxes take
- * turns, so no member may get two stamps ahead of another. Where some have no letter to send, a
- * roll call holds back the rest. */
-INLINE void exchange(LOCAL desk *d, mail *m, int count, bool has_roll_call) {
-    BARRIER();
-    if (!HAS_MEMBERS || m->members == 1)
-        return;
-    GLOBAL long *box = m->boxes + m->stamp % 2 * GPU_BOX_WORDS(m->members, ELEMENT_BYTES);
-    int word = THREAD % LETTER_WORDS, first = THREAD / LETTER_WORDS;
+INLINE mail mail_for(GLOBAL int *counters, int ticket, gpu_parameters p) {
+    int members = HAS_MEMBERS ? ((int)p.rows + ROWS - 1) / ROWS : 1;
+    int words = GPU_BOX_WORDS(members, COLS, ELEMENT_WORDS);
+    GLOBAL long *boxes = (GLOBAL long *)(counters + p.mail) + ticket / members * 2 * words;
+    mail m = {boxes, boxes + words, ticket % members, members, 1};
+    return m;
+}
+
+INLINE bool is_alone(const mail *m) {
+    return !HAS_MEMBERS || m->members == 1;
+}
+
+/* Completes the letters on every member's desk, from element k on: one from each member, or else
+ * TURN that have stamps. Two boxes take turns, so no member may get two stamps ahead of another.
+ * With stamps, some have no letter to send, and a roll call holds back the rest. */
+INLINE void exchange(LOCAL desk *d, mail *m, int k, bool has_stamps) {
+    int length = (COLS - k) * ELEMENT_WORDS + (has_stamps ? TURN * ELEMENT_WORDS : 1);
+    int words = (has_stamps ? TURN : m->members) * length;
     int called = THREADS - 1 - THREAD;
-    GLOBAL long *roll = box + count * LETTER_WORDS + called;
-    ROLLED
-    for (int n = first; n < count; n += THREADS / LETTER_WORDS)
-        if (d->stamps[n] == m->stamp)
-            send(box + n * LETTER_WORDS + word, d->letters[n].words[word], m->stamp);
-    if (has_roll_call && called == m->member)
-        send(roll, 0, m->stamp);
-    BARRIER();
-    ROLLED
-    for (int n = first; n < count; n += THREADS / LETTER_WORDS)
-        if (d->stamps[n] != m->stamp)
-            d->letters[n].words[word] = receive(box + n * LETTER_WORDS + word, m->stamp);
-    if (has_roll_call && called < m->members)
-        receive(roll, m->stamp);
-    BARRIER();
+    UNROLL
+    for (int receives = 0; receives < 2; receives++) {
+        ROLLED
+        for (int w = THREAD; w < words; w += THREADS) {
+            int n = (int)((unsigned)w / length);
+            LOCAL int *word = (LOCAL int *)&d->letters[n].row[k] + (w - n * length);
+            bool is_mine = has_stamps ? d->stamps[n] == m->stamp : n == m->member;
+            if (!receives && is_mine)
+                send(m->box + w, *word, m->stamp);
+            if (receives && !is_mine)
+                *word = receive(m->box + w, m->stamp);
+        }
+        if (has_stamps && !receives && called == m->member)
+            send(m->box + words + called, 0, m->stamp);
+        if (has_stamps && receives && called < m->members)
+            receive(m->box + words + called, m->stamp);
+        BARRIER();
+    }
+    GLOBAL long *used = m->box;
+    m->box = m->other_box;
+    m->other_box = used;
     m->stamp++;
 }

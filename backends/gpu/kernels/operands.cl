@@ -15,6 +15,11 @@ INLINE GLOBAL scalar *at(view v, long row, long col) {
     return v.data + row * v.down + col * v.across;
 }
 
+/* In bytes, since a compiler would otherwise multiply an index out again for each element. */
+INLINE GLOBAL scalar *stepped(GLOBAL scalar *element, long stride) {
+    return (GLOBAL scalar *)((GLOBAL char *)element + stride * ELEMENT_BYTES);
+}
+
 INLINE view from(view v, long row, long col) {
     v.data = at(v, row, col);
     return v;

@@ -1,5 +1,6 @@
 /* LAPACK's choice of a pivot: the largest |re| + |im|, and of equals the first. The kernel gives
  * the type of a row_number. */
+enum { HAS_ROW_PAIRS = CAN(WARPS) };
 #include "team.cl"
 
 typedef struct {
@@ -53,12 +54,6 @@ INLINE candidate best_in_warp(candidate mine) {
 #endif
     candidate best = {size, ~most_in_warp(is_best ? ~(int)mine.row : LEAST)};
     return best;
-}
-
-INLINE real real_from_lane(real mine, int lane) {
-    if (REAL_BYTES == 8)
-        return (real)from_lane(mine, lane);
-    return BITS_FLOAT(int_from_lane(FLOAT_BITS((float)mine), lane));
 }
 
 /* Each finalist is the best of a warp. */
@@ -115,16 +110,4 @@ INLINE candidate best_in_team(LOCAL candidate *list, candidate mine) {
         finalists[my_row(0)] = best_of(entry, TEAM / FINALISTS, FINALISTS);
     BARRIER();
     return best_of(finalists, FINALISTS, 1);
-}
-
-/* x / pivot, for an x that is no larger. Under a zero pivot there are only zeros, which stay.
- * A thread's rows share one real division, whose operands must then be clear of the range's ends.
- */
-INLINE scalar multiplier(scalar x, scalar pivot) {
-    if (IS_COMPLEX || MY_ROWS == 1)
-        return equals(pivot, 0) ? x : quotient(x, pivot);
-    real size = magnitude(pivot);
-    real factor = size < 1 / EXTREME ? INWARDS : size > EXTREME ? 1 / INWARDS : 1;
-    real divisor = size == 0 ? factor : re(pivot) * factor;
-    return over(times(x, factor), divisor_of(divisor));
 }

@@ -58,6 +58,12 @@ INLINE int most_in_warp(int mine) {
     return mine;
 }
 
+/* To 20 bits. */
+INLINE double rough_reciprocal_root(double x) {
+    asm("rsqrt.approx.ftz.f64 %0, %0;" : "+d"(x));
+    return x;
+}
+
 INLINE bool any_in_warp(bool mine) {
     int any;
     asm volatile("{.reg .pred p; setp.ne.s32 p, %1, 0; vote.sync.any.pred p, p, -1;"

@@ -31,38 +31,6 @@ INLINE real wide_quotient(wide_real x, wide_real d, real reciprocal) {
 #define RESCALE 0x1p96F
 #endif
 
-/* Numbers from 1 / EXTREME to EXTREME have reciprocals, and leave remainders, that are in range. A
- * factor of INWARDS, or its reciprocal, brings any other number near enough to those. */
-#if REAL_BYTES == 8
-#define EXTREME 0x1p900
-#define INWARDS 0x1p200
-#else
-#define EXTREME 0x1p80F
-#define INWARDS 0x1p60F
-#endif
-
-/* For many quotients by one real number. */
-typedef struct {
-    real value;
-    real finite; /* 0 for an infinite value, which leaves no remainder */
-    real reciprocal;
-} divisor;
-
-INLINE divisor divisor_of(real value) {
-    divisor d = {value, isinf(value) ? 0 : value, 1 / value};
-    return d;
-}
-
-/* The correction makes a quotient exact if it can be. */
-INLINE scalar over(scalar x, divisor d) {
-    UNROLL
-    for (int part = 0; part < PARTS; part++) {
-        real estimate = x.part[part] * d.reciprocal;
-        x.part[part] = fma(fma(-estimate, d.finite, x.part[part]), d.reciprocal, estimate);
-    }
-    return x;
-}
-
 INLINE real factor_for(scalar x, real if_small, real if_large) {
     real size = magnitude(x);
     return size < 1 / MODERATE ? if_small : size > MODERATE ? if_large : 1;
@@ -72,8 +40,15 @@ INLINE scalar times(scalar x, real factor) {
     return make(re(x) * factor, im(x) * factor);
 }
 
-/* A complex quotient, x·conj(d) / |d|², is rounded about once, so it is exact if it
- * can be. */
+/* x·conj(d) / |d|², for moderate numbers. */
+INLINE scalar moderate_quotient(scalar x, scalar d) {
+    wide_real square = wide_dot(re(d), re(d), im(d), im(d));
+    real reciprocal = 1 / square.high;
+    return make(wide_quotient(wide_dot(re(x), re(d), im(x), im(d)), square, reciprocal),
+                wide_quotient(wide_dot(im(x), re(d), -re(x), im(d)), square, reciprocal));
+}
+
+/* A complex quotient is rounded about once, so it is exact if it can be. */
 INLINE scalar quotient(scalar x, scalar d) {
     if (!IS_COMPLEX)
         return make(re(x) / re(d), 0);
@@ -82,13 +57,10 @@ INLINE scalar quotient(scalar x, scalar d) {
     real x_restorer = factor_for(x, 1 / RESCALE, RESCALE);
     d = times(d, d_factor);
     x = times(x, x_factor);
-    wide_real square = wide_dot(re(d), re(d), im(d), im(d));
-    real reciprocal = 1 / square.high;
-    scalar q = make(wide_quotient(wide_dot(re(x), re(d), im(x), im(d)), square, reciprocal),
-                    wide_quotient(wide_dot(im(x), re(d), -re(x), im(d)), square, reciprocal));
+    scalar q = moderate_quotient(x, d);
     /* Factors that cancel are left out, since the first alone could leave the range. */
     if (x_factor != d_factor)
         q = times(times(q, d_factor), x_restorer);
-    bool is_over_infinity = reciprocal == 0;
+    bool is_over_infinity = isinf(fma(re(d), re(d), im(d) * im(d)));
     return is_over_infinity ? times(x, 0) : q;
 }

@@ -65,6 +65,18 @@ INLINE void subtract_if(bool condition, scalar *y, scalar a, scalar x) {
         *y = minus_product(*y, a, x);
 }
 
+#if CAN(WARPS)
+INLINE real real_from_lane(real mine, int lane) {
+    if (REAL_BYTES == 8)
+        return (real)from_lane(mine, lane);
+    return BITS_FLOAT(int_from_lane(FLOAT_BITS((float)mine), lane));
+}
+
+INLINE scalar scalar_from_lane(scalar mine, int lane) {
+    return make(real_from_lane(re(mine), lane), IS_COMPLEX ? real_from_lane(im(mine), lane) : 0);
+}
+#endif
+
 /* Multiplying by 1 + 0i would turn an Inf into NaN. */
 INLINE scalar scaled(scalar alpha, scalar x) {
     return IS_COMPLEX && equals(alpha, 1) ? x : product(alpha, x);

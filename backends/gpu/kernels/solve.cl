@@ -5,7 +5,8 @@
  * waits for the groups above it, which hold earlier tickets and so are already running. */
 #include "block.cl"
 
-enum { LOADS_AHEAD = COLS <= TUNED(widest_read_ahead) };
+/* The narrowest has registers for both pieces of a refinement, before it waits for anything. */
+enum { LOADS_AHEAD = COLS <= TUNED(widest_read_ahead), HOLDS_DIAGONAL = LOADS_AHEAD && COLS == 8 };
 
 INLINE LOCAL scalar *my_place(LOCAL scalar *tile, int i, int j) {
     return tile + place(my_row(i), my_col(j), COLS);
@@ -100,7 +101,9 @@ KERNEL {
         int verdict = ((GLOBAL const int *)(work + p.verdicts))[index];
         view inverse = {(GLOBAL scalar *)(work + p.inverses) + index * BLOCK * BLOCK, 1, BLOCK};
         view row_of_a = from(a, top, 0);
-        piece left, next;
+        piece left, next, diagonal;
+        if (HOLDS_DIAGONAL && verdict == TB_REFINE)
+            load_pass(&diagonal, p, row_of_a, inverse, block, block + RESIDUAL);
         if (LOADS_AHEAD)
             load_pass(&next, p, row_of_a, inverse, block, 0);
         sums s;
@@ -110,9 +113,11 @@ KERNEL {
         int passes = block + 1 + (verdict == TB_REFINE ? CORRECTION : ESTIMATE);
         bool must_substitute = false;
         for (int pass = 0; pass < passes && !must_substitute; pass++) {
-            if (LOADS_AHEAD)
+            if (HOLDS_DIAGONAL && pass == block + RESIDUAL)
+                left = diagonal;
+            else if (LOADS_AHEAD)
                 left = next;
-            if (pass + LOADS_AHEAD < passes)
+            if (HOLDS_DIAGONAL ? pass < block : pass + LOADS_AHEAD < passes)
                 load_pass(LOADS_AHEAD ? &next : &left, p, row_of_a, inverse, block,
                           pass + LOADS_AHEAD);
 #if CAN(CHAIN)

@@ -4,70 +4,78 @@
 enum { HELD = ROWS, MOST_MOVES = THREADS * HELD, MOST_SWAPS = MOST_MOVES / 2, NONE = -1 };
 
 typedef struct {
-    long partners[MOST_SWAPS];
-    /* Lists of the swaps, by the last bits of their partners. */
-    int heads[MOST_SWAPS];
-    short next[MOST_SWAPS];
-    short sources[MOST_MOVES];
+    unsigned rows[MOST_MOVES];
+    union {
+        /* Lists of the swaps, by the last bits of their partners. */
+        struct {
+            int heads[MOST_SWAPS];
+            short next[MOST_SWAPS];
+        } lists;
+        short sources[MOST_MOVES];
+    } then;
+    /* The move whose row held, before its own swap, what this move's row holds before this one's.
+     */
+    short earlier[MOST_MOVES];
 } composition;
 
 typedef struct {
-    long first_row, direction;
-    int count, lists;
+    unsigned first_row;
+    int direction, count, lists;
 } round_of_swaps;
 
-INLINE long row_of(LOCAL const composition *c, round_of_swaps r, int move) {
-    long partner = c->partners[GREATER(move - r.count, 0)];
-    return choose_long(move < r.count, r.first_row + move * r.direction, partner);
-}
-
-/* Of the last swap before end that touches a row: the move to its other row. */
-INLINE int other_end(LOCAL const composition *c, round_of_swaps r, long row, int end) {
-    long own = (row - r.first_row) * r.direction;
-    int last = choose((own >= 0) & (own < end), (int)own, NONE);
-    int move = choose(last == NONE, NONE, r.count + last);
-    for (int n = c->heads[row & (r.lists - 1)]; n != NONE; n = c->next[n]) {
-        bool is_later = (c->partners[n] == row) & (n < end) & (n > last);
-        last = choose(is_later, n, last);
-        move = choose(is_later, n, move);
+/* Links a move to the last swap before its own that touches its row. Returns where the row's final
+ * content comes from, in one step, or NONE if another move has that row: its own move, or else that
+ * of its last swap. */
+INLINE int link_move(LOCAL composition *c, round_of_swaps r, int move) {
+    unsigned row = c->rows[move], own = (row - r.first_row) * r.direction;
+    int swap = choose(move < r.count, move, move - r.count);
+    int own_swap = choose(own < (unsigned)r.count, (int)own, NONE), last = NONE, before = NONE;
+    for (int n = c->then.lists.heads[row & (r.lists - 1)]; n != NONE; n = c->then.lists.next[n]) {
+        int touching = choose(c->rows[r.count + n] == row, n, NONE);
+        last = GREATER(last, touching);
+        before = GREATER(before, choose(n < swap, touching, NONE));
     }
-    return move;
-}
-
-/* Follows a row back through the swaps. Where several moves have one row, the own move makes it, or
- * else that of the last swap. */
-INLINE int source_of(LOCAL const composition *c, round_of_swaps r, int move) {
-    long target = row_of(c, r, move);
-    long own = (target - r.first_row) * r.direction;
-    int earlier = other_end(c, r, target, r.count), source = move;
-    bool is_mine =
-        (move < r.count) | (((own < 0) | (own >= r.count)) & (earlier == move - r.count));
-    while (is_mine & (earlier != NONE)) {
-        source = earlier;
-        int swap = choose(source < r.count, source, source - r.count);
-        earlier = other_end(c, r, row_of(c, r, source), swap);
-    }
-    return choose(row_of(c, r, source) == target, NONE, source);
+    c->earlier[move] =
+        (short)choose((own_swap < swap) & (own_swap > before), r.count + own_swap, before);
+    bool is_mine = (move < r.count) | ((own_swap == NONE) & (last == swap));
+    return choose(is_mine, choose(own_swap > last, r.count + own_swap, last), NONE);
 }
 
 /* A pivot that is out of range swaps nothing. */
-INLINE void compose(LOCAL composition *c, round_of_swaps r, int moves, GLOBAL const long *pivots,
+INLINE void compose(LOCAL composition *c, round_of_swaps r, GLOBAL const long *pivots,
                     gpu_parameters p) {
     BARRIER();
     for (int n = THREAD; n < r.lists; n += THREADS)
-        c->heads[n] = NONE;
+        c->then.lists.heads[n] = NONE;
     UNROLL_BY(4)
     for (int n = THREAD; n < r.count; n += THREADS) {
         long own = r.first_row + n * r.direction, pivot = pivots[own * p.c.down];
         bool is_in_range = (pivot > p.origin) & (pivot <= p.origin + p.rows);
-        c->partners[n] = choose_long(is_in_range, pivot, p.origin + own + 1) - 1 - p.origin;
+        c->rows[n] = (unsigned)own;
+        c->rows[r.count + n] =
+            (unsigned)(choose_long(is_in_range, pivot, p.origin + own + 1) - 1 - p.origin);
     }
     BARRIER();
-    for (int n = THREAD; n < r.count; n += THREADS)
-        c->next[n] = (short)ATOMIC_EXCHANGE(&c->heads[c->partners[n] & (r.lists - 1)], n);
+    for (int n = THREAD; n < r.count; n += THREADS) {
+        LOCAL int *head = &c->then.lists.heads[c->rows[r.count + n] & (r.lists - 1)];
+        c->then.lists.next[n] = (short)ATOMIC_EXCHANGE(head, n);
+    }
     BARRIER();
-    for (int move = THREAD; move < moves; move += THREADS)
-        c->sources[move] = (short)source_of(c, r, move);
+    int sources[HELD];
+    UNROLL
+    for (int n = 0; n < HELD; n++)
+        sources[n] =
+            n * THREADS + THREAD < 2 * r.count ? link_move(c, r, n * THREADS + THREAD) : NONE;
+    BARRIER();
+    UNROLL
+    for (int n = 0; n < HELD; n++) {
+        int move = n * THREADS + THREAD, source = sources[n];
+        for (int earlier = source; earlier != NONE; earlier = c->earlier[source])
+            source = earlier;
+        if (source != NONE && c->rows[source] == c->rows[move])
+            source = NONE;
+        c->then.sources[move] = (short)source;
+    }
     BARRIER();
 }
 
@@ -91,10 +99,10 @@ KERNEL {
     int most = GPU_BY_COLUMNS(p) ? MOST_SWAPS : MOST_SWAPS / COLS;
     for (long done = 0; done < p.pivot_count; done += most) {
         int count = (int)LESSER(most, p.pivot_count - done);
-        round_of_swaps r = {HAS(REVERSED) ? p.pivot_count - 1 - done : done, HAS(REVERSED) ? -1 : 1,
-                            count, 1 << bits_for(count)};
+        round_of_swaps r = {(unsigned)(HAS(REVERSED) ? p.pivot_count - 1 - done : done),
+                            HAS(REVERSED) ? -1 : 1, count, 1 << bits_for(count)};
         int moves = count == p.rows ? count : 2 * count;
-        compose(&c, r, moves, PIVOTS(item), p);
+        compose(&c, r, PIVOTS(item), p);
 
         /* Neighbouring threads take neighbouring moves, or columns, whichever lie contiguous. */
         int width = MOST_MOVES >> bits_for(moves);
@@ -109,9 +117,9 @@ KERNEL {
             for (int n = 0; n < HELD; n++) {
                 int move = (n * THREADS + THREAD) >> move_shift & move_mask;
                 long col = first + ((n * THREADS + THREAD) >> col_shift & col_mask);
-                int source = choose((move < moves) & (col < cols), c.sources[move], NONE);
+                int source = choose((move < moves) & (col < cols), c.then.sources[move], NONE);
                 is_held |= choose(source != NONE, 1 << n, 0);
-                held[n] = source != NONE ? *at(b, row_of(&c, r, source), col) : make(0, 0);
+                held[n] = source != NONE ? *at(b, c.rows[source], col) : make(0, 0);
             }
             BARRIER();
             UNROLL
@@ -119,7 +127,7 @@ KERNEL {
                 int move = (n * THREADS + THREAD) >> move_shift & move_mask;
                 long col = first + ((n * THREADS + THREAD) >> col_shift & col_mask);
                 if (is_held >> n & 1)
-                    *at(b, row_of(&c, r, move), col) = held[n];
+                    *at(b, c.rows[move], col) = held[n];
             }
         }
     }

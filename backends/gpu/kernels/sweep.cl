@@ -140,9 +140,7 @@ INLINE base_rows substituted(base_rows x, LOCAL scalar *square, int corner, bool
         UNROLL
         for (int i = 0; i < MY_B_COLS; i++) {
             scalar mine = k % 2 == 0 ? x.steps[0].at[i] : x.steps[1].at[i];
-            int owner = lane_with_col(k);
-            scalar known = make((real)from_lane(re(mine), owner),
-                                IS_COMPLEX ? (real)from_lane(im(mine), owner) : 0);
+            scalar known = scalar_from_lane(mine, lane_with_col(k));
             known = unit ? known : quotient(known, T(corner + k, corner + k));
             UNROLL
             for (int j = 0; j < BASE / STEP; j++) {

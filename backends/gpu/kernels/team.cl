@@ -1,8 +1,13 @@
 /* For the factorisations. A team of threads takes one item, and each member some of its rows. The
- * last teams of a launch may be past the last item, and still come to every barrier. */
+ * last teams of a launch may be past the last item, and still come to every barrier. The
+ * kernel sets HAS_ROW_PAIRS. */
 #include "info.cl"
 
-enum { TEAM = LESSER(THREADS, ROWS), TEAMS = THREADS / TEAM, MY_ROWS = ROWS / TEAM };
+enum {
+    TEAM = LESSER(THREADS, GPU_TEAM(ROWS, HAS_ROW_PAIRS)),
+    TEAMS = THREADS / TEAM,
+    MY_ROWS = ROWS / TEAM
+};
 
 INLINE int my_team(void) {
     return THREAD / TEAM;

@@ -87,8 +87,9 @@ INLINE void update_tile(LOCAL scalar *ring, PARAMETERS) {
     if (IS_GENERAL && (changed.least >= rows || changed.most <= -cols))
         return;
 
-    factor_pair f = pair_of(transposed(from(OPERAND(a, item), top, 0)), rows,
-                            from(OPERAND(c, item), 0, first_col), cols, (int)p.depth);
+    long zeros = IS_GENERAL && HAS(GRAM) ? GREATER(top, first_col) : 0;
+    factor_pair f = pair_of(transposed(from(OPERAND(a, item), top, zeros)), rows,
+                            from(OPERAND(c, item), zeros, first_col), cols, (int)(p.depth - zeros));
     fill_ring(ring, f);
     sums s;
     clear_sums(&s);

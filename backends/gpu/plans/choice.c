@@ -51,11 +51,13 @@ bool gpu_is_small_enough(const tb_context *context, const tb_problem *p) {
     if (order <= GPU_GRANULE)
         return true;
     if (p->operation == TB_GRAM)
-        return false;
+        return order <= XP("GL", tuning(context, p)->inversion_leaf);
     if (p->operation == TB_MULTIPLY)
         return order <= tuning(context, p)->multiply_leaf;
     if (p->operation == TB_INVERT)
         return p->batch <= 8 && order <= tuning(context, p)->inversion_leaf;
+    if (gpu_substitutes(context, p))
+        return true;
     if (gpu_has_swept_leaves(context, p))
         return order * parts_of(p) <= tuning(context, p)->swept_leaf;
     if (!gpu_can(context->limits.family, GPU_CHAIN))
@@ -80,7 +82,20 @@ int64_t gpu_panel_rows(const tb_context *context, const tb_problem *p) {
     return 0;
 }
 
-gpu_kernel gpu_substitute_kernel(const tb_problem *p) {
+static bool is_narrow_batch(const tb_context *context, const tb_problem *p) {
+    gpu_geometry g = geometry(context, p, GPU_substitute_narrow);
+    return g.wanted_threads && p->b.rows > XP("N0", 16) && p->b.rows <= g.rows &&
+           p->b.cols <= XP("NC", 4) && p->batch >= XP("NB", 2L * context->limits.units);
+}
+
+bool gpu_substitutes(const tb_context *context, const tb_problem *p) {
+    return p->method != TB_INVERSE && !p->blocks &&
+           (p->b.rows <= GPU_SUBSTITUTION_ORDER || is_narrow_batch(context, p));
+}
+
+gpu_kernel gpu_substitute_kernel(const tb_context *context, const tb_problem *p) {
+    if (is_narrow_batch(context, p))
+        return GPU_substitute_narrow;
     return p->b.rows <= 8    ? GPU_substitute_8
            : p->b.rows <= 16 ? GPU_substitute_16
                              : GPU_substitute_32;
@@ -129,12 +144,22 @@ gpu_kernel gpu_cholesky_kernel(const tb_context *context, const tb_problem *p) {
  */
 static int64_t most_lu_rows(const tb_context *context, const tb_problem *p, gpu_kernel kernel) {
     int64_t members = tb_min(GPU_MOST_MEMBERS, tb_max(1, context->limits.units / 2));
-    return geometry(context, p, kernel).rows * (kernel == GPU_lu_chain_tall ? members : 1);
+    return geometry(context, p, kernel).rows *
+           (kernel == GPU_lu_chain_2048 ||
+                    (kernel == GPU_lu_chain_1024 &&
+                     (p->type == 3 || (p->b.rows > XP("M0", 2048) && p->b.rows <= XP("M1", 32768))))
+                ? members
+                : 1);
 }
 
 /* The shorter a kernel's tile, the wider it is, or the more items share a group. */
 gpu_kernel gpu_lu_kernel(const tb_context *context, const tb_problem *p) {
-    gpu_kernel kernel = p->b.cols <= 8 ? GPU_lu_8 : p->b.cols <= 16 ? GPU_lu_16 : GPU_lu_32;
+    gpu_kernel kernel = p->b.cols <= 4    ? GPU_lu_4
+                        : p->b.cols <= 8  ? GPU_lu_8
+                        : p->b.cols <= 16 ? GPU_lu_16
+                                          : GPU_lu_32;
+    if (p->b.rows > XP("L5", 128) && p->batch <= 8 && has_kernel(context, p, GPU_lu_chain_512))
+        kernel = GPU_lu_chain_512;
     while (kernel < GPU_lu_tall &&
            (!has_kernel(context, p, kernel) || p->b.rows > most_lu_rows(context, p, kernel)))
         kernel++;
@@ -151,8 +176,8 @@ static int64_t lu_width(const tb_context *context, const tb_problem *p) {
     int64_t blocks = (int64_t)g.resident * context->limits.units / (members * p->batch);
     blocks = tb_max(blocks, XP("LB", 4));
     if (members > 1)
-        blocks =
-            tb_min(blocks, (GPU_FREE_COUNTERS - members) / gpu_mail_counters(p->type, members));
+        blocks = tb_min(blocks, (GPU_FREE_COUNTERS - members) /
+                                    gpu_mail_counters(p->type, members, g.cols));
     return tb_min(XP("LW", 4096), tb_min(blocks * g.cols, p->b.rows));
 }
 
@@ -192,12 +217,11 @@ gpu_kernel gpu_update_kernel(const tb_context *context, const tb_problem *p) {
     bool is_large = narrowest > geometry(context, p, GPU_update_small).cols &&
                     fills_waves(context, p, GPU_update_large, 80);
     bool is_general = p->b.region == TB_LOWER || p->a.negated || p->c.negated;
-    if (has_kernel(context, p, GPU_update_huge) && p->a.cols >= XP("HD", LEAST_HUGE_DEPTH) &&
-        narrowest >= GPU_GRANULE && fills_waves(context, p, GPU_update_huge, XP("HF", 90))) {
+    if (!(p->c.region == TB_LOWER && XP("GS", 1)) && has_kernel(context, p, GPU_update_huge) &&
+        p->a.cols >= XP("HD", LEAST_HUGE_DEPTH) && narrowest >= GPU_GRANULE &&
+        fills_waves(context, p, GPU_update_huge, XP("HF", 90))) {
         if (lies_in_whole_chunks(&p->a, p->type) && lies_in_whole_chunks(&p->c, p->type))
             return is_general ? GPU_update_general_huge : GPU_update_huge;
-        if (XP("WIDE", 0))
-            return GPU_update_wide;
     }
     if (is_general)
         return is_large ? GPU_update_general_large : GPU_update_general_small;

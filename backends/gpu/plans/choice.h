@@ -15,8 +15,10 @@ bool gpu_is_small_enough(const tb_context *context, const tb_problem *p);
 /* For tb_engine's panel_rows. */
 int64_t gpu_panel_rows(const tb_context *context, const tb_problem *p);
 
-/* For a solve up to GPU_SUBSTITUTION_ORDER. */
-gpu_kernel gpu_substitute_kernel(const tb_problem *p);
+/* Whether a solve goes without inverses, as all up to GPU_SUBSTITUTION_ORDER may, and its kernel.
+ */
+bool gpu_substitutes(const tb_context *context, const tb_problem *p);
+gpu_kernel gpu_substitute_kernel(const tb_context *context, const tb_problem *p);
 /* For a solve that has this many inverted blocks. */
 gpu_kernel gpu_solve_kernel(const tb_context *context, const tb_problem *p, int64_t blocks);
 
@@ -31,7 +33,7 @@ gpu_kernel gpu_cholesky_kernel(const tb_context *context, const tb_problem *p);
 gpu_kernel gpu_lu_kernel(const tb_context *context, const tb_problem *p);
 
 TB_INLINE bool gpu_is_lu_chain(gpu_kernel kernel) {
-    return kernel >= GPU_lu_chain_128 && kernel <= GPU_lu_chain_tall;
+    return kernel >= GPU_lu_chain_64 && kernel <= GPU_lu_chain_2048;
 }
 
 /* The same update, turned to the layout that the kernels like best. */

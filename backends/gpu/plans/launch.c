@@ -142,6 +142,8 @@ void gpu_launch_update(tb_context *context, gpu_kernel kernel, const tb_problem 
     gpu_arguments arguments = gpu_arguments_of(&update, info);
     if (p->b.region == TB_LOWER)
         arguments.parameters.flags |= is_upper ? GPU_UPPER : GPU_LOWER;
+    if (p->c.region == TB_LOWER)
+        arguments.parameters.flags |= GPU_GRAM;
     launch_groups(context, kernel, &arguments, gpu_tiles(context, &update, kernel), report);
 }
 
@@ -153,8 +155,8 @@ void gpu_launch_strips(tb_context *context, gpu_kernel kernel, const tb_problem 
 
 void gpu_launch_substitute(tb_context *context, gpu_kernel kernel, const tb_problem *p,
                            gpu_info info, tb_report *report) {
-    int teams = threads_of(context, p->type, kernel, report) /
-                gpu_geometry_of(&context->limits, p->type, kernel).rows;
+    int64_t teams = tb_ceil_div(threads_of(context, p->type, kernel, report),
+                                gpu_geometry_of(&context->limits, p->type, kernel).rows);
     gpu_arguments arguments = gpu_arguments_of(p, info);
     launch_groups(context, kernel, &arguments, tb_ceil_div(gpu_strips(context, p, kernel), teams),
                   report);
@@ -162,8 +164,10 @@ void gpu_launch_substitute(tb_context *context, gpu_kernel kernel, const tb_prob
 
 void gpu_launch_factorisation(tb_context *context, gpu_kernel kernel, const tb_problem *p,
                               tb_report *report) {
-    int64_t teams = tb_ceil_div(threads_of(context, p->type, kernel, report),
-                                gpu_geometry_of(&context->limits, p->type, kernel).rows);
+    int rows = gpu_geometry_of(&context->limits, p->type, kernel).rows;
+    bool has_row_pairs = p->pivots.count && gpu_can(context->limits.family, GPU_WARPS);
+    int64_t teams =
+        tb_ceil_div(threads_of(context, p->type, kernel, report), GPU_TEAM(rows, has_row_pairs));
     gpu_arguments arguments = gpu_arguments_of(p, gpu_info_of(p));
     launch_groups(context, kernel, &arguments, tb_ceil_div(p->batch, teams), report);
 }
@@ -172,6 +176,8 @@ void gpu_launch_factorisation(tb_context *context, gpu_kernel kernel, const tb_p
 void gpu_launch_swap(tb_context *context, const tb_problem *p, gpu_info info, tb_report *report) {
     gpu_arguments arguments = gpu_arguments_of(p, info);
     gpu_geometry g = gpu_geometry_of(&context->limits, p->type, GPU_swap);
+    if (p->b.rows > INT32_MAX)
+        tb_fail(report, TRIBLAS_BAD_ARGUMENT, "a GPU swaps rows among at most %d", INT32_MAX);
     int64_t strips = tb_max(1, (int64_t)g.resident * context->limits.units / p->batch);
     int64_t width = tb_round_up(tb_ceil_div(p->b.cols, strips),
                                 GPU_BY_COLUMNS(arguments.parameters) ? 1 : g.cols);
@@ -209,8 +215,8 @@ void gpu_launch_cholesky_chain(tb_context *context, gpu_kernel kernel, const tb_
         launch_chain(context, kernel, p, tiles, tiles_down, 0, report);
 }
 
-int64_t gpu_mail_counters(triblas_type type, int64_t members) {
-    return members > 1 ? 4 * GPU_BOX_WORDS(members, tb_element_size(type)) : 0;
+int64_t gpu_mail_counters(triblas_type type, int64_t members, int64_t cols) {
+    return members > 1 ? 4 * GPU_BOX_WORDS(members, cols, tb_element_size(type) / 4) : 0;
 }
 
 void gpu_launch_lu_chain(tb_context *context, gpu_kernel kernel, const tb_problem *p,
@@ -219,7 +225,7 @@ void gpu_launch_lu_chain(tb_context *context, gpu_kernel kernel, const tb_proble
     int64_t members = tb_ceil_div(p->b.rows, g.rows);
     int64_t blocks = tb_ceil_div(p->b.cols, g.cols);
     launch_chain(context, kernel, p, members * blocks, members,
-                 blocks * gpu_mail_counters(p->type, members), report);
+                 blocks * gpu_mail_counters(p->type, members, g.cols), report);
 }
 
 static gpu_arguments arguments_with_blocks(const tb_context *context, const tb_problem *p,

@@ -75,7 +75,7 @@ void gpu_launch_lu_chain(tb_context *context, gpu_kernel kernel, const tb_proble
 
 /* The counters that a chain's items may use, and those for each block of an LU panel. */
 enum { GPU_FREE_COUNTERS = GPU_COUNTER_COUNT - GPU_PROGRESS - 2 };
-int64_t gpu_mail_counters(triblas_type type, int64_t members);
+int64_t gpu_mail_counters(triblas_type type, int64_t members, int64_t cols);
 
 void gpu_launch_swap(tb_context *context, const tb_problem *p, gpu_info info, tb_report *report);
 

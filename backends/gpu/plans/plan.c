@@ -30,6 +30,8 @@ static int64_t leaf_bytes(const tb_context *context, const tb_problem *p) {
     int64_t order = p->b.rows;
     if (p->operation == TB_GRAM)
         return square_bytes(p);
+    if (p->operation == TB_SOLVE && gpu_substitutes(context, p))
+        return 0;
     int64_t bytes = order <= GPU_SUBSTITUTION_ORDER && p->method != TB_INVERSE
                         ? 0
                         : gpu_blocks_bytes(context, p, block_order(context, p->type));
@@ -73,9 +75,9 @@ static gpu_blocks invert_in_workspace(const device_engine *e, const tb_problem *
 
 static void solve(const device_engine *e, const tb_problem *p) {
     tb_context *context = e->context;
-    if (p->b.rows <= GPU_SUBSTITUTION_ORDER && p->method != TB_INVERSE && !p->blocks) {
+    if (gpu_substitutes(context, p)) {
         e->report->method = e->report->method ? e->report->method : TB_SUBSTITUTION;
-        gpu_launch_substitute(context, gpu_substitute_kernel(p), p, e->info, e->report);
+        gpu_launch_substitute(context, gpu_substitute_kernel(context, p), p, e->info, e->report);
         return;
     }
     e->report->method = p->method ? p->method : TB_INVERSE;
@@ -128,6 +130,7 @@ static void gram(device_engine e, const tb_problem *p) {
     tb_matrix x = take_columns(&e, p, p->b.rows);
     tb_problem product = tb_update_step(p, p->b, tb_adjoint(x), x);
     product.alpha.re = 0;
+    product.c.region = TB_LOWER;
     product.b.hermitian = product.c.negated = true;
     copy(&e, p, x, p->b, 0);
     update(&e, &product);

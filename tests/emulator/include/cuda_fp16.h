@@ -97,6 +97,10 @@ static inline int most_in_warp(int mine) {
     return mine;
 }
 
+static inline double rough_reciprocal_root(double x) {
+    return __longlong_as_double(__double_as_longlong(rsqrt(x)) >> 32 << 32);
+}
+
 static inline void warp_barrier(void) {
     exchange_in_warp({});
 }

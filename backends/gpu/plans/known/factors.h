@@ -140,7 +140,7 @@ static bool check_lu_of_size(trial *t, int64_t rows, int64_t cols, factor_launch
 }
 
 static bool check_lu(trial *t) {
-    return check_lu_of_size(t, t->tile.rows - t->is_second,
+    return check_lu_of_size(t, tb_max(t->tile.rows - t->is_second, BAD_COLUMN + 2),
                             t->is_second ? BAD_COLUMN + 2 : t->tile.cols, gpu_launch_factorisation);
 }
 
@@ -151,7 +151,7 @@ static bool check_lu_tall(trial *t) {
 
 /* There are two blocks, and two members if the kernel has them. The second has the first pivot. */
 static bool check_lu_chain(trial *t) {
-    int64_t rows = t->tile.rows + (t->kernel == GPU_lu_chain_tall ? RAGGED : -t->is_second);
+    int64_t rows = t->tile.rows + (t->tile.rows >= GPU_LEAST_MEMBER_ROWS ? RAGGED : -t->is_second);
     return check_lu_of_size(t, rows, t->tile.cols + 2, gpu_launch_lu_chain);
 }
 

@@ -42,6 +42,12 @@ static bool check_substitute(trial *t) {
     return b_is_right(t);
 }
 
+static bool check_substitute_narrow(trial *t) {
+    pose_solve(t, 2 * GPU_LANES + RAGGED, t->tile.cols + 1, GPU_LANES);
+    gpu_launch_substitute(&t->context, t->kernel, &t->p, (gpu_info){0}, t->report);
+    return b_is_right(t);
+}
+
 static bool check_sweep(trial *t) {
     pose_solve(t, 2 * t->tile.cols + RAGGED, t->tile.rows, t->tile.cols);
     gpu_launch_strips(&t->context, t->kernel, &t->p, (gpu_info){0}, t->report);
