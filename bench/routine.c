@@ -1,5 +1,7 @@
 #include "routine.h"
 
+#include <stdatomic.h>
+
 #include "operation.h"
 
 /* LAPACK's testers allow as many units of rounding. */
@@ -43,21 +45,38 @@ double trial_flops(const trial *t) {
                                   .batch = s->batch});
 }
 
-bool is_right(const trial *t, const void *b, const integers *found) {
+enum { ITEMS_PER_TASK = 4 };
+
+typedef struct {
+    const trial *trial;
+    operand result;
+    const integers *found;
+    atomic_bool has_failed;
+} verification;
+
+static void verify_items(void *context, int64_t task) {
+    verification *v = context;
+    const trial *t = v->trial;
     const shape *s = &t->shape;
-    operand result = t->b;
-    result.data = (char *)b;
     int64_t *pivots = allocate_or_exit(s->order * (int64_t)sizeof *pivots);
-    bool passed = true;
-    for (int64_t k = 0; passed && k < s->batch; k++) {
+    int64_t end = tb_min(s->batch, (task + 1) * ITEMS_PER_TASK);
+    for (int64_t k = task * ITEMS_PER_TASK; k < end && !v->has_failed; k++) {
+        bool passed = integer_at(v->found, first_info(t) + k) == 0;
         for (int64_t i = 0; i < s->order; i++) {
-            pivots[i] = integer_at(found, k * s->order + i) - 1;
+            pivots[i] = integer_at(v->found, k * s->order + i) - 1;
             passed &= pivots[i] >= i && pivots[i] < s->order;
         }
-        item x = {view_of(t, &t->a, k), view_of(t, &t->b, k), view_of(t, &result, k), pivots};
-        passed = passed && integer_at(found, first_info(t) + k) == 0 &&
-                 row_of(s)->error(t, &x) < LARGEST_ERROR * rounding_unit(s->type);
+        item x = {view_of(t, &t->a, k), view_of(t, &t->b, k), view_of(t, &v->result, k), pivots};
+        if (!(passed && row_of(s)->error(t, &x) < LARGEST_ERROR * rounding_unit(s->type)))
+            v->has_failed = true;
     }
     free(pivots);
-    return passed;
+}
+
+bool is_right(const trial *t, const void *b, const integers *found) {
+    verification v = {t, t->b, found, false};
+    v.result.data = (char *)b;
+    int64_t tasks = tb_ceil_div(t->shape.batch, ITEMS_PER_TASK);
+    for_each_task(tasks > 1 ? t->b.bytes : 0, tasks, verify_items, &v);
+    return !v.has_failed;
 }

@@ -11,7 +11,7 @@
 #pragma weak cuLaunchKernelEx
 
 static inline int cuda_shared_bytes(gpu_kernel kernel) {
-    return gpu_is_huge(kernel) ? GPU_LARGE_SHARED_BYTES : 0;
+    return kernel == GPU_update_wide ? 99 << 10 : gpu_is_huge(kernel) ? GPU_LARGE_SHARED_BYTES : 0;
 }
 
 static inline CUresult cuda_allow_shared(CUfunction function, gpu_kernel kernel) {

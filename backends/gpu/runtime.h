@@ -20,7 +20,7 @@ static const char *const gpu_kernel_names[] = {GPU_KERNELS(GPU_KERNEL_NAME)};
 
 /* Whether a kernel is launched with GPU_LARGE_SHARED_BYTES. */
 static inline bool gpu_is_huge(gpu_kernel kernel) {
-    return kernel == GPU_update_huge || kernel == GPU_update_general_huge;
+    return kernel == GPU_update_huge || kernel == GPU_update_general_huge || kernel == GPU_update_wide;
 }
 
 /* For a runtime whose callers order their work by events. */

@@ -2,17 +2,28 @@
 #include "routine.h"
 
 #include <math.h>
+#include <stdatomic.h>
+
+typedef struct {
+    view lu;
+    atomic_bool is_too_large;
+} multipliers;
 
 /* Pivots are chosen by |re| + |im|, which lets a complex multiplier reach √2. */
+static void check_multipliers(void *context, int64_t j) {
+    multipliers *m = context;
+    double limit = (tb_is_complex(m->lu.type) ? 2 : 1) * (1 + 32 * rounding_unit(m->lu.type));
+    for (int64_t i = j + 1; i < m->lu.stored.rows; i++) {
+        double complex multiplier = element(&m->lu, i, j);
+        if (creal(multiplier * conj(multiplier)) > limit)
+            m->is_too_large = true;
+    }
+}
+
 static bool has_pivoted(view lu) {
-    double limit = (tb_is_complex(lu.type) ? 2 : 1) * (1 + 32 * rounding_unit(lu.type));
-    for (int64_t j = 0; j < lu.stored.cols; j++)
-        for (int64_t i = j + 1; i < lu.stored.rows; i++) {
-            double complex multiplier = element(&lu, i, j);
-            if (creal(multiplier * conj(multiplier)) > limit)
-                return false;
-        }
-    return true;
+    multipliers m = {lu, false};
+    for_each_task(lu.stored.rows * lu.stored.cols, lu.stored.cols, check_multipliers, &m);
+    return !m.is_too_large;
 }
 
 /* L·U = P·A */

@@ -31,16 +31,16 @@ tb_outcome tb_factor_cholesky(tb_engine *engine, const tb_problem *p, tb_range c
     tb_problem square = *p;
     square.b = tb_block(p->b, columns.first, columns.first, columns.count, columns.count);
     square.origin += columns.first;
-    if (!engine->is_leaf(engine, &square)) {
+    tb_problem panel = square;
+    panel.b.rows = engine->takes_whole_columns ? p->b.rows - columns.first : columns.count;
+    if (!engine->is_leaf(engine, &panel)) {
         int64_t n1 = tb_split_order(engine, &square);
         tb_outcome outcome = tb_factor_cholesky(engine, p, (tb_range){columns.first, n1});
         return outcome ? outcome : finish(engine, p, columns.first, columns.first + n1, end);
     }
-    if (engine->takes_whole_columns) {
-        square.b.rows = p->b.rows - columns.first;
-        return engine->run(engine, &square);
-    }
-    tb_outcome outcome = engine->run(engine, &square);
+    tb_outcome outcome = engine->run(engine, &panel);
+    if (engine->takes_whole_columns)
+        return outcome;
     tb_matrix l21 = tb_whole(tb_block(p->b, end, columns.first, p->b.rows - end, columns.count));
     tb_problem solve =
         tb_triangle_step(p, TB_SOLVE, tb_transposed(tb_adjoint(square.b)), tb_transposed(l21));

@@ -29,7 +29,7 @@ enum { GPU_LARGE_SHARED_BYTES = 200 << 10, GPU_CHUNK_BYTES = 16 };
 enum { GPU_CHOLESKY_PIECE = 16, GPU_LU_TURN = 4 };
 
 /* For mail.cl: the shortest tile that has members, and the 64-bit words in each of their boxes. */
-enum { GPU_LEAST_MEMBER_ROWS = 1024, GPU_MOST_MEMBERS = 32 };
+enum { GPU_LEAST_MEMBER_ROWS = 512, GPU_MOST_MEMBERS = 32 };
 #define GPU_BOX_WORDS(members, cols, element_words)                                                \
     (((members) > GPU_LU_TURN ? (members) : GPU_LU_TURN) * ((cols) * (element_words) + 1) +        \
      GPU_LU_TURN * GPU_LU_TURN * (element_words))
@@ -47,7 +47,7 @@ enum { GPU_LEAST_MEMBER_ROWS = 1024, GPU_MOST_MEMBERS = 32 };
     X(substitute_8,  substitute,   1,            GPU_TEAMS(8), 8, 8, 4)                            \
     X(substitute_16, substitute,   1,            GPU_TEAMS(16), 16, 16, 4)                         \
     X(substitute_32, substitute,   1,            GPU_TEAMS(32), 32, 32, 4)                         \
-    X(substitute_narrow, substitute_narrow, CAN(WARPS), 128, 256 / PARTS, 4, 6)                    \
+    X(substitute_narrow, substitute_narrow, CAN(WARPS), 128, 256 / PARTS, 4, 8 / PARTS)                    \
     X(invert,        invert,       1,            4 * GPU_BLOCK, GPU_BLOCK, GPU_BLOCK, 3)           \
     X(adopt,         adopt,        1,            4 * GPU_BLOCK, GPU_BLOCK, GPU_BLOCK, 2)           \
     X(solve_8,       solve,        1,            TUNED(solve_8_threads), GPU_BLOCK, 8, 2)          \
@@ -67,6 +67,7 @@ enum { GPU_LEAST_MEMBER_ROWS = 1024, GPU_MOST_MEMBERS = 32 };
     X(update_general_large, update_general, 1,                                                     \
       TUNED(large_update_threads), 128 / PARTS, TUNED(large_update_cols), 2)                       \
     X(update_general_huge, update_general_huge, GPU_HAS_HUGE, 256, 128 / PARTS, 128, 1)            \
+    X(update_wide,   update_wide,  GPU_HAS_HUGE, 256, 128 / PARTS, 128, 1)                         \
     X(cholesky_8,    cholesky,     1,            128, 8, 8, 8)                                     \
     X(cholesky_16,   cholesky,     CAN(WARPS),   128, 16, 16, 4)                                   \
     X(cholesky_32,   cholesky,     1,            128, 32, 32, GPU_ELEMENT < 16 ? 4 : 2)            \
@@ -78,15 +79,16 @@ enum { GPU_LEAST_MEMBER_ROWS = 1024, GPU_MOST_MEMBERS = 32 };
     X(lu_32,         lu,           1,            128, 32, 32, GPU_ELEMENT < 16 ? 4 : 2)            \
     X(lu_256,        lu,           !GPU_CHAINS_FACTORS, 256, 256, GPU_FITTING(256, 32), 1)         \
     X(lu_1024,       lu,           !GPU_CHAINS_FACTORS, 256, 1024, GPU_FITTING(128, 16), 1)        \
-    X(lu_chain_64,   lu_chain,     GPU_CHAINS_FACTORS, 32, 64, GPU_FITTING(128, 16), 16)           \
-    X(lu_chain_128,  lu_chain,     GPU_CHAINS_FACTORS, 32, 128, GPU_FITTING(128, 16), 8)           \
-    X(lu_chain_256,  lu_chain,     GPU_CHAINS_FACTORS, 64, 256, GPU_FITTING(128, 16), 4)           \
-    X(lu_chain_512,  lu_chain,     GPU_CHAINS_FACTORS, 256, 512, GPU_FITTING(128, 16), 2)          \
-    X(lu_chain_1024, lu_chain,     GPU_CHAINS_FACTORS, 256, 1024, GPU_FITTING(128, 16), 1)         \
-    X(lu_chain_2048, lu_chain,     GPU_CHAINS_FACTORS && GPU_ELEMENT < 16,                         \
+    X(lu_chain_64,   lu_chain,     GPU_CHAINS_FACTORS, 32, 64, 16 / PARTS, 16)           \
+    X(lu_chain_128,  lu_chain,     GPU_CHAINS_FACTORS, 32, 128, 16 / PARTS, 8)           \
+    X(lu_chain_256,  lu_chain,     GPU_CHAINS_FACTORS, 64, 256, 16 / PARTS, 4)           \
+    X(lu_chain_512,  lu_chain,     GPU_CHAINS_FACTORS, 256, 512, 16 / PARTS, 2)          \
+    X(lu_chain_1024, lu_chain,     GPU_CHAINS_FACTORS, 256, 1024, 16 / PARTS, 1)         \
+    X(lu_chain_2048, lu_chain,     GPU_CHAINS_FACTORS && PARTS == 1,                         \
       256, 2048, GPU_FITTING(64, 16), 1)                                                           \
     X(lu_tall,       lu_tall,      1,            256, 1024, GPU_FITTING(64, 8), 1)                 \
     X(swap,          swap,         1,            256, TUNED(swapped_at_once), 16, 2)               \
+    X(swap_serial,   swap_serial,  1,            128, 1, 1, 8)                                     \
     X(copy,          copy,         1,            256, 1, 8 / PARTS, 4)                             \
     X(scale,         scale,        1,            256, 1, 8 / PARTS, 4)                             \
     X(rank2,         rank2,        1,            256, 1, TUNED(rank2_cols), GPU_STREAMERS)         \
@@ -139,7 +141,7 @@ typedef struct {
     gpu_operand a, b, c;
     long rows, cols; /* of b */
     long depth;      /* the columns of a */
-    long first_item, items, first_group, groups;
+    long first_item, items, first_group, groups, tickets;
     long runs, run_length; /* of an elementwise kernel's threads, for each item */
     long flags;
     long position, block_size; /* position is within the first block */

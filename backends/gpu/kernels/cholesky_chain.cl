@@ -230,23 +230,32 @@ INLINE void finish_tile(sums *s, LOCAL finishing *f, LOCAL int *words, tile t, G
     }
 }
 
-KERNEL {
-    SHARED scalar
-        ring[GREATER(STAGES * STAGE_ELEMENTS, sizeof(finishing) / ELEMENT_BYTES + 1)] ALIGNED(16);
-    SHARED int words[2];
-    long ticket = my_ticket(words, counters, p);
-    int index = counters ? (int)ticket / (int)p.items : 0;
-    long item = ticket - index * p.items;
-    GLOBAL int *progress = counters + GPU_PROGRESS + item * ceil_div(p.rows, ROWS);
-    tile t = tile_of(OPERAND(b, item), index, progress, p);
+INLINE void factor_tile(LOCAL scalar *ring, LOCAL int *words, tile t, GLOBAL long *info,
+                        bool is_chained, gpu_parameters p) {
     region lower = {t.corner, ROWS, ROWS};
     sums s;
     start_sums(&s, make(1, 0), from(t.b, t.top, t.first_col), true, t.rows, t.cols, lower);
     subtract_earlier_columns(&s, ring, words, t);
     LOCAL finishing *f = (LOCAL finishing *)ring;
     if (t.corner >= 0)
-        finish_tile(&s, f, words, t, &INFO(item), p.origin + t.first_col, counters != 0, true);
+        finish_tile(&s, f, words, t, info, p.origin + t.first_col, is_chained, true);
     else
-        finish_tile(&s, f, words, t, &INFO(item), p.origin + t.first_col, true, false);
+        finish_tile(&s, f, words, t, info, p.origin + t.first_col, true, false);
+}
+
+/* With counters, a launch may have fewer groups than tickets. */
+KERNEL {
+    SHARED scalar ring[GREATER(STAGES * STAGE_ELEMENTS, sizeof(finishing) / ELEMENT_BYTES + 1)] ALIGNED(16);
+    SHARED int words[2];
+    bool has_more = true;
+    ROLLED
+    for (long ticket; has_more && (ticket = my_ticket(words, counters, p)) < p.tickets;) {
+        int index = counters ? (int)ticket / (int)p.items : 0;
+        long item = ticket - index * p.items;
+        GLOBAL int *progress = counters + GPU_PROGRESS + item * ceil_div(p.rows, ROWS);
+        tile t = tile_of(OPERAND(b, item), index, progress, p);
+        factor_tile(ring, words, t, &INFO(item), counters != 0, p);
+        has_more = p.groups < p.tickets;
+    }
     leave_chain(words, counters, p);
 }

@@ -57,13 +57,18 @@ INLINE real take_inwards(scalar *pivot) {
     return factor;
 }
 
-/* x / pivot, for an x that is no larger, and a pivot that is not extreme. A complex pair is first
- * scaled by the power of two that brings the pivot near 1. */
+/* x / pivot, for an x that is no larger, and a pivot that is not extreme. A complex pair is taken
+ * in double where that is fast and wider, and else scaled by a power of two to bring the pivot near 1. */
 INLINE scalar fraction(scalar x, scalar pivot) {
     if (!IS_COMPLEX) {
         divisor d = {re(pivot), re(pivot), 1 / re(pivot)};
         return over(x, d);
     }
+#if CAN(MMA) && REAL_BYTES == 4
+    double x_re = re(x), x_im = im(x), p_re = re(pivot), p_im = im(pivot);
+    double reciprocal = 1 / (p_re * p_re + p_im * p_im);
+    return make((real)((x_re * p_re + x_im * p_im) * reciprocal), (real)((x_im * p_re - x_re * p_im) * reciprocal));
+#else
     int exponents = first_word_of_size(make(INFINITY, 0));
     int word = ~first_word_of_size(pivot) & exponents;
 #if REAL_BYTES == 8
@@ -72,4 +77,5 @@ INLINE scalar fraction(scalar x, scalar pivot) {
     real factor = BITS_FLOAT(word);
 #endif
     return moderate_quotient(times(x, factor), times(pivot, factor));
+#endif
 }

@@ -57,14 +57,13 @@ INLINE keys greater_keys(keys one, keys other) {
 }
 
 /* The sizes' first bits settle nearly every search, in a third of the instructions: they do if the
- * greatest keys of both kinds are one row's, and finite. */
-INLINE bool guess_pivot(LOCAL scalar *u, LOCAL int *place, LOCAL search *s, const held_rows *h,
-                        int k, int j) {
-    int ups[MY_ROWS];
+ * greatest keys of both kinds are one row's, and finite. Returns the name that this gives to that
+ * row, or −1. */
+INLINE int guess_pivot(int names[MY_ROWS], LOCAL search *s, const held_rows *h, int k, int j) {
     keys mine = {0, 0};
     FOR_MY_ROWS {
         int size = h->place[i] >= j ? first_word_of_size(h->at[i][k]) & -ROWS : 0;
-        keys of_row = {ups[i] = size | my_row(i), size | (ROWS - 1 - my_row(i))};
+        keys of_row = {names[i] = size | my_row(i), size | (ROWS - 1 - my_row(i))};
         mine = i ? greater_keys(mine, of_row) : of_row;
     }
     keys best = mine;
@@ -86,40 +85,53 @@ INLINE bool guess_pivot(LOCAL scalar *u, LOCAL int *place, LOCAL search *s, cons
         best = warp ? greater_keys(best, s->of_warps[warp]) : s->of_warps[0];
     bool is_in_doubt =
         ((best.up ^ best.down) != ROWS - 1) | (best.up >= first_word_of_size(make(INFINITY, 0)));
-    if (WARPS > 0 ? is_in_doubt : any_in_warp(is_in_doubt))
-        return false;
-    if (mine.up == best.up) {
+    return (WARPS > 0 ? is_in_doubt : any_in_warp(is_in_doubt)) ? -1 : best.up;
+}
+#endif
+
+typedef struct {
+    scalar at[MY_ROWS];
+    int place[MY_ROWS];
+} held_column;
+
+/* Returns the pivot's place, or −1 if the team has no row that could be it. */
+SELDOM int search_exactly(LOCAL search *s, held_column c, int j) {
+    candidate best = no_candidate(-1);
+    FOR_MY_ROWS {
+        candidate other = candidate_of(c.at[i], c.place[i], j);
+        best = either((c.place[i] >= j) & beats(other, best), other, best);
+    }
+    return best_in_team(s->candidates, best).row;
+}
+
+/* Shows the team the pivot's row and its place, or a place of −1. */
+INLINE void find_pivot(LOCAL scalar *u, LOCAL int *place, LOCAL search *s, const held_rows *h,
+                       int k, int j) {
+    int names[MY_ROWS], chosen = -1;
+#if CAN(WARPS)
+    chosen = guess_pivot(names, s, h, k, j);
+#endif
+    if (chosen < 0) {
+        held_column column;
         FOR_MY_ROWS {
-            if (ups[i] == best.up) {
+            column.at[i] = h->at[i][k];
+            column.place[i] = h->place[i];
+        }
+        chosen = search_exactly(s, column, j);
+        FOR_MY_ROWS names[i] = choose(h->place[i] < 0, -2, h->place[i]);
+        if (chosen < 0 && my_row(0) == 0)
+            *place = -1;
+    }
+    bool is_mine = false;
+    FOR_MY_ROWS is_mine |= names[i] == chosen;
+    if (is_mine) {
+        FOR_MY_ROWS {
+            if (names[i] == chosen) {
                 show_row(u, h, i, k);
                 *place = h->place[i];
             }
         }
     }
-    team_barrier();
-    return true;
-}
-#endif
-
-/* Shows the team the pivot's row and its place, or a place of −1 if the team has no such row. */
-INLINE void find_pivot(LOCAL scalar *u, LOCAL int *place, LOCAL search *s, const held_rows *h,
-                       int k, int j) {
-#if CAN(WARPS)
-    if (guess_pivot(u, place, s, h, k, j))
-        return;
-#endif
-    candidate best = no_candidate(-1);
-    FOR_MY_ROWS {
-        candidate other = candidate_of(h->at[i][k], h->place[i], j);
-        best = either((h->place[i] >= j) & beats(other, best), other, best);
-    }
-    best = best_in_team(s->candidates, best);
-    FOR_MY_ROWS {
-        if (h->place[i] == best.row && best.row >= 0)
-            show_row(u, h, i, k);
-    }
-    if (my_row(0) == 0)
-        *place = best.row;
     team_barrier();
 }
 

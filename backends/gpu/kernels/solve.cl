@@ -64,6 +64,21 @@ INLINE void substitute_tile(LOCAL scalar *tile, view t, int rows, bool conjugate
         }
 }
 
+/* One of the passes from ESTIMATE on, up to its product. */
+INLINE void begin_own_pass(sums *s, LOCAL scalar *tile, LOCAL int *is_inverse_unfit, int verdict, int pass, int rows) {
+    exchange(s, tile, pass, rows);
+    if (THREAD == 0 && pass == ESTIMATE)
+        *is_inverse_unfit = verdict == TB_SUBSTITUTE;
+}
+
+/* Zeros in the inverse would carry a NaN or Inf to rows that substitution spares. */
+INLINE bool rejects_estimate(const sums *s, LOCAL int *is_inverse_unfit) {
+    if (has_special(s))
+        ATOMIC_MAX(is_inverse_unfit, 1);
+    BARRIER();
+    return *is_inverse_unfit;
+}
+
 KERNEL {
     SHARED scalar tile[TILE_ELEMENTS];
     SHARED int is_inverse_unfit;
@@ -110,14 +125,13 @@ KERNEL {
         load_sums(&s, ALPHA, from(b, top, 0), rows, cols);
 
         /* One loop for all the products keeps the code small enough for the instruction cache. */
-        int passes = block + 1 + (verdict == TB_REFINE ? CORRECTION : ESTIMATE);
+        int own_passes = 1 + (verdict == TB_REFINE ? CORRECTION : ESTIMATE);
+        int passes = block + (HOLDS_DIAGONAL ? 0 : own_passes);
         bool must_substitute = false;
         for (int pass = 0; pass < passes && !must_substitute; pass++) {
-            if (HOLDS_DIAGONAL && pass == block + RESIDUAL)
-                left = diagonal;
-            else if (LOADS_AHEAD)
+            if (LOADS_AHEAD)
                 left = next;
-            if (HOLDS_DIAGONAL ? pass < block : pass + LOADS_AHEAD < passes)
+            if (HOLDS_DIAGONAL || pass + LOADS_AHEAD < passes)
                 load_pass(LOADS_AHEAD ? &next : &left, p, row_of_a, inverse, block,
                           pass + LOADS_AHEAD);
 #if CAN(CHAIN)
@@ -129,19 +143,24 @@ KERNEL {
                 int first = block_start(p, pass);
                 start_tile(tile, from_b, b, first, block_start(p, pass + 1) - first);
             } else {
-                exchange(&s, tile, pass - block, rows);
-                if (THREAD == 0 && pass == block + ESTIMATE)
-                    is_inverse_unfit = verdict == TB_SUBSTITUTE;
+                begin_own_pass(&s, tile, &is_inverse_unfit, verdict, pass - block, rows);
             }
             finish_copies();
             subtract_piece(&s, &left, conjugate, tile);
-            /* Zeros in the inverse would carry a NaN or Inf to rows that substitution spares. */
-            if (pass == block + ESTIMATE) {
-                if (has_special(&s))
-                    ATOMIC_MAX(&is_inverse_unfit, 1);
+            if (pass == block + ESTIMATE)
+                must_substitute = rejects_estimate(&s, &is_inverse_unfit);
+        }
+        UNROLL
+        for (int pass = ESTIMATE; pass <= CORRECTION; pass++) {
+            if (!HOLDS_DIAGONAL || pass == own_passes || must_substitute)
+                break;
+            if (pass != RESIDUAL)
                 BARRIER();
-                must_substitute = is_inverse_unfit;
-            }
+            begin_own_pass(&s, tile, &is_inverse_unfit, verdict, pass, rows);
+            BARRIER();
+            subtract_piece(&s, pass == RESIDUAL ? &diagonal : &next, conjugate, tile);
+            if (pass == ESTIMATE)
+                must_substitute = rejects_estimate(&s, &is_inverse_unfit);
         }
 
         /* The tile still holds −r. */

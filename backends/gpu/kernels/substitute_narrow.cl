@@ -1,6 +1,8 @@
 /* Substitution with true division, for many items with few columns, where inverses would cost more
  * than they save. A warp solves a column of up to ROWS rows, with a lane for each row of a square.
  * The group's warps share the triangle's squares, which pass through shared memory. */
+#include "divisor.cl"
+
 enum { SIDE = GPU_LANES, SQUARE = SIDE * (SIDE + 1) };
 
 #define IN_SQUARE(i, j) square[(j) * (SIDE + 1) + (i)]
@@ -16,6 +18,34 @@ INLINE void start_square(LOCAL scalar *square, view a, int top, int left, gpu_pa
         start_copy(&IN_SQUARE(i, j), source, (i < rows) & (j - i <= reach));
         source = stepped(source, down * a.down + across * a.across);
     }
+}
+
+/* Subtracts each row's quotient from the rows below, which leaves the dividends. */
+INLINE scalar dividend(scalar x, LOCAL const scalar *square, int count, bool unit, bool takes_care, divisor mine) {
+    int lane = THREAD % SIDE;
+    UNROLL_BY(8)
+    for (int k = 0; k < count; k++) {
+        scalar t = IN_SQUARE(lane, k);
+        scalar known = scalar_from_lane(unit || takes_care ? x : over(x, mine), k);
+        subtract_if(lane > k, &x, t, takes_care ? quotient(known, IN_SQUARE(k, k)) : known);
+    }
+    return x;
+}
+
+/* Real numbers that keep clear of the range's ends have a quicker way to the same quotients. */
+INLINE scalar solve_square(scalar x, LOCAL const scalar *square, int count, bool unit) {
+    int lane = THREAD % SIDE;
+    divisor mine = {1, 1, 1};
+    if (unit)
+        return dividend(x, square, count, true, false, mine);
+    scalar diagonal = lane < count ? IN_SQUARE(lane, lane) : make(1, 0);
+    if (!IS_COMPLEX) {
+        mine = divisor_of(re(diagonal));
+        scalar y = dividend(x, square, count, false, false, mine), q = over(y, mine);
+        if (!any_in_warp(lane < count && (is_extreme(diagonal) || is_extreme(y) || is_extreme(q))))
+            return q;
+    }
+    return quotient(dividend(x, square, count, false, true, mine), diagonal);
 }
 
 KERNEL {
@@ -50,15 +80,7 @@ KERNEL {
                     x = minus_product(x, IN_SQUARE(lane, k), solved[left + k]);
                 continue;
             }
-            int count = LESSER(SIDE, (int)p.rows - top);
-            UNROLL_BY(4)
-            for (int k = 0; k < count; k++) {
-                scalar t = IN_SQUARE(lane, k), diagonal = IN_SQUARE(k, k);
-                scalar known = scalar_from_lane(x, k);
-                known = HAS(UNIT) ? known : quotient(known, diagonal);
-                subtract_if(lane > k, &x, t, known);
-                x = lane == k ? known : x;
-            }
+            x = solve_square(x, square, LESSER(SIDE, (int)p.rows - top), HAS(UNIT));
         }
         solved[top + lane] = x;
         if (is_inside)

@@ -128,7 +128,7 @@ bool gpu_chains_cholesky(const tb_context *context, const tb_problem *p) {
 
 int64_t gpu_cholesky_width(const tb_context *context, const tb_problem *p) {
     (void)context;
-    return XP("CW", 4096) / parts_of(p);
+    return (p->b.cols == p->b.rows && p->b.rows <= XP("CA", 8192) / parts_of(p)) ? p->b.rows : XP("CW", 2048) / parts_of(p);
 }
 
 gpu_kernel gpu_cholesky_kernel(const tb_context *context, const tb_problem *p) {
@@ -144,12 +144,12 @@ gpu_kernel gpu_cholesky_kernel(const tb_context *context, const tb_problem *p) {
  */
 static int64_t most_lu_rows(const tb_context *context, const tb_problem *p, gpu_kernel kernel) {
     int64_t members = tb_min(GPU_MOST_MEMBERS, tb_max(1, context->limits.units / 2));
-    return geometry(context, p, kernel).rows *
-           (kernel == GPU_lu_chain_2048 ||
-                    (kernel == GPU_lu_chain_1024 &&
-                     (p->type == 3 || (p->b.rows > XP("M0", 2048) && p->b.rows <= XP("M1", 32768))))
-                ? members
-                : 1);
+    int64_t rows = geometry(context, p, kernel).rows;
+    if (kernel == GPU_lu_chain_512)
+        return p->b.rows > XP("H0", 1024) ? XP("H1", 512) : 512;
+    if (kernel == GPU_lu_chain_1024 && p->b.rows <= 2048 && has_kernel(context, p, GPU_lu_chain_2048))
+        return rows;
+    return rows * (kernel >= GPU_lu_chain_1024 && kernel <= GPU_lu_chain_2048 ? members : 1);
 }
 
 /* The shorter a kernel's tile, the wider it is, or the more items share a group. */
@@ -173,12 +173,18 @@ static int64_t lu_width(const tb_context *context, const tb_problem *p) {
     if (!gpu_is_lu_chain(kernel))
         return g.cols;
     int64_t members = tb_ceil_div(p->b.rows, g.rows);
-    int64_t blocks = (int64_t)g.resident * context->limits.units / (members * p->batch);
-    blocks = tb_max(blocks, XP("LB", 4));
+    int64_t blocks = tb_min(g.resident, XP("LR", 99)) * context->limits.units / (members * p->batch);
+    blocks = tb_max(blocks, XP("LB", 8));
     if (members > 1)
         blocks = tb_min(blocks, (GPU_FREE_COUNTERS - members) /
                                     gpu_mail_counters(p->type, members, g.cols));
     return tb_min(XP("LW", 4096), tb_min(blocks * g.cols, p->b.rows));
+}
+
+/* Composing swaps takes a group some microseconds, which a small item does not repay. */
+gpu_kernel gpu_swap_kernel(const tb_context *context, const tb_problem *p) {
+    bool is_small = p->pivots.count * p->b.cols <= XP("SS", 256) || (llabs(p->b.col_stride) == 1 && p->pivots.count <= XP("SR", 64));
+    return is_small && p->batch >= 8L * context->limits.units ? GPU_swap_serial : GPU_swap;
 }
 
 /* Sums are stored fastest down b's columns, and chunks are copied in the order of their addresses.
@@ -217,11 +223,13 @@ gpu_kernel gpu_update_kernel(const tb_context *context, const tb_problem *p) {
     bool is_large = narrowest > geometry(context, p, GPU_update_small).cols &&
                     fills_waves(context, p, GPU_update_large, 80);
     bool is_general = p->b.region == TB_LOWER || p->a.negated || p->c.negated;
-    if (!(p->c.region == TB_LOWER && XP("GS", 1)) && has_kernel(context, p, GPU_update_huge) &&
+    if (has_kernel(context, p, GPU_update_huge) &&
         p->a.cols >= XP("HD", LEAST_HUGE_DEPTH) && narrowest >= GPU_GRANULE &&
         fills_waves(context, p, GPU_update_huge, XP("HF", 90))) {
         if (lies_in_whole_chunks(&p->a, p->type) && lies_in_whole_chunks(&p->c, p->type))
             return is_general ? GPU_update_general_huge : GPU_update_huge;
+        if (!is_general && XP("WIDE", 0))
+            return GPU_update_wide;
     }
     if (is_general)
         return is_large ? GPU_update_general_large : GPU_update_general_small;

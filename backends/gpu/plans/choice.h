@@ -36,6 +36,8 @@ TB_INLINE bool gpu_is_lu_chain(gpu_kernel kernel) {
     return kernel >= GPU_lu_chain_64 && kernel <= GPU_lu_chain_2048;
 }
 
+gpu_kernel gpu_swap_kernel(const tb_context *context, const tb_problem *p);
+
 /* The same update, turned to the layout that the kernels like best. */
 tb_problem gpu_turned_update(tb_problem p);
 /* For an update that has been turned. */

@@ -77,7 +77,7 @@ void gpu_launch_lu_chain(tb_context *context, gpu_kernel kernel, const tb_proble
 enum { GPU_FREE_COUNTERS = GPU_COUNTER_COUNT - GPU_PROGRESS - 2 };
 int64_t gpu_mail_counters(triblas_type type, int64_t members, int64_t cols);
 
-void gpu_launch_swap(tb_context *context, const tb_problem *p, gpu_info info, tb_report *report);
+void gpu_launch_swap(tb_context *context, gpu_kernel kernel, const tb_problem *p, gpu_info info, tb_report *report);
 
 /* Launches invert; or adopt, if inverses are supplied. */
 void gpu_launch_invert(tb_context *context, const tb_problem *solve, const gpu_blocks *blocks,

@@ -157,15 +157,19 @@ static void cholesky(device_engine *e, const tb_problem *p) {
         tb_run_on(&finer.engine, p);
 }
 
+static void swap(const device_engine *e, const tb_problem *p) {
+    gpu_launch_swap(e->context, gpu_swap_kernel(e->context, p), p, e->info, e->report);
+}
+
 static void lu(const device_engine *e, const tb_problem *p) {
     gpu_kernel kernel = gpu_lu_kernel(e->context, p);
     if (!gpu_is_lu_chain(kernel)) {
         gpu_launch_factorisation(e->context, kernel, p, e->report);
         return;
     }
-    tb_problem swap = tb_swap_step(p, p->b, 0, p->pivots.count);
+    tb_problem swaps = tb_swap_step(p, p->b, 0, p->pivots.count);
     gpu_launch_lu_chain(e->context, kernel, p, e->report);
-    gpu_launch_swap(e->context, &swap, e->info, e->report);
+    swap(e, &swaps);
 }
 
 static bool is_leaf(const tb_engine *engine, const tb_problem *p) {
@@ -228,7 +232,7 @@ static tb_outcome run_leaf(tb_engine *engine, const tb_problem *p) {
         find_zero(e, p);
         break;
     case TB_PRIMITIVE_SWAP:
-        gpu_launch_swap(e->context, p, e->info, e->report);
+        swap(e, p);
         break;
     case TB_PRIMITIVE_CHOLESKY:
         cholesky(e, p);

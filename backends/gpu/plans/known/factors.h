@@ -26,8 +26,12 @@ static bool check_swap(trial *t) {
         }
     }
     upload(t, TB_WHOLE);
-    gpu_launch_swap(&t->context, &t->p, (gpu_info){0}, t->report);
+    gpu_launch_swap(&t->context, t->kernel, &t->p, (gpu_info){0}, t->report);
     return b_is_right(t);
+}
+
+static bool check_swap_serial(trial *t) {
+    return check_swap(t);
 }
 
 /* A factorisation's first run is at the matrix's corner, where it must clear info. The second is a

@@ -64,4 +64,8 @@ static bool check_update_general_huge(trial *t) {
     return check_lower_update(t, t->tile.cols + 2, 84);
 }
 
+static bool check_update_wide(trial *t) {
+    return check_update_huge(t);
+}
+
 #endif
