@@ -4,18 +4,33 @@
 #include "process/message.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <pthread.h>
 
 /* Those that have totals, the latest first. */
 static _Atomic(tb_routine *) routines;
 
+static _Thread_local tb_effort counted;
+
 tb_event tb_event_of(tb_routine *routine, const tb_problem *p) {
+    if (!p)
+        return (tb_event){.routine = routine, .counted_before = counted};
     return (tb_event){.routine = routine,
                       .type = p->type,
                       .order = p->b.rows,
                       .columns = p->b.cols,
                       .batch = p->batch,
-                      .flops = tb_flops(p)};
+                      .flops = tb_flops(p),
+                      .counted_before = counted};
+}
+
+/* The host's posv calls potrf, which comes to us again. That part is counted only once. */
+static tb_effort own_effort(const tb_event *e) {
+    tb_effort own = {fmax(e->flops - (counted.flops - e->counted_before.flops), 0),
+                     fmax(e->seconds - (counted.seconds - e->counted_before.seconds), 0)};
+    counted.flops += own.flops;
+    counted.seconds += own.seconds;
+    return own;
 }
 
 /* A forked child reports its own calls only. */
@@ -47,9 +62,10 @@ void tb_log(const tb_event *e) {
     if (!e->routine->is_listed && !atomic_exchange(&e->routine->is_listed, true))
         list(e->routine);
     tb_totals *t = &e->routine->totals[e->type][e->backend];
+    tb_effort own = own_effort(e);
     t->calls++;
-    t->nanoseconds += (uint64_t)(1e9 * e->seconds);
-    t->flops += (uint64_t)e->flops;
+    t->nanoseconds += (uint64_t)(1e9 * own.seconds);
+    t->flops += (uint64_t)own.flops;
 }
 
 /* In the order of first use. */

@@ -21,6 +21,10 @@ typedef struct tb_routine {
 } tb_routine;
 
 typedef struct {
+    double flops, seconds;
+} tb_effort;
+
+typedef struct {
     tb_routine *routine;
     triblas_type type;
     tb_backend backend;
@@ -29,12 +33,14 @@ typedef struct {
     int64_t order, columns, batch;
     double flops, seconds;
     bool is_gpu_sized;
+    tb_effort counted_before; /* on this thread, when the call began */
 } tb_event;
 
 TB_INLINE char tb_type_letter(triblas_type type) {
     return "sdczh"[type];
 }
 
+/* p is NULL for a call that could not be read. */
 tb_event tb_event_of(tb_routine *routine, const tb_problem *p);
 void tb_log(const tb_event *event);
 

@@ -23,10 +23,13 @@ tb_function tb_pass_to_host(tb_call *call) {
 
 tb_function tb_pass_untouched(tb_call *call) {
     tb_function host = begin_passing(call);
-    if (tb_get_settings()->log)
-        call->event =
-            (tb_event){call->symbol->routine, call->symbol->type, TB_HOST,
-                       .reason = "its integers are of unknown width", .seconds = -tb_seconds()};
+    if (tb_get_settings()->log) {
+        call->event = tb_event_of(call->symbol->routine, NULL);
+        call->event.type = call->symbol->type;
+        call->event.backend = TB_HOST;
+        call->event.reason = "its integers are of unknown width";
+        call->event.seconds = -tb_seconds();
+    }
     return host;
 }
 
