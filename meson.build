@@ -20,21 +20,27 @@ subdir('backends')
 subdir('core')
 
 # The library and its modules are built side by side, as they are installed.
+# A wheel cannot hold symbolic links, so there the library has only its soname.
+is_wheel = get_option('wheel')
 libtriblas = shared_library('triblas', core_sources, c_args: core_arguments,
                             dependencies: process,
                             gnu_symbol_visibility: 'hidden', link_args: stay_loaded,
-                            version: meson.project_version(), install: true)
+                            version: is_wheel ? '0' : meson.project_version(), install: true)
 modules = {}
 foreach name, parts : backends
   modules += {name: shared_module('triblas-' + name, dependencies: parts,
                                   gnu_symbol_visibility: 'hidden',
-                                  link_args: stay_loaded + '-Wl,--no-undefined', install: true)}
+                                  link_args: stay_loaded + '-Wl,--no-undefined',
+                                  install: true, install_dir: get_option('libdir'))}
 endforeach
+shared_module('triblas-python', 'python/bridge.c', include_directories: includes, link_with: libtriblas,
+              gnu_symbol_visibility: 'hidden', install: is_wheel, install_dir: get_option('libdir'),
+              install_rpath: '$ORIGIN')
 
 subdir('bench')
 subdir('tools')
 command = executable('triblas', tool_sources, c_args: tool_arguments, dependencies: bench,
-                     install: true)
+                     install: true, install_dir: get_option(is_wheel ? 'libdir' : 'bindir'))
 
 # --as-needed would drop triblas from a program that reaches it only through LAPACK, and drop the
 # BLAS from one that calls only our routines. So this stays in force for both.
@@ -42,7 +48,7 @@ keep_linked = ['-Wl,--no-as-needed']
 triblas_dep = declare_dependency(link_with: libtriblas, include_directories: includes,
                                  link_args: keep_linked)
 meson.override_dependency('triblas', triblas_dep)
-subdir('packaging')
+subdir(is_wheel ? 'python' : 'packaging')
 
 if get_option('tests') and not meson.is_subproject()
   subdir('examples')

@@ -80,6 +80,11 @@ TRIBLAS_API const char *triblas_status_string(triblas_status status);
 /* The cause of this thread's latest failed call. */
 TRIBLAS_API const char *triblas_last_error(void);
 
+/* The most CPU threads that a call from this thread would use now. */
+TRIBLAS_API int triblas_thread_count(void);
+/* Caps that count for the whole process. A limit below 1 lifts the cap. */
+TRIBLAS_API void triblas_limit_threads(int limit);
+
 /* A handle for host data may serve many threads; one for device data, one thread at a time. */
 typedef struct triblas_handle triblas_handle;
 

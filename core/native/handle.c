@@ -11,6 +11,14 @@ const char *triblas_version(void) {
     return TB_VERSION;
 }
 
+int triblas_thread_count(void) {
+    return tb_thread_count(NULL);
+}
+
+void triblas_limit_threads(int limit) {
+    tb_limit_threads(limit);
+}
+
 triblas_status tb_check_handle(const triblas_handle *handle, triblas_type type) {
     if (!handle)
         return tb_refuse(TRIBLAS_BAD_ARGUMENT, "handle is NULL");

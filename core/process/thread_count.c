@@ -97,7 +97,7 @@ static const tb_thread_queries *queries_of_any_blas(void) {
     return &queries;
 }
 
-int tb_thread_count(const tb_thread_queries *queries) {
+static int unlimited_count(const tb_thread_queries *queries) {
     const tb_settings *settings = tb_get_settings();
     if (settings->threads)
         return settings->threads;
@@ -105,4 +105,14 @@ int tb_thread_count(const tb_thread_queries *queries) {
     if (settings->thread_limit)
         threads = tb_min(threads, settings->thread_limit);
     return threads <= 1 ? 1 : (int)tb_min(threads, usable_cores());
+}
+
+static _Atomic int cap = INT_MAX;
+
+void tb_limit_threads(int limit) {
+    cap = limit < 1 ? INT_MAX : limit;
+}
+
+int tb_thread_count(const tb_thread_queries *queries) {
+    return (int)tb_min(unlimited_count(queries), cap);
 }

@@ -17,4 +17,7 @@ tb_thread_queries tb_find_thread_queries(tb_function host, const tb_library *cal
 /* The answers hold for the calling thread. NULL queries stand for any BLAS that is loaded. */
 int tb_thread_count(const tb_thread_queries *queries);
 
+/* Caps every later count. A limit below 1 lifts the cap. */
+void tb_limit_threads(int limit);
+
 #endif

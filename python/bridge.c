@@ -1,0 +1,187 @@
+/* Runs a native routine on DLPack tensors, over any batch dimensions. The Python package has
+ * checked their shapes, types and devices. */
+#include "dlpack.h"
+#include "tb_matrix.h"
+
+/* Of Python's stable ABI, so that no Python is needed to build this, and any can load it. */
+void *PyCapsule_GetPointer(void *capsule, const char *name);
+int PyCapsule_IsValid(void *capsule, const char *name);
+void *PyEval_SaveThread(void);
+void PyEval_RestoreThread(void *state);
+
+/* In the order of Routine in _native.py. */
+typedef enum { TRSM, POTRF, POTRS, GETRF, GETRS, GETRI } routine;
+
+enum { A, B, PIVOTS, INFO, OPERAND_COUNT };
+enum { MOST_DIMENSIONS = 64 };
+
+/* As Call in _native.py. */
+typedef struct {
+    routine routine;
+    triblas_layout layout;
+    triblas_uplo uplo;
+    triblas_transpose trans;
+    triblas_diag diag;
+    int b_is_vector;
+} call;
+
+typedef struct {
+    int64_t count, strides[OPERAND_COUNT];
+} dimension;
+
+typedef struct {
+    call call;
+    triblas_handle *handle;
+    triblas_type type;
+    int64_t rows, cols, right_sides;
+    triblas_array arrays[OPERAND_COUNT];
+    int dimension_count;
+    dimension dimensions[MOST_DIMENSIONS]; /* of the batch, the innermost first */
+} job;
+
+/* Dimensions count from the last, which is 0. Those before the first have a length of 1. */
+static int64_t length_of(const dlpack_tensor *t, int dimension) {
+    return dimension < t->ndim ? t->shape[t->ndim - 1 - dimension] : 1;
+}
+
+/* 0 for a length of 1, which is how a batch is broadcast. */
+static int64_t stride_of(const dlpack_tensor *t, int dimension) {
+    if (length_of(t, dimension) == 1)
+        return 0;
+    if (t->strides)
+        return t->strides[t->ndim - 1 - dimension];
+    int64_t stride = 1;
+    for (int inner = 0; inner < dimension; inner++)
+        stride *= length_of(t, inner);
+    return stride;
+}
+
+static int item_dimensions(const call *c, int operand) {
+    return operand == A || (operand == B && !c->b_is_vector) ? 2 : 1;
+}
+
+/* 0, which every routine refuses, if the matrix is not in the call's layout. */
+static int64_t leading_dimension(const call *c, const dlpack_tensor *t, int operand) {
+    bool by_rows = c->layout == TRIBLAS_ROW_MAJOR;
+    if (operand > B || (item_dimensions(c, operand) == 1 && by_rows))
+        return tb_max(stride_of(t, 0), 1);
+    if (item_dimensions(c, operand) == 1)
+        return tb_max(length_of(t, 0), 1);
+    int along = by_rows ? 0 : 1;
+    if (length_of(t, along) > 1 && length_of(t, !along) > 0 && stride_of(t, along) != 1)
+        return 0;
+    return tb_max(stride_of(t, !along), tb_max(length_of(t, along), 1));
+}
+
+static triblas_type type_of(const dlpack_tensor *t) {
+    if (t->code == DLPACK_COMPLEX)
+        return t->bits == 64 ? TRIBLAS_COMPLEX_FLOAT : TRIBLAS_COMPLEX_DOUBLE;
+    return t->bits == 32 ? TRIBLAS_FLOAT : TRIBLAS_DOUBLE;
+}
+
+/* A dimension that carries on where the one before it ends joins it, so most batches are one. */
+static void add_dimension(job *j, const dimension *next) {
+    dimension *last = &j->dimensions[j->dimension_count - 1];
+    bool carries_on = true;
+    for (int i = 0; i < OPERAND_COUNT; i++)
+        carries_on &= next->strides[i] == last->count * last->strides[i];
+    if (last->count == 1)
+        *last = *next;
+    else if (carries_on)
+        last->count *= next->count;
+    else if (next->count != 1)
+        j->dimensions[j->dimension_count++] = *next;
+}
+
+static void describe(job *j, const dlpack_tensor *const *tensors) {
+    const call *c = &j->call;
+    j->type = type_of(tensors[A]);
+    j->rows = length_of(tensors[A], 1);
+    j->cols = length_of(tensors[A], 0);
+    j->right_sides = tensors[B] && !c->b_is_vector ? length_of(tensors[B], 0) : 1;
+    for (int i = 0; i < OPERAND_COUNT; i++) {
+        const dlpack_tensor *t = tensors[i];
+        j->arrays[i] = triblas_single(t && t->data ? (char *)t->data + t->byte_offset : NULL,
+                                      t ? leading_dimension(c, t, i) : 0);
+    }
+    j->dimension_count = 1;
+    j->dimensions[0] = (dimension){.count = 1};
+    int output = tensors[B] ? B : A;
+    for (int d = item_dimensions(c, output); d < tensors[output]->ndim; d++) {
+        dimension next = {.count = length_of(tensors[output], d)};
+        for (int i = 0; i < OPERAND_COUNT; i++)
+            if (tensors[i])
+                next.strides[i] =
+                    stride_of(tensors[i], d - item_dimensions(c, output) + item_dimensions(c, i));
+        add_dimension(j, &next);
+    }
+    for (int i = 0; i < OPERAND_COUNT; i++)
+        j->arrays[i].stride = j->dimensions[0].strides[i];
+}
+
+static triblas_status run_batch(const job *j) {
+    const call *c = &j->call;
+    const triblas_array *x = j->arrays;
+    int64_t n = j->cols;
+    int64_t batch = j->dimensions[0].count;
+    switch (c->routine) {
+    case TRSM:
+        return triblas_trsm(j->handle, j->type, c->layout, TRIBLAS_LEFT, c->uplo, c->trans, c->diag,
+                            n, j->right_sides, triblas_value(1, 0), x[A], x[B], batch);
+    case POTRF:
+        return triblas_potrf(j->handle, j->type, c->layout, c->uplo, n, x[A], x[INFO], batch);
+    case POTRS:
+        return triblas_potrs(j->handle, j->type, c->layout, c->uplo, n, j->right_sides, x[A], x[B],
+                             batch);
+    case GETRF:
+        return triblas_getrf(j->handle, j->type, c->layout, j->rows, n, x[A], x[PIVOTS], x[INFO],
+                             batch);
+    case GETRS:
+        return triblas_getrs(j->handle, j->type, c->layout, c->trans, n, j->right_sides, x[A],
+                             x[PIVOTS], x[B], batch);
+    case GETRI:
+        return triblas_getri(j->handle, j->type, c->layout, n, x[A], x[PIVOTS], x[INFO], batch);
+    }
+    return TRIBLAS_BAD_ARGUMENT;
+}
+
+static void advance(job *j, const dimension *d, int64_t steps) {
+    for (int i = 0; i < OPERAND_COUNT; i++)
+        j->arrays[i].offset += steps * d->strides[i];
+}
+
+static triblas_status run_dimension(job *j, int level) {
+    const dimension *d = &j->dimensions[level];
+    if (level == 0 && d->count > 0)
+        return run_batch(j);
+    for (int64_t i = 0; i < d->count; i++) {
+        triblas_status status = run_dimension(j, level - 1);
+        if (status)
+            return status;
+        advance(j, d, 1);
+    }
+    advance(j, d, -d->count);
+    return TRIBLAS_SUCCESS;
+}
+
+static const dlpack_tensor *tensor_in(void *capsule) {
+    return PyCapsule_IsValid(capsule, "dltensor") ? PyCapsule_GetPointer(capsule, "dltensor")
+                                                  : NULL;
+}
+
+/* Each operand is a capsule, or None. The capsules are only borrowed. */
+TRIBLAS_API triblas_status triblas_python_run(triblas_handle *handle, const call *c, void *a,
+                                              void *b, void *pivots, void *info) {
+    const dlpack_tensor *tensors[] = {tensor_in(a), tensor_in(b), tensor_in(pivots),
+                                      tensor_in(info)};
+    if (!tensors[A] || tensors[tensors[B] ? B : A]->ndim > MOST_DIMENSIONS)
+        return TRIBLAS_BAD_ARGUMENT;
+    job j;
+    j.call = *c;
+    j.handle = handle;
+    describe(&j, tensors);
+    void *python = PyEval_SaveThread();
+    triblas_status status = run_dimension(&j, j.dimension_count - 1);
+    PyEval_RestoreThread(python);
+    return status;
+}

@@ -1,0 +1,61 @@
+"""What triblas needs of an array library. Their own kernels make the copies."""
+
+import abc
+from collections.abc import Callable, Container
+from typing import Any
+
+from .. import _native
+from .._handles import Handle
+from .._layout import Layout, Shape
+
+
+class Library(abc.ABC):
+    precisions: Container[object]
+    int64: object
+    export: Callable[[Any], object]  # gives a DLPack capsule, and waits for nothing
+    broadcast_to: Callable[[Any, Shape], Any]
+
+    def adopt(self, array: Any) -> Any:
+        """An array with the same values, and whose memory holds just those."""
+        return array
+
+    @abc.abstractmethod
+    def device(self, array: Any) -> object: ...
+
+    @abc.abstractmethod
+    def handle(self, array: Any) -> Handle:
+        """For the array's device, and the stream that is current there."""
+
+    @abc.abstractmethod
+    def layout(self, array: Any, is_vector: bool) -> Layout: ...
+
+    @abc.abstractmethod
+    def claim(self, array: Any) -> bool:
+        """Whether the array may be overwritten, as it then will be."""
+
+    @abc.abstractmethod
+    def copy(self, array: Any) -> Any:
+        """Contiguous, by rows."""
+
+    @abc.abstractmethod
+    def triangle(self, array: Any, lower: bool, in_place: bool) -> Any:
+        """With zeros in the other triangle: the array itself, or a copy."""
+
+    @abc.abstractmethod
+    def integers(self, beside: Any, shape: Shape) -> Any:
+        """A new int64 array on the same device."""
+
+    def run(self, call: object, a: Any, b: Any, pivots: Any, info: Any) -> None:
+        """Runs a native routine in place. An operand that it lacks is None."""
+        handle, export = self.handle(a), self.export
+        with handle.lock:
+            status = _native.run(
+                handle.pointer,
+                call,
+                export(a),
+                None if b is None else export(b),
+                None if pivots is None else export(pivots),
+                None if info is None else export(info),
+            )
+        if status:
+            raise _native.error(status)

@@ -1,0 +1,181 @@
+"""The native API, on arrays. docs/python.md has what these functions share."""
+
+from typing import Any, TypeVar
+
+from . import _native
+from ._arrays import Library
+from ._failures import INDEFINITE, SINGULAR, check_diagonal, check_info
+from ._layout import Shape
+from ._native import Routine, call
+from ._operands import (
+    claim,
+    is_by_columns,
+    readable,
+    take_matrices,
+    take_pivots,
+    take_right_sides,
+    writable,
+)
+
+Array = TypeVar("Array")
+
+_TRANSPOSES = {
+    **dict.fromkeys([0, "N", "n"], _native.NO_TRANS),
+    **dict.fromkeys([1, "T", "t"], _native.TRANS),
+    **dict.fromkeys([2, "C", "c"], _native.CONJ_TRANS),
+}
+
+
+def solve_triangular(
+    a: Array,
+    b: Array,
+    *,
+    lower: bool = False,
+    trans: int | str = "N",
+    unit_diagonal: bool = False,
+    overwrite_b: bool = False,
+    check: bool = True,
+) -> Array:
+    """Solves a @ x = b, reading only one triangle of a: the upper, unless `lower`.
+
+    `trans` is "N", "T" or "C", to solve with a, its transpose or its conjugate transpose.
+    """
+    library, triangles = take_matrices(a)
+    sides, shape = take_right_sides(library, triangles, b)
+    flags = lower, _transpose(trans), unit_diagonal, sides.ndim == 1
+    if check and not unit_diagonal:
+        check_diagonal(triangles)
+    x: Array = _solve(library, Routine.TRSM, flags, triangles, None, sides, shape, overwrite_b)
+    return x
+
+
+def cholesky(
+    a: Array, *, lower: bool = True, overwrite_a: bool = False, check: bool = True
+) -> Array:
+    """Returns L with a = L @ Lᴴ, or unless `lower`, U with a = Uᴴ @ U.
+
+    It reads only that triangle of a. The result's other triangle is zero.
+    """
+    library, matrices = take_matrices(a)
+    by_columns = overwrite_a and is_by_columns(library, matrices)
+    in_place = overwrite_a and claim(library, matrices, by_columns)
+    factor: Array = library.triangle(matrices, lower, in_place)
+    info = library.integers(matrices, (*matrices.shape[:-2], 1))
+    library.run(call(Routine.POTRF, by_columns and in_place, lower), factor, None, None, info)
+    if check:
+        check_info(info, INDEFINITE)
+    return factor
+
+
+def cho_solve(
+    factor: Array | tuple[Array, bool],
+    b: Array,
+    *,
+    lower: bool = True,
+    overwrite_b: bool = False,
+    check: bool = True,
+) -> Array:
+    """Solves a @ x = b, given `cholesky(a, lower=lower)` or SciPy's pair of factor and `lower`."""
+    if isinstance(factor, tuple):
+        factor, lower = factor
+    library, triangles = take_matrices(factor)
+    sides, shape = take_right_sides(library, triangles, b)
+    if check:
+        check_diagonal(triangles)
+    flags = lower, _native.NO_TRANS, False, sides.ndim == 1
+    x: Array = _solve(library, Routine.POTRS, flags, triangles, None, sides, shape, overwrite_b)
+    return x
+
+
+def lu_factor(a: Array, *, overwrite_a: bool = False, check: bool = True) -> tuple[Array, Array]:
+    """Returns L and U in one array, and the pivots. a need not be square.
+
+    The pivots are int64, and count from 1 as LAPACK's and PyTorch's do. SciPy's count from 0.
+    """
+    library, matrices = take_matrices(a, must_be_square=False)
+    lu, pivots, _, _ = _factor(library, matrices, overwrite_a, check)
+    return lu, pivots
+
+
+def lu_solve(
+    factors: tuple[Array, Array],
+    b: Array,
+    *,
+    trans: int | str = "N",
+    overwrite_b: bool = False,
+    check: bool = True,
+) -> Array:
+    """Solves a @ x = b, given `lu_factor(a)`. `trans` is as for `solve_triangular`."""
+    if not isinstance(factors, tuple | list) or len(factors) != 2:
+        raise TypeError("factors must be the pair that lu_factor returns")
+    library, lu = take_matrices(factors[0])
+    pivots = take_pivots(library, lu, factors[1])
+    sides, shape = take_right_sides(library, lu, b)
+    flags = True, _transpose(trans), False, sides.ndim == 1
+    if check:
+        check_diagonal(lu)
+    x: Array = _solve(library, Routine.GETRS, flags, lu, pivots, sides, shape, overwrite_b)
+    return x
+
+
+def solve(
+    a: Array, b: Array, *, overwrite_a: bool = False, overwrite_b: bool = False, check: bool = True
+) -> Array:
+    """Solves a @ x = b, by LU with partial pivoting."""
+    library, matrices = take_matrices(a)
+    sides, shape = take_right_sides(library, matrices, b)
+    # A b that is to be overwritten must stay as it is if a is singular. Otherwise the solve is
+    # queued before the wait.
+    lu, pivots, info, _ = _factor(library, matrices, overwrite_a, check and overwrite_b)
+    flags = True, _native.NO_TRANS, False, sides.ndim == 1
+    x: Array = _solve(library, Routine.GETRS, flags, lu, pivots, sides, shape, overwrite_b)
+    if check and not overwrite_b:
+        check_info(info, SINGULAR)
+    return x
+
+
+def inv(a: Array, *, overwrite_a: bool = False, check: bool = True) -> Array:
+    """Returns the inverse of a, by LU with partial pivoting."""
+    library, matrices = take_matrices(a)
+    inverse: Array
+    inverse, pivots, info, by_columns = _factor(library, matrices, overwrite_a, check=False)
+    library.run(call(Routine.GETRI, by_columns), inverse, None, pivots, info)
+    if check:
+        check_info(info, SINGULAR)
+    return inverse
+
+
+def _transpose(trans: int | str) -> int:
+    if trans not in _TRANSPOSES:
+        raise ValueError(f'trans must be "N", "T" or "C", or 0, 1 or 2, not {trans!r}')
+    return _TRANSPOSES[trans]
+
+
+def _factor(library: Library, a: Any, overwrite: bool, check: bool) -> tuple[Any, Any, Any, bool]:
+    """Returns the factors, the pivots, info, and whether the factors are by columns."""
+    *batch, rows, cols = shape = a.shape
+    by_columns = is_by_columns(library, a)
+    lu = writable(library, a, shape, by_columns, overwrite)
+    pivots = library.integers(a, (*batch, min(rows, cols)))
+    info = library.integers(a, (*batch, 1))
+    library.run(call(Routine.GETRF, by_columns), lu, None, pivots, info)
+    if check:
+        check_info(info, SINGULAR)
+    return lu, pivots, info, by_columns
+
+
+def _solve(
+    library: Library,
+    routine: Routine,
+    flags: tuple[bool, int, bool, bool],
+    factors: Any,
+    pivots: Any,
+    b: Any,
+    shape: Shape,
+    overwrite: bool,
+) -> Any:
+    """The solution takes the layout of the factors, since a native call has only one."""
+    factors, by_columns = readable(library, factors)
+    x = writable(library, b, shape, by_columns, overwrite)
+    library.run(call(routine, by_columns, *flags), factors, x, pivots, None)
+    return x
