@@ -1,6 +1,6 @@
 process_sources = []
 foreach name : ['affinity', 'binding', 'gpu_thread', 'gpus', 'linker', 'message', 'pool', 'procfs',
-                'ranks', 'settings', 'thread_count']
+                'ranks', 'settings', 'tally', 'thread_count']
   process_sources += f'process/@name@.c'
 endforeach
 # The benchmarks use some of these too.

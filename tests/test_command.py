@@ -6,11 +6,12 @@ import shutil
 import signal
 import statistics
 import subprocess
+import sys
 import time
 
 import pytest
 from support import library
-from support.paths import BUILD, POCL_ALONE, ROOT, SYSTEM, environment, needs, routes, run
+from support.paths import BUILD, POCL_ALONE, ROOT, SYSTEM, environment, libraries, needs, program, routes, run
 from support.shim import SHIM
 
 TRIBLAS = BUILD / "triblas"
@@ -112,6 +113,87 @@ def test_run_tells_what_was_caught(backend):
     )
     assert routes(result.stderr) == {("dtrsm", backend)} and "nothing" not in result.stderr
     assert "nothing was caught" in run(TRIBLAS, "run", "--summary", "true").stderr
+
+
+def table_in(log):
+    """Calls, size, seconds and share, by routine and backend."""
+    rows = re.findall(r"(?m)^triblas: (\w+) +([a-z]*) +(\d+)  ([\d x]*?) +(\S+) +(\S+)%$", log)
+    return {(r[0], r[1]): (int(r[2]), r[3], float(r[4]), float(r[5])) for r in rows}
+
+
+def test_one_summary_covers_every_process_however_it_ends():
+    script = """if True:
+        import os, signal, subprocess, sys, numpy as np
+        np.linalg.cholesky(np.eye(3))
+        for end in lambda: os._exit(0), lambda: os.kill(os.getpid(), signal.SIGKILL), sys.exit:
+            if os.fork() == 0:
+                for order in 5, 5, 700, 6:
+                    np.linalg.cholesky(np.eye(order))
+                end()
+            os.wait()
+        subprocess.run([sys.argv[1], "trsm", "40", "7", "2"], check=True)
+        os.kill(os.getpid(), signal.SIGKILL)
+    """
+    command = sys.executable, "-c", script, BUILD / "tests/calls"
+    result = run(TRIBLAS, "run", "--summary", "--backend", "cpu", *command, check=False)
+    table = table_in(result.stderr)
+    assert {key: row[:2] for key, row in table.items()} == {
+        ("dpotrf", "cpu"): (13, "700 x 700"),
+        ("dtrsm", "cpu"): (2, "40 x 7"),
+        ("total", ""): (15, ""),
+    }
+    seconds = float(re.search(r"the run took (\S+) s.* 5 processes", result.stderr)[1])
+    for _, _, spent, share in table.values():
+        assert share / 100 * seconds == pytest.approx(spent, abs=1e-3 * (1 + seconds))
+    assert len(result.stderr.splitlines()) == 5 and result.returncode == -signal.SIGKILL
+
+
+def test_a_call_inside_a_host_call_is_counted_once():
+    """Netlib's posv is a potrf and a potrs, and theirs are trsms, so little is left of it."""
+    script = """if True:
+        import time, numpy as np, scipy.linalg as la
+        a, start = np.eye(600) + 1, time.monotonic()
+        la.lapack.dposv(a, a)
+        print(time.monotonic() - start)
+    """
+    command = TRIBLAS, "run", "--summary", "--backend", "host", sys.executable, "-c", script
+    result = run(*command, env=environment(False, **libraries("lapack")))
+    table = table_in(result.stderr)
+    assert {"dposv", "dpotrf", "dpotrs", "dtrsm"} <= {routine for routine, _ in table}
+    assert table["total", ""][2] <= float(result.stdout) + 1e-3
+
+
+def test_a_process_that_cannot_join_the_summary_prints_its_own(tmp_path):
+    (other := tmp_path / "other").write_text("not a tally")
+    for path in other, tmp_path / "gone":
+        log = program("calls", "trsm", 5, 5, log="summary", log_tally=path).stderr
+        assert log.startswith("triblas: dtrsm cpu 1 calls")
+    assert other.read_text() == "not a tally"
+
+
+def test_compare_runs_without_and_then_with(tmp_path):
+    (tmp_path / "input").write_text("read")
+    script = 'cat; echo " $TRIBLAS_BACKEND ${LD_PRELOAD##*/}"; "$0" trsm 9 9'
+    options = "--compare", "--summary", "--backend", "cpu"
+    with open(tmp_path / "input") as file:
+        result = run(TRIBLAS, "run", *options, "sh", "-c", script, BUILD / "tests/calls", stdin=file)
+    assert re.fullmatch(r"read host \nright\nread cpu libtriblas.so.*\nright\n", result.stdout)
+    assert table_in(result.stderr)["total", ""][0] == 1
+    assert re.search(r"triblas: [\d.]+ s without triblas, and [\d.]+ s with it", result.stderr)
+
+
+@pytest.mark.parametrize(
+    ("script", "status", "runs", "message"),
+    [
+        ("exit 3", 3, 1, "nothing to compare"),
+        ('test -z "$LD_PRELOAD"', 1, 2, "failed, or was stopped, with it"),
+        ('trap "exit 0" TERM; kill $PPID; while :; do sleep 0.05; done', 0, 1, "was stopped"),
+    ],
+)
+def test_compare_gives_no_ratio_for_a_failure(script, status, runs, message):
+    result = run(TRIBLAS, "run", "--compare", "sh", "-c", f"echo ran; {script}", check=False)
+    assert (result.returncode, result.stdout) == (status, "ran\n" * runs)
+    assert message in result.stderr and "speed" not in result.stderr
 
 
 def test_run_from_a_path_with_a_blank(tmp_path):

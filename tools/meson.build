@@ -1,4 +1,5 @@
-tool_sources = files('main.c', 'backends.c', 'check.c', 'hardware.c', 'info.c', 'run.c')
+tool_sources = files('main.c', 'backends.c', 'check.c', 'hardware.c', 'info.c', 'program.c', 'run.c',
+                     'summary.c')
 
 bindir = get_option('prefix') / get_option('bindir')
 libdir = get_option('prefix') / get_option('libdir')

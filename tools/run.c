@@ -3,22 +3,16 @@
 #include "process/environment.h"
 #include "process/message.h"
 #include "process/settings.h"
+#include "program.h"
+#include "summary.h"
 
-#include <errno.h>
 #include <getopt.h>
 #include <libgen.h>
-#include <signal.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <sys/resource.h>
-#include <sys/wait.h>
 #include <unistd.h>
-
-/* As for env and timeout. */
-enum { OWN_FAILURE = 125, CANNOT_RUN = 126, NOT_FOUND = 127 };
 
 static const char *const log_names[] = {"off", "summary", "calls", NULL};
 
@@ -40,13 +34,15 @@ enum {
     SETTING_COUNT = sizeof settings / sizeof *settings,
     STRICT = 'S',
     SUMMARY = 's',
+    COMPARE = 'c',
     HELP = 'h'
 };
 
 static int usage(FILE *stream) {
     fputs("usage: triblas run [OPTION]... COMMAND [ARGUMENT]...\n"
           "Runs COMMAND with triblas preloaded.\n\n"
-          "  --summary       at the end, tell which calls triblas caught\n",
+          "  --summary       at the end, print a table of the calls that triblas caught\n"
+          "  --compare       run it twice, without triblas and with it, and print both times\n",
           stream);
     for (int i = 0; i < SETTING_COUNT; i++) {
         char form[32];
@@ -97,85 +93,58 @@ static bool preload(const char *library) {
            append_to("LD_LIBRARY_PATH", dirname(strdupa(library)));
 }
 
-static int become(char **command) {
-    execvp(command[0], command);
-    int error = errno;
-    tb_say("cannot run %s: %s", command[0], strerror(error));
-    return error == ENOENT ? NOT_FOUND : CANNOT_RUN;
+/* For a program that brings triblas along, by linking, by an inherited preload or from Python. */
+static void leave_calls_to_host(void) {
+    setenv("TRIBLAS_BACKEND", "host", 1);
+    setenv("TRIBLAS_LOG", "off", 1);
 }
 
-/* Returns the child's wait status. The terminal's signals reach it without our help. */
-static int pass_signals_until_exit(pid_t child, const sigset_t *signals) {
-    for (;;) {
-        siginfo_t info;
-        int status;
-        int number = sigwaitinfo(signals, &info);
-        if (number == SIGCHLD && waitpid(child, &status, WNOHANG) == child)
-            return status;
-        if (number > 0 && number != SIGCHLD && info.si_code <= 0)
-            kill(child, number);
+/* Both runs read the same input, if that is a file. */
+static ending run_without_triblas(char **command) {
+    off_t start = lseek(STDIN_FILENO, 0, SEEK_CUR);
+    ending e = supervise(command, leave_calls_to_host);
+    lseek(STDIN_FILENO, start, SEEK_SET);
+    return e;
+}
+
+static bool has_succeeded(const ending *e) {
+    return e->wait_status == 0 && !e->was_told_to_stop;
+}
+
+static int run_and_report(char **command, const char *library, bool has_summary, bool compares) {
+    ending without = compares ? run_without_triblas(command) : (ending){0};
+    if (!has_succeeded(&without)) {
+        if (without.has_started)
+            tb_say("nothing to compare: the program failed, or was stopped, without triblas");
+        return end_like(&without);
     }
-}
-
-static void print_summary(int log, int status) {
-    char text[4096];
-    bool is_empty = true;
-    for (ssize_t count; (count = read(log, text, sizeof text)) > 0; is_empty = false)
-        fwrite(text, 1, (size_t)count, stderr);
-    if (is_empty && WIFSIGNALED(status))
-        fputs("triblas: the program was killed before it could write a summary\n", stderr);
-    else if (is_empty)
-        fputs("triblas: nothing was caught: the program made no such call, has its BLAS linked "
-              "statically, or left by _exit\n",
-              stderr);
-}
-
-/* Every process of the program appends its summary to a file that only exists in memory. */
-static int supervise(char **command) {
-    char path[64];
-    int log = memfd_create("triblas-log", MFD_CLOEXEC);
-    snprintf(path, sizeof path, "/proc/%d/fd/%d", getpid(), log);
-    setenv("TRIBLAS_LOG_FILE", path, 1);
-    setenv("TRIBLAS_LOG", "summary", 1);
-    sigset_t signals;
-    sigset_t callers;
-    sigfillset(&signals);
-    sigdelset(&signals, SIGTSTP);
-    sigprocmask(SIG_BLOCK, &signals, &callers);
-    sighandler_t on_child = signal(SIGCHLD, SIG_DFL);
-    pid_t child = log < 0 ? -1 : fork();
-    if (child < 0) {
-        perror("triblas: cannot start the program");
+    const tb_tally *tally = has_summary ? start_summary() : NULL;
+    if ((has_summary && !tally) || !preload(library))
         return OWN_FAILURE;
-    }
-    if (child == 0) {
-        signal(SIGCHLD, on_child);
-        sigprocmask(SIG_SETMASK, &callers, NULL);
-        _exit(become(command));
-    }
-    int status = pass_signals_until_exit(child, &signals);
-    if (!WIFEXITED(status) ||
-        (WEXITSTATUS(status) != CANNOT_RUN && WEXITSTATUS(status) != NOT_FOUND))
-        print_summary(log, status);
-    if (WIFEXITED(status))
-        return WEXITSTATUS(status);
-    /* Dies of the same signal, but leaves the program's core dump alone. */
-    setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
-    signal(WTERMSIG(status), SIG_DFL);
-    sigdelset(&signals, WTERMSIG(status));
-    sigprocmask(SIG_SETMASK, &signals, NULL);
-    raise(WTERMSIG(status));
-    return 128 + WTERMSIG(status);
+    if (!has_summary && !compares)
+        return become(command);
+    ending with = supervise(command, NULL);
+    if (tally && (with.has_started || tb_count_rows(tally)))
+        print_summary(tally, with.seconds);
+    if (compares && has_succeeded(&with))
+        tb_say("%.3f s without triblas, and %.3f s with it: %.2fx the speed", without.seconds,
+               with.seconds, without.seconds / with.seconds);
+    else if (compares)
+        tb_say("the program took %.3f s without triblas, and failed, or was stopped, with it",
+               without.seconds);
+    return end_like(&with);
 }
 
 int run_program(int argc, char **argv, const char *library) {
-    struct option options[SETTING_COUNT + 4] = {
+    struct option options[SETTING_COUNT + 5] = {
         [SETTING_COUNT] = {"strict", no_argument, NULL, STRICT},
         {"summary", no_argument, NULL, SUMMARY},
+        {"compare", no_argument, NULL, COMPARE},
         {"help", no_argument, NULL, HELP}};
     for (int i = 0; i < SETTING_COUNT; i++)
         options[i] = (struct option){settings[i].option, required_argument, NULL, i};
     bool has_summary = false;
+    bool compares = false;
     bool has_other_log = false;
     bool is_strict = false;
     for (int option; (option = getopt_long(argc, argv, "+h", options, NULL)) != -1;) {
@@ -186,6 +155,7 @@ int run_program(int argc, char **argv, const char *library) {
         if (option < SETTING_COUNT && settings[option].names == log_names)
             has_other_log = tb_find_name(optarg, log_names) != TB_LOG_SUMMARY;
         has_summary |= option == SUMMARY;
+        compares |= option == COMPARE;
         is_strict |= option == STRICT;
     }
     if (optind == argc) {
@@ -202,7 +172,5 @@ int run_program(int argc, char **argv, const char *library) {
     }
     if (is_strict)
         setenv("TRIBLAS_STRICT", "1", 1);
-    if (!preload(library))
-        return OWN_FAILURE;
-    return has_summary ? supervise(argv + optind) : become(argv + optind);
+    return run_and_report(argv + optind, library, has_summary, compares);
 }

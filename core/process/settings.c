@@ -28,6 +28,7 @@ enum {
     CHECK_NUMERICS,
     LOG,
     LOG_FILE,
+    LOG_TALLY,
     ISA
 };
 static const char *const variables[] = {"TRIBLAS_BACKEND",
@@ -39,6 +40,7 @@ static const char *const variables[] = {"TRIBLAS_BACKEND",
                                         "TRIBLAS_CHECK_NUMERICS",
                                         "TRIBLAS_LOG",
                                         "TRIBLAS_LOG_FILE",
+                                        "TRIBLAS_LOG_TALLY",
                                         "TRIBLAS_ISA",
                                         NULL};
 
@@ -147,6 +149,8 @@ tb_settings tb_parse_settings(void) {
     s.log = read_choice(LOG, log_names);
     const char *log_file = tb_value_of(variables[LOG_FILE]);
     snprintf(s.log_file, sizeof s.log_file, "%s", log_file ? log_file : "");
+    const char *log_tally = tb_value_of(variables[LOG_TALLY]);
+    snprintf(s.log_tally, sizeof s.log_tally, "%s", log_tally ? log_tally : "");
     s.strict = read_choice(STRICT, switch_names) % 2;
     s.check_numerics = read_choice(CHECK_NUMERICS, switch_names) % 2;
     read_threads(&s);

@@ -27,6 +27,7 @@ typedef struct {
     tb_ranks ranks;
     tb_config config;
     char log_file[PATH_MAX]; /* empty for stderr */
+    char log_tally[64];      /* the one that `triblas run --summary` shares, or empty */
 } tb_settings;
 
 /* The index of text among names, in any letter case and with blanks around it, or −1. */

@@ -7,8 +7,9 @@
 #include <math.h>
 #include <pthread.h>
 
-/* Those that have totals, the latest first. */
-static _Atomic(tb_routine *) routines;
+/* The own one is printed at exit. It stays empty where `triblas run` shares one. */
+static tb_tally own_tally, *tally;
+static atomic_bool is_process_counted;
 
 static _Thread_local tb_effort counted;
 
@@ -34,17 +35,30 @@ static tb_effort own_effort(const tb_event *e) {
 }
 
 /* A forked child reports its own calls only. */
-static void forget_totals(void) {
-    for (tb_routine *r = routines; r; r = r->next)
-        memset(r->totals, 0, sizeof r->totals);
+static void start_child(void) {
+    is_process_counted = false;
+    for (int i = tb_count_rows(&own_tally); i-- > 0;)
+        memset(own_tally.rows[i].classes, 0, sizeof own_tally.rows[i].classes);
 }
 
-static void list(tb_routine *r) {
-    r->next = routines;
-    while (!atomic_compare_exchange_weak(&routines, &r->next, r)) {
+static void choose_tally(void) {
+    tally = tb_join_tally(tb_get_settings()->log_tally);
+    tally = tally ? tally : &own_tally;
+    pthread_atfork(NULL, NULL, start_child);
+}
+
+static tb_tally_row *row_for(const tb_event *e) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, choose_tally);
+    if (!is_process_counted && !atomic_exchange(&is_process_counted, true))
+        tally->processes++;
+    _Atomic(tb_tally_row *) *known = &e->routine->rows[e->type][e->backend];
+    if (!*known) {
+        char name[sizeof own_tally.rows->routine];
+        snprintf(name, sizeof name, "%c%s", tb_type_letter(e->type), e->routine->name);
+        *known = tb_find_row(tally, name, tb_backend_names[e->backend]);
     }
-    if (!r->next)
-        pthread_atfork(NULL, NULL, forget_totals);
+    return *known;
 }
 
 void tb_log(const tb_event *e) {
@@ -59,31 +73,21 @@ void tb_log(const tb_event *e) {
                          e->reason);
         return;
     }
-    if (!e->routine->is_listed && !atomic_exchange(&e->routine->is_listed, true))
-        list(e->routine);
-    tb_totals *t = &e->routine->totals[e->type][e->backend];
     tb_effort own = own_effort(e);
-    t->calls++;
-    t->nanoseconds += (uint64_t)(1e9 * own.seconds);
-    t->flops += (uint64_t)own.flops;
-}
-
-/* In the order of first use. */
-static void print_totals(const tb_routine *r) {
-    if (!r)
-        return;
-    print_totals(r->next);
-    for (int type = 0; type <= TRIBLAS_HALF; type++)
-        for (int backend = 0; backend < TB_BACKEND_COUNT; backend++) {
-            const tb_totals *t = &r->totals[type][backend];
-            if (t->calls)
-                tb_append_to_log(
-                    tb_get_settings()->log_file, "%c%s %s %" PRIu64 " calls %.6f s %.1f GFLOP/s",
-                    tb_type_letter(type), r->name, tb_backend_names[backend], t->calls,
-                    1e-9 * (double)t->nanoseconds, (double)t->flops / (double)(t->nanoseconds + 1));
-        }
+    tb_tally_row *row = row_for(e);
+    if (row)
+        tb_add_to_row(row, &(tb_totals){1, (uint64_t)(1e9 * own.seconds), (uint64_t)own.flops,
+                                        e->order, e->columns, e->batch});
 }
 
 __attribute__((destructor)) static void print_summary(void) {
-    print_totals(routines);
+    for (int i = 0; i < tb_count_rows(&own_tally); i++) {
+        const tb_tally_row *row = &own_tally.rows[i];
+        tb_totals t = tb_sum_row(row);
+        if (t.calls)
+            tb_append_to_log(tb_get_settings()->log_file,
+                             "%s %s %" PRIu64 " calls %.6f s %.1f GFLOP/s", row->routine,
+                             row->backend, t.calls, 1e-9 * (double)t.nanoseconds,
+                             (double)t.flops / (double)(t.nanoseconds + 1));
+    }
 }

@@ -3,21 +3,14 @@
 #define TB_LOG_H
 
 #include "process/settings.h"
+#include "process/tally.h"
 #include "tb_clock.h"
-
-#include <stdatomic.h>
-
-typedef struct {
-    _Atomic uint64_t calls, nanoseconds, flops;
-} tb_totals;
 
 /* What users know a call as. Its file sets the names, and the rest belongs to the log. */
 typedef struct tb_routine {
     const char *name;
     const char *a, *b, *c; /* the operands' */
-    atomic_bool is_listed;
-    struct tb_routine *next;
-    tb_totals totals[TRIBLAS_HALF + 1][TB_BACKEND_COUNT];
+    _Atomic(tb_tally_row *) rows[TRIBLAS_HALF + 1][TB_BACKEND_COUNT];
 } tb_routine;
 
 typedef struct {

@@ -45,8 +45,7 @@ def run(*command, env=None, check=True, **options):
 
 def routes(log):
     """The (routine, backend) pairs in a summary or a log of calls."""
-    lines = [line.split() for line in log.splitlines() if line.startswith("triblas: ")]
-    return {(w[1], w[2]) for w in lines if len(w) > 4 and (w[4] == "calls" or "order=" in w[3])}
+    return set(re.findall(r"(?m)^triblas: (\w+) +(cpu|opencl|hip|cuda|host) +(?:\d|order=)", log))
 
 
 def routes_under(backend, *routines):
