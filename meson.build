@@ -33,7 +33,7 @@ foreach name, parts : backends
                                   link_args: stay_loaded + '-Wl,--no-undefined',
                                   install: true, install_dir: get_option('libdir'))}
 endforeach
-shared_module('triblas-python', 'python/bridge.c', include_directories: includes, link_with: libtriblas,
+shared_module('triblas_python', 'python/bridge.c', include_directories: includes, link_with: libtriblas,
               gnu_symbol_visibility: 'hidden', install: is_wheel, install_dir: get_option('libdir'),
               install_rpath: '$ORIGIN')
 

@@ -39,7 +39,8 @@ def test_the_library_exports_these_names_only():
     c_names += [f"LAPACKE_{name}{work}" for name in lapack for work in ["", "_work"]]
     native = """version status_string last_error create destroy device_name warm_up workspace_size
         set_workspace trsm trsv trtri syr2 her2 invert_blocks prepare solve release opencl_create
-        opencl_wait opencl_record cuda_create hip_create potrf potrs potri getrf getrs getri"""
+        opencl_wait opencl_record cuda_create hip_create potrf potrs potri getrf getrs getri
+        thread_count limit_threads"""
     assert exports(LIBRARY) == {
         *[
             s.format(name, upper=name.upper())

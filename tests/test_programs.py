@@ -1,17 +1,18 @@
 """Real programs, unchanged: the same results and the same errors, with their calls caught."""
 
-import os
 import re
 import sys
 from pathlib import Path
 
 import pytest
+from support import package
 from support.paths import (
     BUILD,
     LIBRARY,
     ROOT,
     SOURCES,
     SYSTEM,
+    VENV_PYTHON,
     compiled,
     environment,
     libraries,
@@ -21,10 +22,7 @@ from support.paths import (
     run,
 )
 
-PYTHONS = {
-    "system": Path(sys.executable),
-    "wheel": Path(os.environ.get("TEST_VENV", ROOT / "build-venv")) / "bin/python",
-}
+PYTHONS = {"system": Path(sys.executable), "wheel": VENV_PYTHON}
 slow = pytest.mark.slow
 
 
@@ -45,9 +43,9 @@ def python(request):
     return needs(PYTHONS[request.param])
 
 
-def calls_by_statement(command, backend, statements, **settings):
+def calls_by_statement(command, backend, statements, preload=True, **settings):
     """Each statement must log its routines. The program marks the end of each in the log."""
-    env = environment(backend=backend, strict=1, log="calls", **settings)
+    env = environment(preload, backend=backend, strict=1, log="calls", **settings)
     result = run(*command, env=env)
     *logs, _ = result.stderr.split("end of statement")
     for (statement, routines), log in zip(statements.items(), logs, strict=True):
@@ -64,9 +62,12 @@ IN_PYTHON = {
     "np.linalg.inv(a)": "dgesv",
     "np.linalg.cholesky(s)": "dpotrf",
     "np.array(np.linalg.slogdet(a))": "dgetrf",
+    "np.array(np.linalg.det(a / 6))": "dgetrf",
     "la.solve(a, b)": "dgetrf dgetrs dgecon",
     "la.solve(s, b, assume_a='pos')": "dposv dpocon",
     "la.inv(a)": "dgetrf dgetri",
+    "np.array(la.det(a / 6))": "dgetrf",
+    "la.cholesky(s)": "dpotrf",
     "la.solve_triangular(s, b, lower=True)": "dtrtrs",
     "la.cho_solve(la.cho_factor(s), b)": "dpotrf dpotrs",
     "la.lu_solve(la.lu_factor(a), b)": "dgetrf dgetrs",
@@ -79,6 +80,39 @@ def test_numpy_and_scipy(python, backend):
 
 def test_numpy_and_scipy_passed_through_to_their_own_blas(python):
     calls_by_statement([python, SOURCES / "scipy_user.py", *IN_PYTHON], "host", IN_PYTHON)
+
+
+IN_FRAMEWORKS = {
+    "sklearn.gaussian_process.GaussianProcessRegressor(optimizer=None)"
+    ".fit(a, b).predict(a + 0.01, return_std=True)[1]": "dpotrf dpotrs dtrtrs",
+    "sklearn.gaussian_process.GaussianProcessClassifier(optimizer=None)"
+    ".fit(a, b[0] > 0).predict_proba(a)": "dpotrf dpotrs",
+    "sklearn.kernel_ridge.KernelRidge().fit(a, b).dual_coef_": "dpotrf dpotrs dpocon",
+    "sklearn.linear_model.Ridge().fit(a, b).coef_": "dpotrf dpotrs dpocon",
+    "sklearn.mixture.GaussianMixture().fit(a[:, :9]).precisions_": "dpotrf dtrtrs",
+    "torch.linalg.solve(t(a), t(b))": "dgetrf dgetrs",
+    "torch.linalg.inv(t(a))": "dgetrf dgetrs",
+    "torch.linalg.cholesky(t(s))": "dpotrf",
+    "torch.linalg.slogdet(t(a))[1]": "dgetrf",
+    "torch.linalg.solve_triangular(t(s), t(b), upper=True)": "dtrsm",
+    "torch.linalg.lu_solve(*torch.linalg.lu_factor(t(a)), t(b))": "dgetrf dgetrs",
+    "torch.cholesky_solve(t(b), t(s))": "dpotrs",
+    "torch.cholesky_inverse(t(s))": "dpotri",
+    "jax.numpy.linalg.solve(a, b)": "dgetrf dtrsm",
+    "jax.numpy.linalg.inv(a)": "dgetrf dtrsm",
+    "jax.numpy.linalg.cholesky(s)": "dpotrf",
+    "jax.numpy.linalg.slogdet(a)[1]": "dgetrf",
+    "jax.scipy.linalg.solve_triangular(s, b)": "dtrsm",
+    "jax.scipy.linalg.cho_solve(jax.scipy.linalg.cho_factor(s), b)": "dpotrf dtrsm",
+    "jax.scipy.linalg.lu_solve(jax.scipy.linalg.lu_factor(a), b)": "dgetrf dtrsm",
+}
+
+
+@slow
+@pytest.mark.xdist_group("frameworks")
+def test_scikit_learn_pytorch_and_jax():
+    command = package.python_with_frameworks(), SOURCES / "scipy_user.py", *IN_FRAMEWORKS
+    calls_by_statement(command, "cpu", IN_FRAMEWORKS, JAX_ENABLE_X64=1, JAX_PLATFORMS="cpu")
 
 
 def test_scipy_with_a_bad_argument(python):
@@ -147,6 +181,9 @@ def test_octave(backend):
         "inv(A)": "dgetrf dgetri",
         "inv(S)": "dpotrf dpotri",
         "inv(tril(A))": "dtrtri",
+        "chol(S)": "dpotrf",
+        "lu(A)": "dgetrf",
+        "det(A / 9)": "dgetrf",
     }
     script = """rand("seed", 1); A = rand(80) + 9 * eye(80); B = rand(80, 7); S = A' * A;"""
     for statement in statements:
@@ -173,6 +210,8 @@ def test_r(backend):
         "r <- chol(crossprod(a) + diag(80))": "dpotrf",
         "chol2inv(r)": "dpotri",
         "backsolve(r, b)": "dtrsm",
+        "forwardsolve(t(r), b)": "dtrsm",
+        "det(a / 6)": "dgetrf",
     }
     script = "set.seed(1); a <- matrix(rnorm(6400), 80); b <- matrix(rnorm(560), 80)"
     for statement in statements:
@@ -243,7 +282,18 @@ def test_julia():
     script = re.search(r"(?s)```julia\n(.*?)```", manual)[1].replace(
         "libtriblas.so.0", str(LIBRARY)
     )
-    script += "println(LowerTriangular([2.0 0; 1 4]) \\ [2.0, 9], [2.0 1; 1 4.5] \\ [4.0, 10])"
-    result = run(needs("julia"), "-e", script, env=environment(False, log="summary"))
-    assert result.stdout == "[1.0, 2.0][1.0, 2.0]\n"
-    assert routes(result.stderr) == routes_under("cpu", "dtrtrs", "dgetrf", "dgetrs")
+    statements = {
+        r"A \ B": "dgetrf dgetrs",
+        r"LowerTriangular(S) \ B": "dtrtrs",
+        r"cholesky(S) \ B": "dpotrf dpotrs",
+        "lu(A).U": "dgetrf",
+        "inv(A)": "dgetrf dgetri",
+        "[det(A / 6)]": "dgetrf",
+    }
+    calls = "using LinearAlgebra, Random; Random.seed!(1); A = randn(80, 80); B = randn(80, 7)"
+    calls += "; S = A' * A + I"
+    for statement in statements:
+        calls += f"""; x = vec({statement}); println(sum(eachindex(x) .* abs.(x)))
+            println(stderr, "end of statement")"""
+    forwarding = f'haskey(ENV, "TRIBLAS_LOG") && include_string(Main, ARGS[1]); {calls}'
+    calls_by_statement([needs("julia"), "-e", forwarding, script], "cpu", statements, preload=False)

@@ -10,7 +10,7 @@ DIRECTORY = Path(__file__).parents[1] / ".triblas.mesonpy.libs"
 PATH = DIRECTORY / "libtriblas.so.0"
 
 # A preloaded copy is the one that the process uses, and that the bridge is bound to.
-_bridge = ctypes.PyDLL(str(DIRECTORY / "libtriblas-python.so"))
+_bridge = ctypes.PyDLL(str(DIRECTORY / "libtriblas_python.so"))
 library = ctypes.CDLL(PATH.name)
 library.triblas_version.restype = library.triblas_last_error.restype = ctypes.c_char_p
 

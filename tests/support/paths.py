@@ -13,6 +13,7 @@ ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("TEST_BUILD", ROOT / "build")).resolve()
 LIBRARY = BUILD / "libtriblas.so"
 SOURCES = ROOT / "tests/programs"
+VENV_PYTHON = Path(os.environ.get("TEST_VENV", ROOT / "build-venv")) / "bin/python"
 SYSTEM = Path("/usr/lib") / f"{platform.machine()}-linux-gnu"
 KERNELS = re.findall(r"(?m)^ +X\((\w+),", (ROOT / "backends/gpu/kernels/catalogue.h").read_text())
 # NVIDIA's OpenCL driver is named in this variable, and PoCL is not.
