@@ -26,16 +26,16 @@ libtriblas = shared_library('triblas', core_sources, c_args: core_arguments,
                             dependencies: process,
                             gnu_symbol_visibility: 'hidden', link_args: stay_loaded,
                             version: is_wheel ? '0' : meson.project_version(), install: true)
+# The modules are libraries to Meson, since meson-python takes a shared_module for an extension.
 modules = {}
 foreach name, parts : backends
-  modules += {name: shared_module('triblas-' + name, dependencies: parts,
-                                  gnu_symbol_visibility: 'hidden',
-                                  link_args: stay_loaded + '-Wl,--no-undefined',
-                                  install: true, install_dir: get_option('libdir'))}
+  modules += {name: shared_library('triblas-' + name, dependencies: parts,
+                                   gnu_symbol_visibility: 'hidden',
+                                   link_args: stay_loaded + '-Wl,--no-undefined', install: true)}
 endforeach
-shared_module('triblas_python', 'python/bridge.c', include_directories: includes, link_with: libtriblas,
-              gnu_symbol_visibility: 'hidden', install: is_wheel, install_dir: get_option('libdir'),
-              install_rpath: '$ORIGIN')
+shared_library('triblas_python', 'python/bridge.c', include_directories: includes, link_with: libtriblas,
+               gnu_symbol_visibility: 'hidden', override_options: 'b_lundef=false', install: is_wheel,
+               install_rpath: '$ORIGIN')
 
 subdir('bench')
 subdir('tools')
