@@ -1,6 +1,7 @@
 """The `triblas` command, the examples, and the commands that the README shows."""
 
 import csv
+import os
 import re
 import shutil
 import signal
@@ -11,7 +12,19 @@ import time
 
 import pytest
 from support import library
-from support.paths import BUILD, POCL_ALONE, ROOT, SYSTEM, environment, libraries, needs, program, routes, run
+from support.paths import (
+    BUILD,
+    POCL_ALONE,
+    ROOT,
+    SYSTEM,
+    VENV_PYTHON,
+    environment,
+    libraries,
+    needs,
+    program,
+    routes,
+    run,
+)
 from support.shim import SHIM
 
 TRIBLAS = BUILD / "triblas"
@@ -176,7 +189,9 @@ def test_compare_runs_without_and_then_with(tmp_path):
     script = 'cat; echo " $TRIBLAS_BACKEND ${LD_PRELOAD##*/}"; "$0" trsm 9 9'
     options = "--compare", "--summary", "--backend", "cpu"
     with open(tmp_path / "input") as file:
-        result = run(TRIBLAS, "run", *options, "sh", "-c", script, BUILD / "tests/calls", stdin=file)
+        result = run(
+            TRIBLAS, "run", *options, "sh", "-c", script, BUILD / "tests/calls", stdin=file
+        )
     assert re.fullmatch(r"read host \nright\nread cpu libtriblas.so.*\nright\n", result.stdout)
     assert table_in(result.stderr)["total", ""][0] == 1
     assert re.search(r"triblas: [\d.]+ s without triblas, and [\d.]+ s with it", result.stderr)
@@ -338,16 +353,17 @@ def test_example(name, solutions):
 
 
 def test_the_readmes_examples():
-    """All but the commands that build and test, which are running this."""
+    """All but the commands that install and test, which have tests of their own."""
     needs(BLAS_PROGRAM, ROOT / "build/triblas")
     blocks = re.findall(r"(?s)```sh\n(.*?)```", (ROOT / "README.md").read_text())
     lines = [
-        line
+        line.replace("~/.local/bin/", "").replace("PROGRAM", "build/examples/blas_program")
         for block in blocks
         for line in block.splitlines()
-        if not re.match("scripts/test|meson", line)
+        if not re.match("scripts/test|meson|pip", line)
     ]
-    assert len(lines) >= 3
+    assert len(lines) >= 4
+    env = environment(False, PATH=f"{BUILD}:{VENV_PYTHON.parent}:{os.environ['PATH']}")
     for line in lines:
-        output = run("bash", "-c", line, cwd=ROOT).stdout
-        assert "info" in line or "residual ratio" in output
+        result = run("bash", "-c", line, cwd=ROOT, env=env)
+        assert result.stdout and bool(routes(result.stderr)) == ("--summary" in line)

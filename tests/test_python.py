@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import signal
 import sys
@@ -93,6 +94,13 @@ def test_install_reaches_the_processes_that_start_later(folder, tmp_path):
     assert routes(run(needs(VENV_PYTHON), "-c", script, env=env).stderr) == {("dgesv", "cpu")}
 
 
+@pytest.mark.parametrize("page", ["README.md", "docs/python.md"])
+def test_the_manuals_examples(python, page):
+    script = "".join(re.findall(r"(?s)```python\n(.*?)```", (ROOT / page).read_text()))
+    script += "import numpy; numpy.linalg.slogdet(numpy.eye(2, dtype=complex))"
+    assert ("zgetrf", "cpu") in routes(python(f" exec({script!r})").stderr)
+
+
 def test_importing_alone_changes_nothing(python):
     result = python("""
         import sys
@@ -117,7 +125,9 @@ def test_load_ext_and_the_frameworks(site):
     cell = """%load_ext triblas
 import jax, numpy, torch
 numpy.linalg.inv([[2]]), torch.linalg.cholesky(torch.eye(2)), jax.numpy.linalg.inv(numpy.eye(4))"""
-    env = environment(False, PYTHONPATH=site, IPYTHONDIR=site, JAX_PLATFORMS="cpu", log="summary")
+    env = environment(
+        False, PYTHONPATH=site, IPYTHONDIR=site / "ipython", JAX_PLATFORMS="cpu", log="summary"
+    )
     log = run(package.python_with_frameworks(), "-m", "IPython", "-c", cell, env=env).stderr
     assert {name for name, _ in routes(log)} == {"dgesv", "spotrf", "sgetrf", "strsm"}
 

@@ -31,18 +31,11 @@ enum {
     LOG_TALLY,
     ISA
 };
-static const char *const variables[] = {"TRIBLAS_BACKEND",
-                                        "TRIBLAS_STRICT",
-                                        "TRIBLAS_DEVICE",
-                                        "TRIBLAS_NUM_THREADS",
-                                        "TRIBLAS_METHOD",
-                                        "TRIBLAS_DEVICE_MEMORY",
-                                        "TRIBLAS_CHECK_NUMERICS",
-                                        "TRIBLAS_LOG",
-                                        "TRIBLAS_LOG_FILE",
-                                        "TRIBLAS_LOG_TALLY",
-                                        "TRIBLAS_ISA",
-                                        NULL};
+static const char *const variables[] = {
+    "TRIBLAS_BACKEND",        "TRIBLAS_STRICT", "TRIBLAS_DEVICE",
+    "TRIBLAS_NUM_THREADS",    "TRIBLAS_METHOD", "TRIBLAS_DEVICE_MEMORY",
+    "TRIBLAS_CHECK_NUMERICS", "TRIBLAS_LOG",    "TRIBLAS_LOG_FILE",
+    "TRIBLAS_LOG_TALLY",      "TRIBLAS_ISA",    NULL};
 
 enum { MIN_DEVICE_MEMORY = 4 << 20 };
 

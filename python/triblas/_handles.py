@@ -14,7 +14,9 @@ MOST_STREAMS = 16
 
 
 class Handle:
-    def __init__(self, constructor: str, argument: object, lock: contextlib.AbstractContextManager[object]) -> None:
+    def __init__(
+        self, constructor: str, argument: object, lock: contextlib.AbstractContextManager[object]
+    ) -> None:
         self.pointer = ctypes.c_void_p()
         self.lock = lock
         if status := getattr(_native.library, constructor)(ctypes.byref(self.pointer), argument):

@@ -55,7 +55,9 @@ def _solution_shape(a: Shape, b: Shape) -> Shape:
 def take_pivots(library: Library, lu: Any, pivots: Any) -> Any:
     pivots = _take_beside(library, lu, "pivots", pivots, library.int64)
     if pivots.shape != lu.shape[:-1]:
-        raise ValueError(f"pivots must have shape {tuple(lu.shape[:-1])}, not {tuple(pivots.shape)}")
+        raise ValueError(
+            f"pivots must have shape {tuple(lu.shape[:-1])}, not {tuple(pivots.shape)}"
+        )
     return pivots if library.layout(pivots, True).by_rows else library.copy(pivots)
 
 

@@ -265,7 +265,9 @@ def test_pytorchs_flags_and_gradients(only, xp, rng):
 
     values = needing_pivots(rng, (3, 3), "complex128")
     a = xp.put(values)
-    assert_close(xp.get(triblas.solve_triangular(a.mH, a)), solved(np.triu(adjoint(values)), values))
+    assert_close(
+        xp.get(triblas.solve_triangular(a.mH, a)), solved(np.triu(adjoint(values)), values)
+    )
     with pytest.raises(TypeError, match="Tensor, but b of ndarray"):
         triblas.solve(a, values)
     with pytest.raises(ValueError, match="but b on meta"):
