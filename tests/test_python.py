@@ -151,10 +151,11 @@ def test_threadpoolctl_shows_and_limits_it(python):
     assert python(script, num_threads=3, OPENBLAS_NUM_THREADS=1).stdout == "1 1\n3 3\n"
 
 
-def test_the_command_leaves_pythons_signal_handling_behind(site):
-    command = needs(VENV_PYTHON), "-m", "triblas", "run", "sh", "-c", "kill -PIPE $$"
-    result = run(*command, env=environment(False, PYTHONPATH=site), check=False)
-    assert result.returncode == -signal.SIGPIPE
+def test_the_command_leaves_pythons_locale_and_signal_handling_behind(site):
+    script = 'echo "$GIVEN,$LC_CTYPE"; kill -PIPE $$'
+    command = needs(VENV_PYTHON), "-m", "triblas", "run", "sh", "-c", script
+    result = run(*command, env={"PYTHONPATH": site, "GIVEN": "a=b"}, check=False)
+    assert (result.stdout, result.returncode) == ("a=b,\n", -signal.SIGPIPE)
 
 
 def test_the_whole_program_benchmark():

@@ -63,7 +63,8 @@ class Gpu:
         with self._selected():
             constructor = f"triblas_{self.backend}_create"
             handle = Handle(constructor, ctypes.c_void_p(stream), threading.Lock())
-        weakref.finalize(handle, _destroy, handle.pointer, owner).atexit = False
+        # At exit the runtime may be gone already.
+        weakref.finalize(handle, _destroy, handle.pointer, owner).atexit = False  # type: ignore[misc]
         return handle
 
     def finish_default_stream(self) -> None:

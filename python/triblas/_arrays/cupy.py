@@ -57,7 +57,7 @@ class CuPy(Library):
 
     def triangle(self, array: Any, lower: bool, in_place: bool) -> Any:
         result = array if in_place else cupy.empty(array.shape, array.dtype)
-        return _keep_triangle(array, array.shape[-1], lower, result)
+        return _keep_triangle(array, array.shape[-1], bool(lower), result)
 
     def integers(self, beside: Any, shape: Shape) -> Any:
         return cupy.ndarray(shape, self.int64)
