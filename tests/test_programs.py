@@ -115,6 +115,12 @@ def test_scikit_learn_pytorch_and_jax():
     calls_by_statement(command, "cpu", IN_FRAMEWORKS, JAX_ENABLE_X64=1, JAX_PLATFORMS="cpu")
 
 
+def test_the_host_backend_gets_the_workspace_that_it_wants(python):
+    command = python, "-c", "import scipy.linalg.lapack as l; print(l.dgetri_lwork(500)[0])"
+    wanted = run(*command).stdout
+    assert float(wanted) > 500 and run(*command, env=environment(backend="host")).stdout == wanted
+
+
 def test_scipy_with_a_bad_argument(python):
     script = (
         "import numpy as n, scipy.linalg.lapack as l; print(l.dtrtrs(n.eye(3), n.ones((2, 1)))[1])"

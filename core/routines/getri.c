@@ -48,6 +48,10 @@ static tb_function invert(tb_call *call, int layout, int64_t n, triblas_array a,
     tb_fault fault = tb_describe_general(&p, TB_LU_INVERT, call->symbol->type, layout, n, n, a,
                                          tb_lapack_pivots(call, ipiv));
     if (!fault && work && lwork == QUERY) {
+        /* With only the workspace that we need, the host would invert a column at a time. */
+        tb_function host = tb_get_settings()->backend == TB_HOST ? tb_pass_to_host(call) : NULL;
+        if (host)
+            return host;
         answer_query(call, n, work);
         tb_store_info(call, info, 0);
         return NULL;
