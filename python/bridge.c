@@ -23,6 +23,7 @@ typedef struct {
     triblas_transpose trans;
     triblas_diag diag;
     int b_is_vector;
+    int factors_first; /* getrf comes before getrs or getri */
 } call;
 
 typedef struct {
@@ -164,24 +165,62 @@ static triblas_status run_dimension(job *j, int level) {
     return TRIBLAS_SUCCESS;
 }
 
+static triblas_status run(triblas_handle *handle, const call *c, routine which,
+                          const dlpack_tensor *const *tensors) {
+    job j;
+    j.call = *c;
+    j.call.routine = which;
+    j.handle = handle;
+    describe(&j, tensors);
+    return run_dimension(&j, j.dimension_count - 1);
+}
+
+typedef struct {
+    dlpack_tensor tensor;
+    int64_t shape[MOST_DIMENSIONS];
+} vectors;
+
+/* Cuts a vector of this length for each item of a from the start of room. */
+static const dlpack_tensor *take_vectors(vectors *v, dlpack_tensor *room, const dlpack_tensor *a,
+                                         int64_t length) {
+    v->tensor = (dlpack_tensor){.data = room->data,
+                                .byte_offset = room->byte_offset,
+                                .ndim = a->ndim - 1,
+                                .shape = v->shape};
+    v->shape[a->ndim - 2] = length;
+    for (int d = 0; d < a->ndim - 2; d++)
+        length *= v->shape[d] = a->shape[d];
+    room->byte_offset += (uint64_t)length * sizeof(int64_t);
+    return &v->tensor;
+}
+
 static const dlpack_tensor *tensor_in(void *capsule) {
     return PyCapsule_IsValid(capsule, "dltensor") ? PyCapsule_GetPointer(capsule, "dltensor")
                                                   : NULL;
 }
 
-/* Each operand is a capsule, or None. The capsules are only borrowed. */
+/* Each operand is a capsule, which is only borrowed, or None. Pivots and info that the caller does
+ * not want go to spare. */
 TRIBLAS_API triblas_status triblas_python_run(triblas_handle *handle, const call *c, void *a,
-                                              void *b, void *pivots, void *info) {
-    const dlpack_tensor *tensors[] = {tensor_in(a), tensor_in(b), tensor_in(pivots),
-                                      tensor_in(info)};
-    if (!tensors[A] || tensors[tensors[B] ? B : A]->ndim > MOST_DIMENSIONS)
+                                              void *b, void *pivots, void *info, void *spare) {
+    const dlpack_tensor *t[] = {tensor_in(a), tensor_in(b), tensor_in(pivots), tensor_in(info)};
+    if (!t[A] || t[t[B] ? B : A]->ndim > MOST_DIMENSIONS)
         return TRIBLAS_BAD_ARGUMENT;
-    job j;
-    j.call = *c;
-    j.handle = handle;
-    describe(&j, tensors);
+    const dlpack_tensor *given = tensor_in(spare);
+    dlpack_tensor room = given ? *given : (dlpack_tensor){0};
+    vectors spare_pivots;
+    vectors spare_info;
+    if (given && c->factors_first)
+        t[PIVOTS] = take_vectors(&spare_pivots, &room, t[A], length_of(t[A], 0));
+    if (given && !t[INFO])
+        t[INFO] = take_vectors(&spare_info, &room, t[A], 1);
+
     void *python = PyEval_SaveThread();
-    triblas_status status = run_dimension(&j, j.dimension_count - 1);
+    triblas_status status = TRIBLAS_SUCCESS;
+    if (c->factors_first)
+        status = run(handle, c, GETRF, (const dlpack_tensor *[]){t[A], NULL, t[PIVOTS], t[INFO]});
+    if (!status)
+        status = run(handle, c, c->routine, t);
     PyEval_RestoreThread(python);
     return status;
 }

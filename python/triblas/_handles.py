@@ -11,9 +11,13 @@ from . import _native
 
 # Each holds 64 MiB of device memory.
 MOST_STREAMS = 16
+# Integers for the pivots and info that nobody reads. They spare a small call two allocations.
+SPARE_LENGTH = 1 << 14
 
 
 class Handle:
+    spare: object = None  # a DLPack capsule with SPARE_LENGTH integers
+
     def __init__(
         self, constructor: str, argument: object, lock: contextlib.AbstractContextManager[object]
     ) -> None:
@@ -58,11 +62,12 @@ class Gpu:
         finally:
             self._call("CtxSetCurrent", previous)
 
-    def new_handle(self, stream: int, owner: object = None) -> Handle:
+    def new_handle(self, stream: int, spare: object = None, owner: object = None) -> Handle:
         """The stream has to outlive the handle, so its owner is kept until that is destroyed."""
         with self._selected():
             constructor = f"triblas_{self.backend}_create"
             handle = Handle(constructor, ctypes.c_void_p(stream), threading.Lock())
+        handle.spare = spare
         # At exit the runtime may be gone already.
         weakref.finalize(handle, _destroy, handle.pointer, owner).atexit = False  # type: ignore[misc]
         return handle

@@ -14,13 +14,16 @@ class Layout(NamedTuple):
     is_disjoint: bool  # no two elements share an address
 
 
+SCATTERED = Layout(by_rows=False, by_columns=False, is_disjoint=False)
+
+
 @functools.lru_cache(maxsize=256)
 def layout_of(shape: Shape, strides: Shape, element: int, is_vector: bool) -> Layout:
     """For a batch of matrices or vectors. `element` is the stride of one element."""
     if is_vector:
         shape, strides = (*shape, 1), (*strides, element)
     if any(stride % element for stride in strides):
-        return Layout(False, False, False)
+        return SCATTERED
     (rows, cols), (down, across) = shape[-2:], strides[-2:]
     return Layout(
         by_rows=(cols < 2 or across == element) and (rows < 2 or down >= cols * element),

@@ -1,5 +1,6 @@
 """The native API, on arrays. docs/python.md has what these functions share."""
 
+import math
 from typing import Any, TypeVar
 
 from . import _native
@@ -60,10 +61,8 @@ def cholesky(
     by_columns = overwrite_a and is_by_columns(library, matrices)
     in_place = overwrite_a and claim(library, matrices, by_columns)
     factor: Array = library.triangle(matrices, lower, in_place)
-    info = library.integers(matrices, (*matrices.shape[:-2], 1))
-    library.run(call(Routine.POTRF, by_columns and in_place, lower), factor, None, None, info)
-    if check:
-        check_info(info, INDEFINITE)
+    potrf = call(Routine.POTRF, by_columns and in_place, lower)
+    _factor(library, potrf, factor, INDEFINITE if check else None)
     return factor
 
 
@@ -93,7 +92,12 @@ def lu_factor(a: Array, *, overwrite_a: bool = False, check: bool = True) -> tup
     The pivots are int64, and count from 1 as LAPACK's and PyTorch's do. SciPy's count from 0.
     """
     library, matrices = take_matrices(a, must_be_square=False)
-    lu, pivots, _, _ = _factor(library, matrices, overwrite_a, check)
+    *batch, rows, cols = matrices.shape
+    lu, by_columns = _to_be_factored(library, matrices, overwrite_a)
+    pivots = library.integers(matrices, (*batch, min(rows, cols)))
+    _factor(
+        library, call(Routine.GETRF, by_columns), lu, SINGULAR if check else None, pivots=pivots
+    )
     return lu, pivots
 
 
@@ -124,13 +128,13 @@ def solve(
     """Solves a @ x = b, by LU with partial pivoting."""
     library, matrices = take_matrices(a)
     sides, shape = take_right_sides(library, matrices, b)
-    # A b that is to be overwritten must stay as it is if a is singular. Otherwise the solve is
-    # queued before the wait.
-    lu, pivots, info, _ = _factor(library, matrices, overwrite_a, check and overwrite_b)
-    flags = True, _native.NO_TRANS, False, sides.ndim == 1
-    x: Array = _solve(library, Routine.GETRS, flags, lu, pivots, sides, shape, overwrite_b)
-    if check and not overwrite_b:
-        check_info(info, SINGULAR)
+    if check and overwrite_b:
+        # b must stay as it is if a is singular.
+        return lu_solve(lu_factor(a, overwrite_a=overwrite_a), b, overwrite_b=True, check=False)
+    lu, by_columns = _to_be_factored(library, matrices, overwrite_a)
+    x: Array = writable(library, sides, shape, by_columns, overwrite_b)
+    gesv = call(Routine.GETRS, by_columns, b_is_vector=sides.ndim == 1, factors_first=True)
+    _factor(library, gesv, lu, SINGULAR if check else None, b=x, spare_pivots=lu.shape[-1])
     return x
 
 
@@ -138,10 +142,9 @@ def inv(a: Array, *, overwrite_a: bool = False, check: bool = True) -> Array:
     """Returns the inverse of a, by LU with partial pivoting."""
     library, matrices = take_matrices(a)
     inverse: Array
-    inverse, pivots, info, by_columns = _factor(library, matrices, overwrite_a, check=False)
-    library.run(call(Routine.GETRI, by_columns), inverse, None, pivots, info)
-    if check:
-        check_info(info, SINGULAR)
+    inverse, by_columns = _to_be_factored(library, matrices, overwrite_a)
+    getri = call(Routine.GETRI, by_columns, factors_first=True)
+    _factor(library, getri, inverse, SINGULAR if check else None, spare_pivots=matrices.shape[-1])
     return inverse
 
 
@@ -151,17 +154,29 @@ def _transpose(trans: int | str) -> int:
     return _TRANSPOSES[trans]
 
 
-def _factor(library: Library, a: Any, overwrite: bool, check: bool) -> tuple[Any, Any, Any, bool]:
-    """Returns the factors, the pivots, info, and whether the factors are by columns."""
-    *batch, rows, cols = shape = a.shape
+def _to_be_factored(library: Library, a: Any, overwrite: bool) -> tuple[Any, bool]:
+    """Returns a or a copy, and whether that lies by columns."""
     by_columns = is_by_columns(library, a)
-    lu = writable(library, a, shape, by_columns, overwrite)
-    pivots = library.integers(a, (*batch, min(rows, cols)))
-    info = library.integers(a, (*batch, 1))
-    library.run(call(Routine.GETRF, by_columns), lu, None, pivots, info)
-    if check:
-        check_info(info, SINGULAR)
-    return lu, pivots, info, by_columns
+    return writable(library, a, a.shape, by_columns, overwrite), by_columns
+
+
+def _factor(
+    library: Library,
+    routine: object,
+    a: Any,
+    complaint: str | None,
+    *,
+    b: Any = None,
+    pivots: Any = None,
+    spare_pivots: int = 0,
+) -> None:
+    """Runs a routine that factors a. With a complaint, it waits and looks for a failed item."""
+    batch = tuple(a.shape)[:-2]
+    info = library.integers(a, (*batch, 1)) if complaint else None
+    spare = math.prod(batch) * (spare_pivots + (info is None))
+    library.run(routine, a, b, pivots, info, spare)
+    if complaint:
+        check_info(info, complaint)
 
 
 def _solve(

@@ -22,7 +22,7 @@ class Routine(enum.IntEnum):
 class Call(ctypes.Structure):
     _fields_ = [
         (name, ctypes.c_int)
-        for name in ("routine", "layout", "uplo", "trans", "diag", "b_is_vector")
+        for name in ("routine", "layout", "uplo", "trans", "diag", "b_is_vector", "factors_first")
     ]
 
 
@@ -33,7 +33,7 @@ NON_UNIT, UNIT = 131, 132
 BAD_ARGUMENT, OUT_OF_MEMORY = 1, 4
 
 run = _bridge.triblas_python_run
-run.argtypes = [ctypes.c_void_p, ctypes.c_void_p, *[ctypes.py_object] * 4]
+run.argtypes = [ctypes.c_void_p, ctypes.c_void_p, *[ctypes.py_object] * 5]
 
 
 @functools.cache
@@ -44,11 +44,12 @@ def call(
     trans: int = NO_TRANS,
     unit_diagonal: bool = False,
     b_is_vector: bool = False,
+    factors_first: bool = False,
 ) -> object:
     """The second argument of `run`."""
     layout = COL_MAJOR if by_columns else ROW_MAJOR
     uplo, diag = LOWER if lower else UPPER, UNIT if unit_diagonal else NON_UNIT
-    return ctypes.byref(Call(routine, layout, uplo, trans, diag, b_is_vector))
+    return ctypes.byref(Call(routine, layout, uplo, trans, diag, b_is_vector, factors_first))
 
 
 def error(status: int) -> Exception:

@@ -154,6 +154,12 @@ def test_a_large_matrix(xp, rng):
     assert_close(xp.get(triblas.inv(xp.put(a))) @ b, x)
 
 
+@pytest.mark.parametrize("batch", [4096, 4097])
+def test_batches_around_the_size_of_the_handles_scratch(xp, rng, batch):
+    a, b = needing_pivots(rng, (batch, 3, 3), "float64"), general(rng, (batch, 3, 1), "float64")
+    assert_close(xp.get(triblas.solve(xp.put(a), xp.put(b), check=False)), np.linalg.solve(a, b))
+
+
 def test_empty_arrays(xp):
     for batch, n, k in [(0, 3, 2), (2, 0, 2), (2, 3, 0)]:
         a, b = xp.put(np.ones((batch, 1, 1)) * np.eye(n)), xp.put(np.ones((batch, n, k)))

@@ -5,7 +5,7 @@ from collections.abc import Callable, Container
 from typing import Any
 
 from .. import _native
-from .._handles import Handle
+from .._handles import SPARE_LENGTH, Handle
 from .._layout import Layout, Shape
 
 
@@ -45,9 +45,18 @@ class Library(abc.ABC):
     def integers(self, beside: Any, shape: Shape) -> Any:
         """A new int64 array on the same device."""
 
-    def run(self, call: object, a: Any, b: Any, pivots: Any, info: Any) -> None:
-        """Runs a native routine in place. An operand that it lacks is None."""
+    def finish(self, array: Any) -> None:  # noqa: B027
+        """Waits for our work on the array, if the library's own would not come after it."""
+
+    def run(self, call: object, a: Any, b: Any, pivots: Any, info: Any, spare: int = 0) -> None:
+        """Runs a native routine in place.
+
+        An operand is None if the routine lacks it, or if it can go to `spare` integers of scratch.
+        """
         handle, export = self.handle(a), self.export
+        room = handle.spare if spare else None
+        if spare > (SPARE_LENGTH if room else 0):
+            room = export(self.integers(a, (spare,)))
         with handle.lock:
             status = _native.run(
                 handle.pointer,
@@ -56,6 +65,8 @@ class Library(abc.ABC):
                 None if b is None else export(b),
                 None if pivots is None else export(pivots),
                 None if info is None else export(info),
+                room,
             )
+        self.finish(a)
         if status:
             raise _native.error(status)

@@ -4,8 +4,8 @@ from typing import Any
 
 import cupy
 
-from .._handles import MOST_STREAMS, Handle, gpu
-from .._layout import Layout, Shape, layout_of
+from .._handles import MOST_STREAMS, SPARE_LENGTH, Handle, gpu
+from .._layout import SCATTERED, Layout, Shape, layout_of
 from .base import Library
 
 _NO_WAIT = -1
@@ -23,7 +23,14 @@ _keep_triangle = cupy.ElementwiseKernel(
 @functools.lru_cache(MOST_STREAMS)
 def _handle(device: int, stream: Any, thread: int) -> Handle:
     backend = "hip" if cupy.cuda.runtime.is_hip else "cuda"
-    return gpu(backend, device).new_handle(stream.ptr, stream)
+    spare = cupy.empty(SPARE_LENGTH, cupy.int64)
+    return gpu(backend, device).new_handle(stream.ptr, CuPy.export(spare), owner=stream)
+
+
+@functools.lru_cache(maxsize=256)
+def _layout(shape: Shape, strides: Shape, element: int, is_vector: bool) -> Layout:
+    """CuPy 14 exports a negative stride as a huge one, so such an array has to be copied."""
+    return SCATTERED if min(strides) < 0 else layout_of(shape, strides, element, is_vector)
 
 
 class CuPy(Library):
@@ -47,13 +54,18 @@ class CuPy(Library):
         return _handle(device, stream, thread)
 
     def layout(self, array: Any, is_vector: bool) -> Layout:
-        return layout_of(array.shape, array.strides, array.itemsize, is_vector)
+        return _layout(array.shape, array.strides, array.itemsize, is_vector)
 
     def claim(self, array: Any) -> bool:
         return True
 
     def copy(self, array: Any) -> Any:
-        return array.copy()
+        if not array.flags.c_contiguous:
+            return array.copy()
+        # This spares the host half the time of copy().
+        result = cupy.ndarray(array.shape, array.dtype)
+        result.data.copy_from_device_async(array.data, array.nbytes)
+        return result
 
     def triangle(self, array: Any, lower: bool, in_place: bool) -> Any:
         result = array if in_place else cupy.empty(array.shape, array.dtype)

@@ -14,6 +14,13 @@ from .base import Library
 _BACKENDS_BY_DLPACK_DEVICE = {2: "cuda", 10: "hip"}
 
 
+def _concrete(result: Any) -> Any:
+    """Under jit, even the copy of a real array is only traced."""
+    if isinstance(result, jax.core.Tracer):
+        raise TypeError("triblas cannot run under jax.jit, vmap or grad")
+    return result
+
+
 def _gpu_of(array: Any) -> Gpu | None:
     kind, index = array.__dlpack_device__()
     backend = _BACKENDS_BY_DLPACK_DEVICE.get(kind)
@@ -49,20 +56,17 @@ class Jax(Library):
         return False
 
     def copy(self, array: Any) -> Any:
-        return array.copy()
+        return _concrete(array.copy())
 
     def triangle(self, array: Any, lower: bool, in_place: bool) -> Any:
-        return jnp.tril(array) if lower else jnp.triu(array)
+        return _concrete(jnp.tril(array) if lower else jnp.triu(array))
 
     def integers(self, beside: Any, shape: Shape) -> Any:
         with jax.enable_x64(True):
             return jnp.zeros(shape, self.int64, device=beside.device)
 
-    def run(self, call: object, a: Any, b: Any, pivots: Any, info: Any) -> None:
-        if any(isinstance(operand, jax.core.Tracer) for operand in (a, b, pivots, info)):
-            raise TypeError("triblas cannot run under jax.jit, vmap or grad")
-        super().run(call, a, b, pivots, info)
-        if device := _gpu_of(a):
+    def finish(self, array: Any) -> None:
+        if device := _gpu_of(array):
             device.finish_default_stream()
 
 

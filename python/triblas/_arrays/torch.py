@@ -3,14 +3,16 @@ from typing import Any
 
 import torch
 
-from .._handles import MOST_STREAMS, Handle, gpu, on_host
+from .._handles import MOST_STREAMS, SPARE_LENGTH, Handle, gpu, on_host
 from .._layout import Layout, Shape, layout_of
 from .base import Library
 
 
 @functools.lru_cache(MOST_STREAMS)
 def _handle(device: int, stream: int) -> Handle:
-    return gpu("hip" if torch.version.hip else "cuda", device).new_handle(stream)
+    spare = torch.empty(SPARE_LENGTH, dtype=torch.int64, device=device)
+    backend = "hip" if torch.version.hip else "cuda"
+    return gpu(backend, device).new_handle(stream, PyTorch.export(spare))
 
 
 class PyTorch(Library):
