@@ -33,8 +33,8 @@ static outcome try_here(const char *path, const backend *b, int index, backend_j
     }
     const char *cause = strchr(NATIVE(library, triblas_last_error)(), ' ') + 1;
     if (index <= 0 && strstr(cause, "/libtriblas-"))
-        printf("%-7s missing: the module was not built. Install %s, run `meson setup --reconfigure "
-               "build`, and build again.\n",
+        printf("%-7s missing: the module was not built. Install %s, and build again: with "
+               "`pip install --force-reinstall`, or after `meson setup --reconfigure`.\n",
                b->name, b->to_build);
     else if (index <= 0 && b->id != TB_CPU && !has_gpu_for(b->id))
         printf("%-7s missing: %s. This machine shows no GPU for it.\n", b->name, cause);

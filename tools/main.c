@@ -28,7 +28,7 @@ static int usage(FILE *stream) {
     fprintf(stream, "usage: triblas COMMAND [ARGUMENT]...\n\n");
     for (int i = 0; i < COMMAND_COUNT; i++)
         fprintf(stream, "  %-6s %s\n", commands[i].name, commands[i].about);
-    fprintf(stream, "\nSee `triblas COMMAND --help`, `triblas --version` and `man triblas`.\n");
+    fprintf(stream, "\nSee `triblas COMMAND --help` and `triblas --version`.\n");
     return stream == stdout ? 0 : 2;
 }
 
