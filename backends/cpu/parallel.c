@@ -162,7 +162,7 @@ static tb_outcome run_leaf(tb_engine *engine, const tb_problem *p) {
 }
 
 cpu_parallel_engine cpu_parallel_engine_for(const tb_config *config, cpu_plan plan) {
-    return (cpu_parallel_engine){{is_leaf, run_leaf, CPU_GRANULE, NULL}, plan, config};
+    return (cpu_parallel_engine){{is_leaf, run_leaf, .granule = CPU_GRANULE}, plan, config};
 }
 
 void cpu_run_parallel(const tb_config *config, cpu_plan plan, const tb_problem *p) {

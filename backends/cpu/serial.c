@@ -73,7 +73,7 @@ static tb_outcome run_leaf(tb_engine *engine, const tb_problem *p) {
 }
 
 static tb_outcome run_with(cpu_plan plan, const tb_problem *p, cpu_scratch scratch) {
-    serial_engine e = {{is_leaf, run_leaf, CPU_GRANULE, NULL}, plan, scratch};
+    serial_engine e = {{is_leaf, run_leaf, .granule = CPU_GRANULE}, plan, scratch};
     return tb_run_on(&e.engine, p);
 }
 

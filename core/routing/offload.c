@@ -123,7 +123,7 @@ static void run_whole(void *context) {
 
 void tb_offload(const tb_module *gpu, const tb_module *cpu, const tb_problem *p,
                 tb_report *report) {
-    offload o = {{is_leaf, run_leaf, GRANULE, NULL}, gpu, cpu, p, report, false};
+    offload o = {{is_leaf, run_leaf, .granule = GRANULE}, gpu, cpu, p, report, false};
     if (!tb_only_clears(p) && !tb_is_empty(p))
         tb_run_on_gpu_thread(run_whole, &o, report);
     if (!o.has_begun)

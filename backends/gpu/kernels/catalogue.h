@@ -29,7 +29,7 @@ enum { GPU_LARGE_SHARED_BYTES = 200 << 10, GPU_CHUNK_BYTES = 16 };
 enum { GPU_CHOLESKY_PIECE = 16, GPU_LU_TURN = 4 };
 
 /* For mail.cl: the shortest tile that has members, and the 64-bit words in each of their boxes. */
-enum { GPU_LEAST_MEMBER_ROWS = 512, GPU_MOST_MEMBERS = 32 };
+enum { GPU_LEAST_MEMBER_ROWS = 1024, GPU_MOST_MEMBERS = 32 };
 #define GPU_BOX_WORDS(members, cols, element_words)                                                \
     (((members) > GPU_LU_TURN ? (members) : GPU_LU_TURN) * ((cols) * (element_words) + 1) +        \
      GPU_LU_TURN * GPU_LU_TURN * (element_words))

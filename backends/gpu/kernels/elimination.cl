@@ -1,5 +1,6 @@
 /* LU's steps on ROWS × COLS elements in a team's registers. Rows stay with their threads, and a
- * swap changes only their places. In each step, column j of the matrix is in register k. */
+ * swap changes only their places. In each step, column j of the matrix is in register k. The
+ * kernel sets SPAN, the columns in one turn of its loop. */
 typedef int row_number;
 #include "divisor.cl"
 #include "pivoting.cl"
@@ -158,8 +159,11 @@ INLINE void eliminate(held_rows *h, LOCAL const scalar *u, int k, int j, int wid
             h->at[i][k] = l;
     }
     FOR_COLS_FROM (k + 1) {
+        if (col % 8 == 0 && col >= width)
+            return;
         scalar factor = u[col];
         FOR_MY_ROWS
-        subtract_if((h->place[i] > j) & (col < width), &h->at[i][col], h->at[i][k], factor);
+        subtract_if((h->place[i] > j) & (col / SPAN * SPAN < width), &h->at[i][col], h->at[i][k],
+                    factor);
     }
 }

@@ -1,16 +1,18 @@
-/* LU's factorisation of up to ROWS × COLS, in registers. Where the loop over the columns is not
- * unrolled, the rows turn round by one register in each step. */
+/* LU's factorisation of up to ROWS × COLS, in registers. Where the loop over the columns would be
+ * too long to unroll, the rows turn round by SPAN registers after as many steps. */
+enum { SPAN = !CAN(UNROLL_WHOLE) ? 1 : COLS * ELEMENT_BYTES > 256 ? 4 : (int)COLS };
 #include "elimination.cl"
 
 /* The padding puts the rows of a warp's teams on different banks. */
-enum { IS_ROLLED = !CAN(UNROLL_WHOLE), PIVOT_ROW = COLS + 16 / ELEMENT_BYTES };
+enum { IS_ROLLED = SPAN < (int)COLS, PIVOT_ROW = COLS + 16 / ELEMENT_BYTES };
 
 INLINE void turn(held_rows *h) {
     FOR_MY_ROWS {
-        scalar first = h->at[i][0];
-        FOR_COLS_FROM (1)
-            h->at[i][col - 1] = h->at[i][col];
-        h->at[i][COLS - 1] = first;
+        scalar turned[COLS];
+        FOR_COLS_FROM (0)
+            turned[col] = h->at[i][(col + SPAN) % COLS];
+        FOR_COLS_FROM (0)
+            h->at[i][col] = turned[col];
     }
 }
 
@@ -27,28 +29,26 @@ KERNEL {
     held_rows h;
     load_rows(&h, b, 0, rows, (int)p.cols);
 
-    int zero_pivot = 0;
-#if CAN(UNROLL_WHOLE)
-    UNROLL
-#else
+    int zero_pivot = 0, first = 0;
     ROLLED
-#endif
-    for (int j = 0; j < (IS_ROLLED ? count : COLS); j++) {
-        if (!IS_ROLLED && j >= count)
-            continue;
-        int k = IS_ROLLED ? 0 : j;
-        find_pivot(u, &places[j], &searches, &h, k, j);
-        swap_places(&h, j, places[j]);
-        eliminate(&h, u, k, j, IS_ROLLED ? (int)p.cols - j : COLS, &zero_pivot);
-        if (IS_ROLLED)
-            turn(&h);
+    for (; first < (IS_ROLLED ? count : 1); first += SPAN) {
+        UNROLL
+        for (int k = 0; k < SPAN; k++) {
+            int j = first + k;
+            if (k > 0 && j >= count)
+                continue;
+            find_pivot(u, &places[j], &searches, &h, k, j);
+            swap_places(&h, j, places[j]);
+            eliminate(&h, u, k, j, IS_ROLLED ? (int)p.cols - first : COLS, &zero_pivot);
+        }
+        turn(&h);
     }
 
     FOR_MY_ROWS {
         int length = choose(my_row(i) < rows, (int)p.cols, 0);
         GLOBAL scalar *home = at(b, h.place[i], 0);
         FOR_COLS_FROM (0) {
-            int finished = IS_ROLLED ? (col + count) & (COLS - 1) : col;
+            int finished = IS_ROLLED ? (col + first) & (COLS - 1) : col;
             if (finished < length)
                 *(IS_ROLLED ? at(b, h.place[i], finished) : home) = h.at[i][col];
             home = stepped(home, b.across);

@@ -1,9 +1,9 @@
 /* LU's factorisation of a panel, but for its swaps: every row stays where it is. A group holds a
  * block of COLS columns in registers, eliminates the earlier columns from it as they are published,
  * and then factors it. Several groups share a block that is taller than ROWS. */
+enum { TURN = GPU_LU_TURN, SPAN = TURN };
 #include "elimination.cl"
 
-enum { TURN = GPU_LU_TURN };
 #include "chain.cl"
 #include "mail.cl"
 
@@ -102,6 +102,38 @@ INLINE void write_column(const held_rows *h, cursor *next, int k, int chosen, gp
     next->pivot += p.c.down;
 }
 
+/* Returns where the first zero pivot is, counted from 1, or 0. Unrolled whole, this would not fit
+ * the instruction cache, so the columns move down the registers after each turn. */
+INLINE int factor_block(held_rows *h, cursor *next, LOCAL search *searches, LOCAL desk *d, mail *m,
+                        GLOBAL int *progress, int j, int end, gpu_parameters p) {
+    LOCAL letter *mine = d->letters + m->member;
+    int zero_pivot = 0;
+    ROLLED
+    for (;;) {
+        UNROLL
+        for (int k = 0; k < TURN; k++, j++) {
+            /* With no branch before it, the search overlaps the elimination. */
+            find_pivot(mine->row, &mine->with.place, searches, h, k, j);
+            if (k > 0 && j == end)
+                return zero_pivot;
+            LOCAL const letter *best = best_letter(d, m, k, j);
+            int chosen = best->with.place;
+            swap_places(h, j, chosen);
+            eliminate(h, best->row, k, j, COLS, &zero_pivot);
+            write_column(h, next, k, chosen, p);
+        }
+        if (j == end)
+            return zero_pivot;
+        team_barrier();
+        if (THREAD == 0)
+            publish_progress(progress, j);
+        FOR_MY_ROWS {
+            FOR_COLS_FROM (TURN)
+                h->at[i][col - TURN] = h->at[i][col];
+        }
+    }
+}
+
 KERNEL {
     SHARED search searches;
     SHARED desk d;
@@ -129,25 +161,8 @@ KERNEL {
         follow(&h, &l, &d, solved, &m, j);
     }
 
-    int zero_pivot = 0;
-    LOCAL letter *mine = d.letters + m.member;
-    UNROLL
-    for (int k = 0; k < COLS; k++) {
-        int j = first_col + k;
-        if (k >= cols)
-            break;
-        find_pivot(mine->row, &mine->with.place, &searches, &h, k, j);
-        LOCAL const letter *best = best_letter(&d, &m, k, j);
-        int chosen = best->with.place;
-        swap_places(&h, j, chosen);
-        eliminate(&h, best->row, k, j, COLS, &zero_pivot);
-        write_column(&h, &next, k, chosen, p);
-        if (k % TURN == TURN - 1 && k < COLS - 1) {
-            team_barrier();
-            if (THREAD == 0)
-                publish_progress(progress, j + 1);
-        }
-    }
+    int zero_pivot =
+        factor_block(&h, &next, &searches, &d, &m, progress, first_col, first_col + cols, p);
     team_barrier();
     if (THREAD == 0) {
         if (m.member == 0)

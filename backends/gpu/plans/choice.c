@@ -128,28 +128,38 @@ bool gpu_chains_cholesky(const tb_context *context, const tb_problem *p) {
 
 int64_t gpu_cholesky_width(const tb_context *context, const tb_problem *p) {
     (void)context;
-    return (p->b.cols == p->b.rows && p->b.rows <= XP("CA", 8192) / parts_of(p)) ? p->b.rows : XP("CW", 2048) / parts_of(p);
+    return (p->b.cols == p->b.rows && p->b.rows <= XP("CA", 8192) / parts_of(p))
+               ? p->b.rows
+               : XP("CW", 2048) / parts_of(p);
 }
 
 gpu_kernel gpu_cholesky_kernel(const tb_context *context, const tb_problem *p) {
     if (p->b.rows > GPU_CHOLESKY_ORDER)
-        return p->b.rows >= XP("CL", 2048) ? GPU_cholesky_large : GPU_cholesky_small;
+        return p->b.rows >= XP("CL", 2560) / parts_of(p) ? GPU_cholesky_large : GPU_cholesky_small;
     gpu_kernel kernel = GPU_cholesky_8;
     while (!has_kernel(context, p, kernel) || p->b.rows > geometry(context, p, kernel).rows)
         kernel++;
     return kernel;
 }
 
+/* While the diagonal's chain is what takes the time, no other group should slow a multiprocessor
+ * that is working on it. */
+int64_t gpu_cholesky_groups(const tb_context *context, const tb_problem *p, gpu_kernel kernel) {
+    double side = (double)(p->b.cols * parts_of(p));
+    bool is_lone =
+        p->batch == 1 && p->b.rows <= XP("LR1", 8192) && (double)p->b.rows * side * side < 1.7e11;
+    return (int64_t)context->limits.units * (is_lone ? 1 : geometry(context, p, kernel).resident);
+}
+
 /* The groups that share a block of columns must all run at once, so they keep to half the device.
  */
 static int64_t most_lu_rows(const tb_context *context, const tb_problem *p, gpu_kernel kernel) {
     int64_t members = tb_min(GPU_MOST_MEMBERS, tb_max(1, context->limits.units / 2));
-    int64_t rows = geometry(context, p, kernel).rows;
-    if (kernel == GPU_lu_chain_512)
-        return p->b.rows > XP("H0", 1024) ? XP("H1", 512) : 512;
-    if (kernel == GPU_lu_chain_1024 && p->b.rows <= 2048 && has_kernel(context, p, GPU_lu_chain_2048))
-        return rows;
-    return rows * (kernel >= GPU_lu_chain_1024 && kernel <= GPU_lu_chain_2048 ? members : 1);
+    bool has_members =
+        kernel == GPU_lu_chain_2048 ||
+        (kernel == GPU_lu_chain_1024 &&
+         !(p->b.rows <= XP("M2", 2048) && has_kernel(context, p, GPU_lu_chain_2048)));
+    return geometry(context, p, kernel).rows * (has_members ? members : 1);
 }
 
 /* The shorter a kernel's tile, the wider it is, or the more items share a group. */
@@ -173,7 +183,8 @@ static int64_t lu_width(const tb_context *context, const tb_problem *p) {
     if (!gpu_is_lu_chain(kernel))
         return g.cols;
     int64_t members = tb_ceil_div(p->b.rows, g.rows);
-    int64_t blocks = tb_min(g.resident, XP("LR", 99)) * context->limits.units / (members * p->batch);
+    int64_t blocks =
+        tb_min(g.resident, XP("LR", 99)) * context->limits.units / (members * p->batch);
     blocks = tb_max(blocks, XP("LB", 8));
     if (members > 1)
         blocks = tb_min(blocks, (GPU_FREE_COUNTERS - members) /
@@ -183,7 +194,8 @@ static int64_t lu_width(const tb_context *context, const tb_problem *p) {
 
 /* Composing swaps takes a group some microseconds, which a small item does not repay. */
 gpu_kernel gpu_swap_kernel(const tb_context *context, const tb_problem *p) {
-    bool is_small = p->pivots.count * p->b.cols <= XP("SS", 256) || (llabs(p->b.col_stride) == 1 && p->pivots.count <= XP("SR", 64));
+    bool is_small = p->pivots.count * p->b.cols <= XP("SS", 256) ||
+                    (llabs(p->b.col_stride) == 1 && p->pivots.count <= XP("SR", 64));
     return is_small && p->batch >= 8L * context->limits.units ? GPU_swap_serial : GPU_swap;
 }
 
@@ -223,12 +235,11 @@ gpu_kernel gpu_update_kernel(const tb_context *context, const tb_problem *p) {
     bool is_large = narrowest > geometry(context, p, GPU_update_small).cols &&
                     fills_waves(context, p, GPU_update_large, 80);
     bool is_general = p->b.region == TB_LOWER || p->a.negated || p->c.negated;
-    if (has_kernel(context, p, GPU_update_huge) &&
-        p->a.cols >= XP("HD", LEAST_HUGE_DEPTH) && narrowest >= GPU_GRANULE &&
-        fills_waves(context, p, GPU_update_huge, XP("HF", 90))) {
+    if (has_kernel(context, p, GPU_update_huge) && p->a.cols >= XP("HD", LEAST_HUGE_DEPTH) &&
+        narrowest >= GPU_GRANULE && fills_waves(context, p, GPU_update_huge, XP("HF", 90))) {
         if (lies_in_whole_chunks(&p->a, p->type) && lies_in_whole_chunks(&p->c, p->type))
             return is_general ? GPU_update_general_huge : GPU_update_huge;
-        if (!is_general && XP("WIDE", 0))
+        if (!is_general)
             return GPU_update_wide;
     }
     if (is_general)

@@ -29,6 +29,8 @@ int64_t gpu_cholesky_width(const tb_context *context, const tb_problem *p);
 /* A chain's, above GPU_CHOLESKY_ORDER. */
 gpu_kernel gpu_cholesky_kernel(const tb_context *context, const tb_problem *p);
 
+int64_t gpu_cholesky_groups(const tb_context *context, const tb_problem *p, gpu_kernel kernel);
+
 /* The one that takes p's rows. */
 gpu_kernel gpu_lu_kernel(const tb_context *context, const tb_problem *p);
 

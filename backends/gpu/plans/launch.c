@@ -173,11 +173,13 @@ void gpu_launch_factorisation(tb_context *context, gpu_kernel kernel, const tb_p
 }
 
 /* Strips are as wide as leaves a few for each multiprocessor, since each composes the swaps. */
-void gpu_launch_swap(tb_context *context, gpu_kernel kernel, const tb_problem *p, gpu_info info, tb_report *report) {
+void gpu_launch_swap(tb_context *context, gpu_kernel kernel, const tb_problem *p, gpu_info info,
+                     tb_report *report) {
     gpu_arguments arguments = gpu_arguments_of(p, info);
     if (kernel == GPU_swap_serial) {
         int threads = threads_of(context, p->type, kernel, report);
-        launch_groups(context, kernel, &arguments, tb_ceil_div(p->b.cols * p->batch, threads), report);
+        launch_groups(context, kernel, &arguments, tb_ceil_div(p->b.cols * p->batch, threads),
+                      report);
         return;
     }
     gpu_geometry g = gpu_geometry_of(&context->limits, p->type, kernel);
@@ -186,8 +188,6 @@ void gpu_launch_swap(tb_context *context, gpu_kernel kernel, const tb_problem *p
     int64_t strips = tb_max(1, (int64_t)g.resident * context->limits.units / p->batch);
     int64_t width = tb_round_up(tb_ceil_div(p->b.cols, strips),
                                 GPU_BY_COLUMNS(arguments.parameters) ? 1 : g.cols);
-    if (getenv("SW") && atoi(getenv("SW")) && p->pivots.count > 2048)
-        width = atoi(getenv("SW"));
     arguments.parameters.run_length = tb_max(width, 1);
     launch_groups(context, kernel, &arguments,
                   tb_ceil_div(p->b.cols, arguments.parameters.run_length) * p->batch, report);
@@ -196,7 +196,8 @@ void gpu_launch_swap(tb_context *context, gpu_kernel kernel, const tb_problem *p
 /* Of counters for each item, so many are for progress, and so many for mail. A launch takes as many
  * items as there are counters for. */
 static void launch_chain(tb_context *context, gpu_kernel kernel, const tb_problem *p,
-                         int64_t groups, int64_t most_groups, int64_t progress, int64_t mail, tb_report *report) {
+                         int64_t groups, int64_t most_groups, int64_t progress, int64_t mail,
+                         tb_report *report) {
     int64_t most = tb_min(GPU_FREE_COUNTERS / (progress + mail), GROUPS_PER_GRID / groups);
     for (int64_t first = 0; first < p->batch; first += most) {
         tb_problem some = tb_items(*p, first, tb_min(most, p->batch - first));
@@ -205,12 +206,13 @@ static void launch_chain(tb_context *context, gpu_kernel kernel, const tb_proble
         arguments.parameters.mail = tb_round_up(GPU_PROGRESS + progress * some.batch, 2);
         arguments.parameters.counters = arguments.parameters.mail + mail * some.batch;
         arguments.parameters.tickets = groups * some.batch;
-        launch_groups(context, kernel, &arguments, tb_min(most_groups, groups * some.batch), report);
+        launch_groups(context, kernel, &arguments, tb_min(most_groups, groups * some.batch),
+                      report);
     }
 }
 
 void gpu_launch_cholesky_chain(tb_context *context, gpu_kernel kernel, const tb_problem *p,
-                               tb_report *report) {
+                               int64_t most_groups, tb_report *report) {
     gpu_geometry g = gpu_geometry_of(&context->limits, p->type, kernel);
     int64_t tiles_down = tb_ceil_div(p->b.rows, g.rows);
     int64_t tiles = 0;
@@ -221,7 +223,7 @@ void gpu_launch_cholesky_chain(tb_context *context, gpu_kernel kernel, const tb_
     if (tiles == 1)
         launch_groups(context, kernel, &arguments, p->batch, report);
     else
-        launch_chain(context, kernel, p, tiles, getenv("PG") && atoi(getenv("PG")) ? atoi(getenv("PG")) : GROUPS_PER_GRID, tiles_down, 0, report);
+        launch_chain(context, kernel, p, tiles, most_groups, tiles_down, 0, report);
 }
 
 int64_t gpu_mail_counters(triblas_type type, int64_t members, int64_t cols) {

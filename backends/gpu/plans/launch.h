@@ -69,7 +69,7 @@ void gpu_launch_factorisation(tb_context *context, gpu_kernel kernel, const tb_p
                               tb_report *report);
 /* These take a panel, which may be taller than wide. LU's is left without its swaps. */
 void gpu_launch_cholesky_chain(tb_context *context, gpu_kernel kernel, const tb_problem *p,
-                               tb_report *report);
+                               int64_t most_groups, tb_report *report);
 void gpu_launch_lu_chain(tb_context *context, gpu_kernel kernel, const tb_problem *p,
                          tb_report *report);
 
@@ -77,7 +77,8 @@ void gpu_launch_lu_chain(tb_context *context, gpu_kernel kernel, const tb_proble
 enum { GPU_FREE_COUNTERS = GPU_COUNTER_COUNT - GPU_PROGRESS - 2 };
 int64_t gpu_mail_counters(triblas_type type, int64_t members, int64_t cols);
 
-void gpu_launch_swap(tb_context *context, gpu_kernel kernel, const tb_problem *p, gpu_info info, tb_report *report);
+void gpu_launch_swap(tb_context *context, gpu_kernel kernel, const tb_problem *p, gpu_info info,
+                     tb_report *report);
 
 /* Launches invert; or adopt, if inverses are supplied. */
 void gpu_launch_invert(tb_context *context, const tb_problem *solve, const gpu_blocks *blocks,

@@ -152,7 +152,8 @@ static void cholesky(device_engine *e, const tb_problem *p) {
     if (p->b.rows <= GPU_CHOLESKY_ORDER)
         gpu_launch_factorisation(e->context, kernel, p, e->report);
     else if (e->engine.takes_whole_columns)
-        gpu_launch_cholesky_chain(e->context, kernel, p, e->report);
+        gpu_launch_cholesky_chain(e->context, kernel, p, gpu_cholesky_groups(e->context, p, kernel),
+                                  e->report);
     else
         tb_run_on(&finer.engine, p);
 }

@@ -87,8 +87,14 @@ static bool check_cholesky(trial *t) {
     return check_cholesky_of_order(t, t->tile.rows - t->is_second, gpu_launch_factorisation);
 }
 
+/* With fewer groups than tiles. */
+static void launch_two_groups(tb_context *context, gpu_kernel kernel, const tb_problem *p,
+                              tb_report *report) {
+    gpu_launch_cholesky_chain(context, kernel, p, 2, report);
+}
+
 static bool check_cholesky_chain(trial *t) {
-    return check_cholesky_of_order(t, t->tile.rows + RAGGED, gpu_launch_cholesky_chain);
+    return check_cholesky_of_order(t, t->tile.rows + RAGGED, launch_two_groups);
 }
 
 /* L and U in one. The bad column is zero from its diagonal down, so all those rows tie. */
