@@ -3,6 +3,7 @@
 import collections
 import functools
 import os
+import re
 import zlib
 
 import numpy as np
@@ -88,14 +89,25 @@ driver = fixture_over(DRIVER_TARGETS)
 factoriser = fixture_over(DRIVER_TARGETS + DEVICE_TARGETS)
 
 
+@pytest.fixture(params=["cuda-device-emulated=1", *[f"{gpu}-device-watched=1" for gpu in GPUS]])
+def mma(request, on):
+    """wave is the count of columns that fills the device with the thinnest panels."""
+    api = connect(request.param)
+    if not re.search("MMA emulator|H100|H200", api.library.device_name):
+        pytest.skip(f"{request.param} is not an MMA device")
+    api.wave, api.units = (256, 4) if api.library.is_emulated else (8192, 132)
+    return on(request.param)
+
+
 @pytest.fixture(params=["cpu", *GPUS])
 def backend(request):
     library.require_backend(request.param)
     return request.param
 
 
-@pytest.fixture
+@pytest.fixture(scope="session")
 def reference():
+    """Its scope puts it, and any skip, before a test connects to a target."""
     return interfaces.Fortran(library.netlib())
 
 

@@ -19,7 +19,7 @@ from support.interfaces import (
     pivot_vectors,
     pointer,
 )
-from support.paths import BUILD, KERNELS, POCL_ALONE, ROOT, environment, needs, routes, run
+from support.paths import BUILD, POCL_ALONE, PORTABLE_KERNELS, ROOT, environment, needs, routes, run
 from support.shim import SHIM
 
 
@@ -334,7 +334,7 @@ def test_oclgrind_finds_no_race(letter, extent, tmp_path):
     result = every_kernel(*oclgrind, backend="opencl", letter=letter, size=1, extent=extent)
     assert "right on Oclgrind" in result.stdout
     assert (tmp_path / "log").read_text() == ""
-    portable = set(KERNELS) - {"sweep", "update_huge"}
+    portable = set(PORTABLE_KERNELS)
     if extent == "brief":
         portable -= {"lu_256", "lu_1024", "update_general_large"}
     assert set(re.findall(r"kernel 'triblas_(\w+)'", result.stdout)) == portable

@@ -1,36 +1,10 @@
 """The plans that an MMA device gets for problems that fill it, and the kernels that they use."""
 
-import contextlib
-import re
-
 import numpy as np
 import pytest
-from support import checks, factors, watcher
+from support import checks
 from support import matrices as m
-
-EMULATED = "cuda-device-emulated=1"
-
-
-@pytest.fixture(
-    params=[EMULATED, *[f"{gpu}-device-watched=1" for gpu in ("cuda", "hip", "opencl")]]
-)
-def mma(request, on):
-    """wave is the count of columns that fills the device with the thinnest panels."""
-    api = on(request.param)
-    api.wave = 256 if api.library.is_emulated else 8192
-    if not re.search("MMA emulator|H100|H200", api.library.device_name):
-        with launching(api, "substitute_8"):
-            checks.check_trsv(api, np.random.default_rng(0), np.float32, "LNN", 1, 1)
-        pytest.skip(f"{request.param} is not an MMA device")
-    return api
-
-
-@contextlib.contextmanager
-def launching(api, *kernels):
-    """OpenCL has too little local memory for update_huge."""
-    with watcher.launches(api) as launched:
-        yield
-    assert launched == set(kernels) - ({"update_huge"} if api.backend == "opencl" else set())
+from support.watcher import launching
 
 
 @pytest.mark.parametrize("flags", ["LLNN", "LUNU", "LUTN", "RLNN", "RLTU", "RUTN"])
@@ -47,32 +21,35 @@ def test_aligned_complex_panels(mma, rng, flags):
 
 @pytest.mark.parametrize("misfit", [{"pad": 1}, {"offset": 1}], ids=str)
 def test_panels_that_are_not_aligned(mma, rng, misfit):
-    with launching(mma, "sweep", "update_large"):
+    with launching(mma, "sweep", "update_large", "update_wide"):
         checks.check_trsm(mma, rng, np.float64, "LLNN", 758, mma.wave - 2, **misfit)
 
 
-@pytest.mark.parametrize("order, size", [(8, 8), (9, 32), (32, 32)])
-def test_a_batch_of_small_factorisations_takes_one_kernel(mma, dtype, rng, order, size):
-    a = checks.batch_of(lambda: m.positive_definite(rng, dtype, order), 20)
-    with launching(mma, f"cholesky_{size}"):
-        factors.check_potrf(mma, a, "L")
-    with launching(mma, f"lu_{size}"):
-        factors.check_getrf(mma, a[:, ::-1])
+def test_narrow_batches_of_every_order(mma, dtype, rng):
+    """Each lane of each square is the last row once."""
+    longest = 128 if m.is_complex(dtype) else 256
+    for order in [*range(17, 66), 96, 97, longest - 1, longest]:
+        flags, count = rng.choice(m.FLAG_SETS), int(rng.integers(1, 5))
+        a = m.easy(rng, dtype, order)
+        b = checks.right_hand_sides(rng, dtype, flags[0], order, count)
+        x, alpha = m.Stored(np.stack([b] * 2 * mma.units), pad=1), checks.some_alpha(dtype)
+        stored = m.stored_triangle(np.stack([a] * 2 * mma.units), flags[1], flags[3])
+        with launching(mma, "substitute_narrow"):
+            mma.trsm(flags, alpha, stored, x)
+        assert (x.items() == x.items()[0]).all()
+        checks.assert_solves(flags, alpha, a, b, x.items()[0])
 
 
-@pytest.mark.parametrize(
-    "rows, kernel", [(33, "256"), (256, "256"), (257, "1024"), (1024, "1024"), (2100, "tall")]
-)
-def test_a_panel_takes_one_kernel(mma, dtype, rng, rows, kernel):
-    with launching(mma, f"lu_{kernel}"):
-        factors.check_getrf(mma, m.random(rng, dtype, 2, rows, 4), **m.random_storage(mma, rng))
-
-
-@pytest.mark.parametrize("dtype, uplo", [(np.float64, "U"), (np.complex64, "L")])
-def test_large_tiles_keep_to_a_triangle(mma, dtype, rng, uplo):
-    with watcher.launches(mma) as launched:
-        factors.check_cholesky(mma, rng, dtype, uplo, 256, 1, batch=mma.wave // 64, pad=1)
-    assert "update_general_large" in launched
+def test_narrow_batches_divide_exactly_over_the_whole_range(mma, dtype, rng):
+    limits = np.finfo(dtype)
+    for scale in [1, limits.smallest_subnormal, limits.tiny, 2.0 ** (limits.maxexp - 20)]:
+        a = np.tril(rng.integers(-2, 3, (40, 40)), -1) + np.diag(rng.choice([3, 7, 49], 40))
+        x = rng.integers(1, 9, (2 * mma.units, 40, 2))
+        b = m.Stored((a @ x * float(scale)).astype(dtype))
+        with launching(mma, "substitute_narrow"):
+            a = np.stack([a * float(scale)] * len(x)).astype(dtype)
+            mma.trsm("LLNN", 1, m.stored_triangle(a, "L"), b)
+        assert (b.items() == x).all()
 
 
 def test_sweeps_of_random_shapes(mma, dtype, rng):

@@ -15,6 +15,7 @@ pytestmark = pytest.mark.release
 OUT_OF_MEMORY, DEVICE_ERROR = 4, 5
 UNIT, CONJUGATE, LOWER, PAD, HERMITIAN = 1, 2, 4, 8, 64
 REVERSED, CONJUGATE_C, UPPER, NEGATED = 256, 512, 1024, 2048
+ONLY_PORTABLE = ["lu_256", "lu_1024"]
 ONE_UNIT = {"POCL_MAX_PTHREAD_COUNT": 1, "POCL_CPU_MAX_CU_COUNT": 1, **POCL_ALONE}
 
 
@@ -79,11 +80,11 @@ def test_a_miscompiled_branch_is_caught(tmp_path, right, wrong):
 @pytest.mark.parametrize(
     "right, wrong, routine",
     [
-        pytest.param("other.row < best.row", "other.row > best.row", "getrf", id="last_of_equals"),
+        pytest.param("one.row < other.row", "one.row > other.row", "getrf", id="last_of_equals"),
         *[
             pytest.param(*case, id=name, marks=pytest.mark.slow)
             for name, case in {
-                "divides_by_zero": ("equals(pivot, 0) ? x", "equals(pivot, 9) ? x", "getrf"),
+                "divides_by_zero": ("if (is_extreme(pivot))", "if (false)", "getrf"),
                 "last_info": ("bad_pivot && *word == 0", "bad_pivot", "getrf"),
                 "no_skip": ("(p.origin > 0 && INFO(item))", "false", "potrf"),
                 "stray_pivot": ("(pivot <= p.origin + p.rows)", "true", "getrs"),
@@ -131,7 +132,7 @@ def faults_of(kernel):
     kind = kernel.split("_")[0]
     solves = kind in ("substitute", "solve", "sweep")
     yield {}
-    if kernel != "update_huge":
+    if "huge" not in kernel:
         yield {"is_idle_only_backwards": True}
     if solves or kind in ("invert", "adopt", "multiply"):
         yield {"overlooked_flags": UNIT}
@@ -142,16 +143,17 @@ def faults_of(kernel):
     if "general" in kernel:
         yield from [{"overlooked_flags": flag} for flag in (LOWER, UPPER, HERMITIAN, NEGATED)]
     for name, flag in [("multiply", NEGATED), ("swap", REVERSED), ("copy", PAD)]:
-        if kernel == name:
+        if kind == name:
             yield {"overlooked_flags": flag}
 
 
 def test_each_fault_of_each_kernel_is_caught(unchecked):
     """A kernel that has failed is tried again, and passes once it is sound."""
     for kernel in KERNELS:
-        for fault in faults_of(kernel):
+        dtype = np.float32 if kernel == "lu_chain_2048" else np.complex64
+        for fault in faults_of(kernel) if kernel not in ONLY_PORTABLE else ():
             with watcher.spoiled(unchecked, kernel, **fault):
-                assert_is_caught(kernel, unchecked.call, "warm_up", np.complex64)
+                assert_is_caught(kernel, unchecked.call, "warm_up", dtype)
     unchecked.call("warm_up", np.complex64)
 
 

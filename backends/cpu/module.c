@@ -124,7 +124,7 @@ static void run(tb_context *context, const tb_problem *p, tb_report *report) {
         return;
     }
     if (p->operation == TB_CONDITION) {
-        tb_run_on(&(caller){{is_step, run_step, CPU_GRANULE, NULL}, report}.engine, p);
+        tb_run_on(&(caller){{is_step, run_step, .granule = CPU_GRANULE}, report}.engine, p);
         return;
     }
     if (tb_only_clears(p)) {

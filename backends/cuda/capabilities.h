@@ -11,7 +11,9 @@
 #pragma weak cuLaunchKernelEx
 
 static inline int cuda_shared_bytes(gpu_kernel kernel) {
-    return kernel == GPU_update_wide ? 99 << 10 : gpu_is_huge(kernel) ? GPU_LARGE_SHARED_BYTES : 0;
+    if (kernel == GPU_update_wide)
+        return GPU_WIDE_SHARED_BYTES;
+    return gpu_copies_chunks(kernel) ? GPU_LARGE_SHARED_BYTES : 0;
 }
 
 static inline CUresult cuda_allow_shared(CUfunction function, gpu_kernel kernel) {

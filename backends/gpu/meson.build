@@ -1,6 +1,6 @@
 gpu_sources = files('bounds.c', 'entry.c', 'family.c', 'isolation.c', 'module.c', 'prepared.c',
-                    'plans/check.c', 'plans/choice.c', 'plans/context.c', 'plans/launch.c', 'plans/plan.c',
-                    'plans/run.c',
+                    'plans/check.c', 'plans/choice.c', 'plans/context.c', 'plans/factor_choice.c',
+                    'plans/launch.c', 'plans/plan.c', 'plans/run.c',
                     'staging/packing.c', 'staging/pipeline.c', 'staging/stager.c', 'staging/staging.c')
 gpu = declare_dependency(
   link_whole: static_library('gpu', gpu_sources,
@@ -11,10 +11,11 @@ gpu = declare_dependency(
 
 # Each kernel's source includes the files that it needs.
 kernel_files = ['base.cl', 'block.cl', 'bundle.cl', 'catalogue.h', 'chain.cl', 'chunked_ring.cl',
-                'chunked_slab.cl', 'common.cl', 'divisor.cl', 'elimination.cl', 'info.cl', 'mail.cl', 'root.cl', 'update_tile.cl',
-                'families.h', 'fold.h', 'operands.cl', 'pivoting.cl', 'prelude.cl', 'ptx.cl',
-                'quotient.cl', 'ring.cl', 'scalar.cl', 'slab.cl', 'slab_ring.cl', 'square.cl', 'team.cl',
-                'tile.cl', 'tile_fma.cl', 'tile_mma.cl', 'variant.cl']
+                'chunked_slab.cl', 'common.cl', 'divisor.cl', 'elimination.cl', 'families.h',
+                'fold.h', 'info.cl', 'mail.cl', 'operands.cl', 'pivoting.cl', 'prelude.cl',
+                'ptx.cl', 'quotient.cl', 'ring.cl', 'root.cl', 'scalar.cl', 'slab.cl',
+                'slab_ring.cl', 'square.cl', 'team.cl', 'tile.cl', 'tile_fma.cl', 'tile_mma.cl',
+                'update_tile.cl', 'variant.cl']
 instances = []
 foreach line : fs.read('kernels/catalogue.h').split('\n')
   if line.startswith('    X(')

@@ -18,9 +18,8 @@ enum { GPU_LEAST_GROUP = 32, GPU_LARGEST_GROUP = 256 };
 #define GPU_KERNEL_NAME(name, ...) "triblas_" #name,
 static const char *const gpu_kernel_names[] = {GPU_KERNELS(GPU_KERNEL_NAME)};
 
-/* Whether a kernel is launched with GPU_LARGE_SHARED_BYTES. */
-static inline bool gpu_is_huge(gpu_kernel kernel) {
-    return kernel == GPU_update_huge || kernel == GPU_update_general_huge || kernel == GPU_update_wide;
+static inline bool gpu_copies_chunks(gpu_kernel kernel) {
+    return kernel == GPU_update_huge || kernel == GPU_update_general_huge;
 }
 
 /* For a runtime whose callers order their work by events. */

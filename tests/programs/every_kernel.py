@@ -33,6 +33,7 @@ api.by_pointers = api.alpha_in_memory = True
 checks.check_trsm(api, rng, dtype, "LUNN", 9, 4, 2, batch=2)
 checks.check_rank2(api, rng, dtype, "her2", "U", 21, [2, -1], batch=2)
 factors.check_lu(api, rng, dtype, 5, 2, batch=2, increment=2)
+factors.check_lu(api, rng, dtype, 2, 1, batch=8 * units)
 factors.check_cholesky(api, rng, dtype, "U", 5, 2, batch=2)
 api.by_pointers = api.alpha_in_memory = False
 
@@ -44,7 +45,12 @@ if "brief" not in sys.argv:
         factors.check_getrf(api, m.random(rng, dtype, *shape))
     factors.check_potrf(api, checks.batch_of(lambda: m.positive_definite(rng, dtype, 66), 2), "U")
 if units > 1:
-    factors.check_lu(api, rng, dtype, 1100, 3)
+    for shape in [(3, 3), (5, 14, 14), (2, 50, 40), (100, 36), (9, 200, 20), (700, 36), (3100, 36)]:
+        factors.check_getrf(api, m.random(rng, dtype, *shape))
+    factors.check_getrf(api, np.repeat(m.random(rng, dtype, 300, 20), 10, axis=0)[:2100])
+    factors.check_cholesky(api, rng, dtype, "L", 12, 2, batch=3)
+    checks.check_trsm(api, rng, dtype, "LUTN", 70, 3, batch=2 * units)
+    factors.check_lu(api, rng, dtype, 300, 3)
     factors.check_cholesky(api, rng, dtype, "U", 300, 3, batch=units // 2)
 
 # Blocks that are refined and blocks that are substituted, with good and bad inverses given.

@@ -15,7 +15,10 @@ LIBRARY = BUILD / "libtriblas.so"
 SOURCES = ROOT / "tests/programs"
 VENV_PYTHON = Path(os.environ.get("TEST_VENV", ROOT / "build-venv")) / "bin/python"
 SYSTEM = Path("/usr/lib") / f"{platform.machine()}-linux-gnu"
-KERNELS = re.findall(r"(?m)^ +X\((\w+),", (ROOT / "backends/gpu/kernels/catalogue.h").read_text())
+CATALOGUE = (ROOT / "backends/gpu/kernels/catalogue.h").read_text()
+KERNELS = re.findall(r"(?m)^ +X\((\w+),", CATALOGUE)
+# Those that need no capability.
+PORTABLE_KERNELS = re.findall(r"(?m)^ +X\((\w+), +\w+, +[1!]", CATALOGUE)
 # NVIDIA's OpenCL driver is named in this variable, and PoCL is not.
 POCL_ALONE = {"OCL_ICD_FILENAMES": ""}
 

@@ -20,6 +20,15 @@ def launches(api):
 
 
 @contextlib.contextmanager
+def launching(api, *kernels):
+    """Just these are launched. OpenCL has too little local memory for the largest updates."""
+    with launches(api) as launched:
+        yield
+    lacking = {"update_huge", "update_wide"} if api.backend == "opencl" else set()
+    assert launched == set(kernels) - lacking
+
+
+@contextlib.contextmanager
 def switched(api, **values):
     switches = {name: variable(api, c.c_int, name) for name in values}
     before = {name: switch.value for name, switch in switches.items()}

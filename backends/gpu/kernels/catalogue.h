@@ -12,8 +12,8 @@
 /* update_huge is no faster than update_large on other sizes of element. */
 #define GPU_HAS_HUGE (CAN(LARGE_SHARED) && CAN(ASYNC_COPY) && GPU_ELEMENT == 8)
 
-/* What update_huge is launched with, and the bytes that it copies at once. */
-enum { GPU_LARGE_SHARED_BYTES = 200 << 10, GPU_CHUNK_BYTES = 16 };
+/* What the huge updates and update_wide are launched with, and the bytes in a chunk. */
+enum { GPU_LARGE_SHARED_BYTES = 200 << 10, GPU_WIDE_SHARED_BYTES = 99 << 10, GPU_CHUNK_BYTES = 16 };
 
 /* As many resident groups as leave registers enough. */
 #define GPU_SOLVERS (PARTS * GPU_BLOCK > 64 ? 2 : 3)
@@ -62,12 +62,12 @@ enum { GPU_LEAST_MEMBER_ROWS = 1024, GPU_MOST_MEMBERS = 32 };
     X(update_large,  update,       1,                                                              \
       TUNED(large_update_threads), 128 / PARTS, TUNED(large_update_cols), 2)                       \
     X(update_huge,   update_huge,  GPU_HAS_HUGE, 256, 128 / PARTS, 128, 1)                         \
+    X(update_wide,   update_wide,  GPU_HAS_HUGE, 256, 128 / PARTS, 128, 1)                         \
     X(update_general_small, update_general, 1,                                                     \
       128, TUNED(small_update_side), TUNED(small_update_side), 3)                                  \
     X(update_general_large, update_general, 1,                                                     \
       TUNED(large_update_threads), 128 / PARTS, TUNED(large_update_cols), 2)                       \
     X(update_general_huge, update_general_huge, GPU_HAS_HUGE, 256, 128 / PARTS, 128, 1)            \
-    X(update_wide,   update_wide,  GPU_HAS_HUGE, 256, 128 / PARTS, 128, 1)                         \
     X(cholesky_8,    cholesky,     1,            128, 8, 8, 8)                                     \
     X(cholesky_16,   cholesky,     CAN(WARPS),   128, 16, 16, 4)                                   \
     X(cholesky_32,   cholesky,     1,            128, 32, 32, GPU_ELEMENT < 16 ? 4 : 2)            \
@@ -128,8 +128,8 @@ enum {
     GPU_REVERSED = 256,    /* find_zero and swap start from the last row */
     GPU_CONJUGATE_C = 512, /* in an update */
     GPU_UPPER = 1024,
-    GPU_GRAM = 4096,   /* a general update's c is a lower triangle, and a its adjoint */
-    GPU_NEGATED = 2048 /* multiply and general updates add their product */
+    GPU_NEGATED = 2048, /* multiply and general updates add their product */
+    GPU_GRAM = 4096     /* a general update's c is a lower triangle, and a is its adjoint */
 };
 
 /* All fields are 64 bits wide, which every compiler lays out alike. */

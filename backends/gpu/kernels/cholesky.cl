@@ -40,7 +40,7 @@ KERNEL {
         /* What this leaves to the right of the diagonal is never used. */
         UNROLL
         for (int first = 0; first < COLS; first += AT_ONCE) {
-            if (first + j + 1 >= (int)p.rows)
+            if (CAN(UNROLL_WHOLE) && first + j + 1 >= (int)p.rows)
                 break;
             UNROLL
             for (int k = first; k < first + AT_ONCE; k++)

@@ -57,17 +57,30 @@ INLINE real take_inwards(scalar *pivot) {
     return factor;
 }
 
+/* To within a rounding or two, of a number that is not extreme. NVIDIA's division would test that.
+ */
+INLINE real quick_reciprocal(real x) {
+#if CAN(WARPS) && REAL_BYTES == 8
+    real rough = rough_reciprocal(x), error = fma(-x, rough, 1.0);
+    return fma(fma(error, error, error), rough, rough);
+#else
+    return 1 / x;
+#endif
+}
+
 /* x / pivot, for an x that is no larger, and a pivot that is not extreme. A complex pair is taken
- * in double where that is fast and wider, and else scaled by a power of two to bring the pivot near 1. */
+ * in double where that is fast and wider, and else scaled by a power of two to bring the pivot
+ * near 1. */
 INLINE scalar fraction(scalar x, scalar pivot) {
     if (!IS_COMPLEX) {
-        divisor d = {re(pivot), re(pivot), 1 / re(pivot)};
+        divisor d = {re(pivot), re(pivot), quick_reciprocal(re(pivot))};
         return over(x, d);
     }
 #if CAN(MMA) && REAL_BYTES == 4
     double x_re = re(x), x_im = im(x), p_re = re(pivot), p_im = im(pivot);
     double reciprocal = 1 / (p_re * p_re + p_im * p_im);
-    return make((real)((x_re * p_re + x_im * p_im) * reciprocal), (real)((x_im * p_re - x_re * p_im) * reciprocal));
+    return make((real)((x_re * p_re + x_im * p_im) * reciprocal),
+                (real)((x_im * p_re - x_re * p_im) * reciprocal));
 #else
     int exponents = first_word_of_size(make(INFINITY, 0));
     int word = ~first_word_of_size(pivot) & exponents;

@@ -1,6 +1,7 @@
 /* LU's steps on ROWS × COLS elements in a team's registers. Rows stay with their threads, and a
  * swap changes only their places. In each step, column j of the matrix is in register k. The
- * kernel sets SPAN, the columns in one turn of its loop. */
+ * kernel sets SPAN, the columns in one turn of its loop, and KEEPS_FINISHED if those stay in
+ * registers. */
 typedef int row_number;
 #include "divisor.cl"
 #include "pivoting.cl"
@@ -46,9 +47,18 @@ typedef struct {
     candidate_list candidates;
 } search;
 
-INLINE void show_row(LOCAL scalar *u, const held_rows *h, int i, int k) {
-    FOR_COLS_FROM (k)
+/* Only the first width registers are unfinished, and a branch is worth it to skip 8 of the others.
+ */
+INLINE bool is_past(int col, int width) {
+    return SPAN > 1 && col % 8 == 0 && col >= width;
+}
+
+INLINE void show_row(LOCAL scalar *u, const held_rows *h, int i, int k, int width) {
+    FOR_COLS_FROM (k) {
+        if (col > k && is_past(col, width))
+            return;
         u[col] = h->at[i][col];
+    }
 }
 
 #if CAN(WARPS)
@@ -90,47 +100,34 @@ INLINE int guess_pivot(int names[MY_ROWS], LOCAL search *s, const held_rows *h, 
 }
 #endif
 
-typedef struct {
-    scalar at[MY_ROWS];
-    int place[MY_ROWS];
-} held_column;
-
-/* Returns the pivot's place, or −1 if the team has no row that could be it. */
-SELDOM int search_exactly(LOCAL search *s, held_column c, int j) {
+/* Names each row by its place. Returns the pivot's, or −1 if the team has no row that could be it.
+ */
+INLINE int search_exactly(int names[MY_ROWS], LOCAL search *s, const held_rows *h, int k, int j) {
     candidate best = no_candidate(-1);
     FOR_MY_ROWS {
-        candidate other = candidate_of(c.at[i], c.place[i], j);
-        best = either((c.place[i] >= j) & beats(other, best), other, best);
+        candidate other = candidate_of(h->at[i][k], h->place[i], j);
+        best = either((h->place[i] >= j) & beats(other, best), other, best);
+        names[i] = choose(h->place[i] < 0, -2, h->place[i]);
     }
     return best_in_team(s->candidates, best).row;
 }
 
 /* Shows the team the pivot's row and its place, or a place of −1. */
 INLINE void find_pivot(LOCAL scalar *u, LOCAL int *place, LOCAL search *s, const held_rows *h,
-                       int k, int j) {
+                       int k, int j, int width) {
     int names[MY_ROWS], chosen = -1;
 #if CAN(WARPS)
     chosen = guess_pivot(names, s, h, k, j);
 #endif
     if (chosen < 0) {
-        held_column column;
-        FOR_MY_ROWS {
-            column.at[i] = h->at[i][k];
-            column.place[i] = h->place[i];
-        }
-        chosen = search_exactly(s, column, j);
-        FOR_MY_ROWS names[i] = choose(h->place[i] < 0, -2, h->place[i]);
+        chosen = search_exactly(names, s, h, k, j);
         if (chosen < 0 && my_row(0) == 0)
             *place = -1;
     }
-    bool is_mine = false;
-    FOR_MY_ROWS is_mine |= names[i] == chosen;
-    if (is_mine) {
-        FOR_MY_ROWS {
-            if (names[i] == chosen) {
-                show_row(u, h, i, k);
-                *place = h->place[i];
-            }
+    FOR_MY_ROWS {
+        if (names[i] == chosen) {
+            *place = h->place[i];
+            show_row(u, h, i, k, width);
         }
     }
     team_barrier();
@@ -141,7 +138,7 @@ INLINE void swap_places(held_rows *h, int j, int chosen) {
     h->place[i] = choose(h->place[i] == chosen, j, choose(h->place[i] == j, chosen, h->place[i]));
 }
 
-/* Of the first width registers. Notes the first zero pivot, under which there are only zeros. */
+/* Notes the first zero pivot, under which there are only zeros. */
 INLINE void eliminate(held_rows *h, LOCAL const scalar *u, int k, int j, int width,
                       int *zero_pivot) {
     scalar pivot = u[k];
@@ -159,11 +156,11 @@ INLINE void eliminate(held_rows *h, LOCAL const scalar *u, int k, int j, int wid
             h->at[i][k] = l;
     }
     FOR_COLS_FROM (k + 1) {
-        if (col % 8 == 0 && col >= width)
+        if (is_past(col, width))
             return;
         scalar factor = u[col];
         FOR_MY_ROWS
-        subtract_if((h->place[i] > j) & (col / SPAN * SPAN < width), &h->at[i][col], h->at[i][k],
-                    factor);
+        subtract_if((h->place[i] > j) & (!KEEPS_FINISHED | (col / SPAN * SPAN < width)),
+                    &h->at[i][col], h->at[i][k], factor);
     }
 }

@@ -1,6 +1,11 @@
 /* LU's factorisation of up to ROWS × COLS, in registers. Where the loop over the columns would be
  * too long to unroll, the rows turn round by SPAN registers after as many steps. */
-enum { SPAN = !CAN(UNROLL_WHOLE) ? 1 : COLS * ELEMENT_BYTES > 256 ? 4 : (int)COLS };
+enum {
+    SPAN = !CAN(UNROLL_WHOLE)           ? 1
+           : COLS * ELEMENT_BYTES > 256 ? 4
+                                        : (int)COLS,
+    KEEPS_FINISHED = true
+};
 #include "elimination.cl"
 
 /* The padding puts the rows of a warp's teams on different banks. */
@@ -34,14 +39,15 @@ KERNEL {
     for (; first < (IS_ROLLED ? count : 1); first += SPAN) {
         UNROLL
         for (int k = 0; k < SPAN; k++) {
-            int j = first + k;
-            if (k > 0 && j >= count)
+            int j = first + k, width = IS_ROLLED ? (int)p.cols - first : COLS;
+            if (SPAN > 1 && j >= count)
                 continue;
-            find_pivot(u, &places[j], &searches, &h, k, j);
+            find_pivot(u, &places[j], &searches, &h, k, j, width);
             swap_places(&h, j, places[j]);
-            eliminate(&h, u, k, j, IS_ROLLED ? (int)p.cols - first : COLS, &zero_pivot);
+            eliminate(&h, u, k, j, width, &zero_pivot);
         }
-        turn(&h);
+        if (IS_ROLLED)
+            turn(&h);
     }
 
     FOR_MY_ROWS {

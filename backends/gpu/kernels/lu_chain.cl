@@ -1,7 +1,7 @@
 /* LU's factorisation of a panel, but for its swaps: every row stays where it is. A group holds a
  * block of COLS columns in registers, eliminates the earlier columns from it as they are published,
  * and then factors it. Several groups share a block that is taller than ROWS. */
-enum { TURN = GPU_LU_TURN, SPAN = TURN };
+enum { TURN = GPU_LU_TURN, SPAN = TURN, KEEPS_FINISHED = false };
 #include "elimination.cl"
 
 #include "chain.cl"
@@ -44,15 +44,17 @@ INLINE void follow(held_rows *h, const multipliers *l, LOCAL desk *d, LOCAL scal
         unsigned n = (unsigned)(h->place[i] - j);
         if (n < TURN) {
             d->stamps[n] = m->stamp;
-            show_row(d->letters[n].row, h, i, 0);
+            show_row(d->letters[n].row, h, i, 0, COLS);
             UNROLL
             for (int k = 0; k < TURN; k++)
                 d->letters[n].with.multipliers[k] = l->at[i][k];
         }
     }
     team_barrier();
-    if (!is_alone(m))
-        exchange(d, m, 0, true);
+    if (!is_alone(m)) {
+        send_letters(d, m, 0, true);
+        receive_letters(d, m, 0, true);
+    }
     if (THREAD < COLS) {
         scalar x[TURN];
         UNROLL
@@ -76,11 +78,15 @@ INLINE void follow(held_rows *h, const multipliers *l, LOCAL desk *d, LOCAL scal
         }
 }
 
-/* The letter with the pivot's row, once each member has written its best. */
-INLINE LOCAL const letter *best_letter(LOCAL desk *d, mail *m, int k, int j) {
+/* The letter with the pivot's row, once each member has written its best. To publish progress takes
+ * as long as the mail does, so any is published meanwhile. */
+INLINE LOCAL const letter *best_letter(LOCAL desk *d, mail *m, int k, int j, GLOBAL int *progress) {
     if (is_alone(m))
         return d->letters;
-    exchange(d, m, k, false);
+    send_letters(d, m, k, false);
+    if (progress && THREAD == THREADS - 1)
+        publish_progress(progress, j);
+    receive_letters(d, m, k, false);
     int member = LESSER(THREAD % GPU_LANES, m->members - 1), place = d->letters[member].with.place;
     candidate offer = candidate_of(d->letters[member].row[k], place, j);
     offer.row = offer.row * GPU_MOST_MEMBERS + member;
@@ -109,24 +115,27 @@ INLINE int factor_block(held_rows *h, cursor *next, LOCAL search *searches, LOCA
     LOCAL letter *mine = d->letters + m->member;
     int zero_pivot = 0;
     ROLLED
-    for (;;) {
+    for (int width = COLS;; width -= TURN) {
         UNROLL
         for (int k = 0; k < TURN; k++, j++) {
             /* With no branch before it, the search overlaps the elimination. */
-            find_pivot(mine->row, &mine->with.place, searches, h, k, j);
+            find_pivot(mine->row, &mine->with.place, searches, h, k, j, width);
             if (k > 0 && j == end)
                 return zero_pivot;
-            LOCAL const letter *best = best_letter(d, m, k, j);
+            bool has_news = k == 0 && width < COLS;
+            LOCAL const letter *best = best_letter(d, m, k, j, has_news ? progress : 0);
             int chosen = best->with.place;
             swap_places(h, j, chosen);
-            eliminate(h, best->row, k, j, COLS, &zero_pivot);
+            eliminate(h, best->row, k, j, width, &zero_pivot);
             write_column(h, next, k, chosen, p);
         }
         if (j == end)
             return zero_pivot;
-        team_barrier();
-        if (THREAD == 0)
-            publish_progress(progress, j);
+        if (is_alone(m)) {
+            team_barrier();
+            if (THREAD == 0)
+                publish_progress(progress, j);
+        }
         FOR_MY_ROWS {
             FOR_COLS_FROM (TURN)
                 h->at[i][col - TURN] = h->at[i][col];

@@ -38,31 +38,38 @@ INLINE bool is_alone(const mail *m) {
     return !HAS_MEMBERS || m->members == 1;
 }
 
-/* Completes the letters on every member's desk, from element k on: one from each member, or else
- * TURN that have stamps. Two boxes take turns, so no member may get two stamps ahead of another.
- * With stamps, some have no letter to send, and a roll call holds back the rest. */
-INLINE void exchange(LOCAL desk *d, mail *m, int k, bool has_stamps) {
+/* The letters go from element k on: one from each member, or else TURN that have stamps. Two boxes
+ * take turns, so no member may get two stamps ahead of another. With stamps, some have no letter
+ * to send, and a roll call holds back the rest. */
+INLINE void move_letters(LOCAL desk *d, const mail *m, int k, bool has_stamps, bool sends) {
     int length = (COLS - k) * ELEMENT_WORDS + (has_stamps ? TURN * ELEMENT_WORDS : 1);
     int words = (has_stamps ? TURN : m->members) * length;
-    int called = THREADS - 1 - THREAD;
-    UNROLL
-    for (int receives = 0; receives < 2; receives++) {
-        ROLLED
-        for (int w = THREAD; w < words; w += THREADS) {
-            int n = (int)((unsigned)w / length);
-            LOCAL int *word = (LOCAL int *)&d->letters[n].row[k] + (w - n * length);
-            bool is_mine = has_stamps ? d->stamps[n] == m->stamp : n == m->member;
-            if (!receives && is_mine)
-                send(m->box + w, *word, m->stamp);
-            if (receives && !is_mine)
-                *word = receive(m->box + w, m->stamp);
-        }
-        if (has_stamps && !receives && called == m->member)
-            send(m->box + words + called, 0, m->stamp);
-        if (has_stamps && receives && called < m->members)
-            receive(m->box + words + called, m->stamp);
-        BARRIER();
+    int first = sends && !has_stamps ? m->member * length : 0;
+    ROLLED
+    for (int w = first + THREAD; w < (sends && !has_stamps ? first + length : words);
+         w += THREADS) {
+        int n = sends && !has_stamps ? m->member : (int)((unsigned)w / length);
+        LOCAL int *word = (LOCAL int *)&d->letters[n].row[k] + (w - n * length);
+        bool is_mine = has_stamps ? d->stamps[n] == m->stamp : n == m->member;
+        if (sends && is_mine)
+            send(m->box + w, *word, m->stamp);
+        if (!sends && !is_mine)
+            *word = receive(m->box + w, m->stamp);
     }
+    int called = THREADS - 1 - THREAD;
+    if (has_stamps && sends && called == m->member)
+        send(m->box + words + called, 0, m->stamp);
+    if (has_stamps && !sends && called < m->members)
+        receive(m->box + words + called, m->stamp);
+    BARRIER();
+}
+
+INLINE void send_letters(LOCAL desk *d, const mail *m, int k, bool has_stamps) {
+    move_letters(d, m, k, has_stamps, true);
+}
+
+INLINE void receive_letters(LOCAL desk *d, mail *m, int k, bool has_stamps) {
+    move_letters(d, m, k, has_stamps, false);
     GLOBAL long *used = m->box;
     m->box = m->other_box;
     m->other_box = used;

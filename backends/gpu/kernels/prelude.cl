@@ -54,12 +54,6 @@
 #endif
 #endif
 
-#if defined NOINL && !defined __OPENCL_VERSION__
-#define SELDOM static __device__ __noinline__
-#else
-#define SELDOM INLINE
-#endif
-
 /* For the headers that the host reads too. */
 #define GPU_INLINE INLINE
 

@@ -58,7 +58,12 @@ INLINE int most_in_warp(int mine) {
     return mine;
 }
 
-/* To 20 bits. */
+/* These two have 20 bits. */
+INLINE double rough_reciprocal(double x) {
+    asm("rcp.approx.ftz.f64 %0, %0;" : "+d"(x));
+    return x;
+}
+
 INLINE double rough_reciprocal_root(double x) {
     asm("rsqrt.approx.ftz.f64 %0, %0;" : "+d"(x));
     return x;

@@ -8,7 +8,7 @@ enum { IS_GENERAL = false, HAS_WHOLE_ROWS = false, SLAB = 16 };
 enum {
     LEFT_ELEMENTS = SLAB * PITCH(ROWS),
     RIGHT_ELEMENTS = SLAB * PITCH(COLS),
-    RING_BYTES = 99 << 10
+    RING_BYTES = GPU_WIDE_SHARED_BYTES
 };
 #include "update_tile.cl"
 

@@ -1,7 +1,7 @@
 #include "plan.h"
 
-#include "choice.h"
 #include "engine.h"
+#include "factor_choice.h"
 
 typedef struct {
     tb_engine engine;
@@ -180,6 +180,8 @@ static bool is_leaf(const tb_engine *engine, const tb_problem *p) {
     if (p->operation == TB_CHOLESKY)
         return p->b.cols <=
                (engine->takes_whole_columns ? gpu_cholesky_width(e->context, p) : engine->granule);
+    if (p->operation == TB_LU)
+        return p->b.cols <= gpu_lu_width(e->context, p);
     return tb_primitive_of(p) != TB_COMPOSITE && gpu_is_small_enough(e->context, p) &&
            (p->b.rows <= GPU_GRANULE || leaf_bytes(e->context, p) <= e->space.bytes);
 }

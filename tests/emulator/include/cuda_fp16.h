@@ -97,8 +97,12 @@ static inline int most_in_warp(int mine) {
     return mine;
 }
 
+static inline double rough_reciprocal(double x) {
+    return __longlong_as_double(__double_as_longlong(1 / x) >> 32 << 32);
+}
+
 static inline double rough_reciprocal_root(double x) {
-    return __longlong_as_double(__double_as_longlong(rsqrt(x)) >> 32 << 32);
+    return rough_reciprocal(sqrt(x));
 }
 
 static inline void warp_barrier(void) {

@@ -57,7 +57,7 @@ static tb_matrix placed(const trial *t, int operand, int64_t rows, int64_t cols)
     if (!t->is_second)
         return by_columns(t, operand, rows, cols);
     tb_matrix m = tb_transposed(by_columns(t, operand, cols, rows));
-    return gpu_is_huge(t->kernel) ? m : tb_reversed(m);
+    return gpu_copies_chunks(t->kernel) ? m : tb_reversed(m);
 }
 
 static void store(const trial *t, tb_matrix m, square values, tb_region region, bool conjugate) {
