@@ -44,12 +44,14 @@ def python(request):
 
 
 def calls_by_statement(command, backend, statements, preload=True, **settings):
-    """Each statement must log its routines. The program marks the end of each in the log."""
+    """Each statement must log its routines, or one of a|b where versions of the program differ. The
+    program marks the end of each in the log."""
     env = environment(preload, backend=backend, strict=1, log="calls", **settings)
     result = run(*command, env=env)
     *logs, _ = result.stderr.split("end of statement")
     for (statement, routines), log in zip(statements.items(), logs, strict=True):
-        assert routes_under(backend, *routines.split()) <= routes(log), statement
+        for either in routines.split():
+            assert routes_under(backend, *either.split("|")) & routes(log), statement
     expected = run(*command, env=environment(False, **settings)).stdout
     found, expected = [list(map(float, text.split())) for text in (result.stdout, expected)]
     assert len(found) == len(statements) and found == pytest.approx(expected, rel=1e-9)
@@ -64,7 +66,7 @@ IN_PYTHON = {
     "np.array(np.linalg.slogdet(a))": "dgetrf",
     "np.array(np.linalg.det(a / 6))": "dgetrf",
     "la.solve(a, b)": "dgetrf dgetrs dgecon",
-    "la.solve(s, b, assume_a='pos')": "dposv dpocon",
+    "la.solve(s, b, assume_a='pos')": "dposv|dpotrf dpocon",
     "la.inv(a)": "dgetrf dgetri",
     "np.array(la.det(a / 6))": "dgetrf",
     "la.cholesky(s)": "dpotrf",

@@ -112,6 +112,7 @@ static void detach(tb_context *context) {
     if (context->queue)
         gpu_finish(context->queue, &report);
     gpu_free(context->device, context->reserve);
+    gpu_free(context->device, context->trial_reserve);
     gpu_free(context->device, context->own_workspace);
     gpu_close_queue(context->queue);
     gpu_leave_module(&entry);

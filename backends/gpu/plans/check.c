@@ -29,7 +29,8 @@ void gpu_check_kernel(tb_context *context, triblas_type type, gpu_kernel kernel,
         tb_fail(report, TRIBLAS_OUT_OF_MEMORY, "no host memory for the self-check");
         return;
     }
-    t->context = (tb_context){.device = context->device, .limits = context->limits};
+    t->context = (tb_context){
+        .device = context->device, .limits = context->limits, .reserve = context->trial_reserve};
     t->kernel = kernel;
     t->tile = gpu_geometry_of(&context->limits, type, kernel);
     t->report = report;
@@ -41,6 +42,6 @@ void gpu_check_kernel(tb_context *context, triblas_type type, gpu_kernel kernel,
                     context->limits.summary.name, gpu_kernel_names[kernel]);
     context->is_checked[type][kernel] = !report->status;
     gpu_close_queue(t->context.queue);
-    gpu_free(context->device, t->context.reserve);
+    context->trial_reserve = t->context.reserve;
     free(t);
 }

@@ -19,7 +19,8 @@ void gpu_use_workspace(tb_context *context, void *buffer, int64_t bytes) {
 /* On a queue of our own, since the caller's may be waiting for something. */
 void gpu_equip(tb_context *context, int64_t workspace_bytes, tb_report *report) {
     static const char zeros[GPU_HEADER_BYTES];
-    context->reserve = gpu_allocate(context->device, GPU_RESERVE_BYTES, report);
+    if (!context->reserve)
+        context->reserve = gpu_allocate(context->device, GPU_RESERVE_BYTES, report);
     if (workspace_bytes > GPU_RESERVE_BYTES)
         context->own_workspace = gpu_allocate(context->device, workspace_bytes, report);
     gpu_use_workspace(context, context->own_workspace,

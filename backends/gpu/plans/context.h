@@ -21,7 +21,7 @@ enum {
     GPU_COUNTER_COUNT = 24 << 10,
     GPU_INFO_OFFSET = 4 * GPU_COUNTER_COUNT,
     GPU_HEADER_BYTES = GPU_INFO_OFFSET + 256,
-    GPU_RESERVE_BYTES = GPU_HEADER_BYTES + (1 << 20),
+    GPU_RESERVE_BYTES = 1 << 20,
     GPU_DEFAULT_WORKSPACE = 64 << 20
 };
 
@@ -30,13 +30,14 @@ struct tb_context {
     gpu_limits limits;
     gpu_queue *queue;
     void *reserve;
+    void *trial_reserve; /* kept between self-checks, since a driver may free a buffer late */
     void *own_workspace;
     gpu_space workspace;
     bool is_checked[TRIBLAS_COMPLEX_DOUBLE + 1][GPU_KERNEL_COUNT];
     bool *dry_run; /* if given, a launch only marks its kernel here */
 };
 
-/* Allocates the memory of a context whose device has been entered. */
+/* Allocates the memory of a context whose device has been entered. It may have its reserve. */
 void gpu_equip(tb_context *context, int64_t workspace_bytes, tb_report *report);
 void gpu_use_workspace(tb_context *context, void *buffer, int64_t bytes);
 

@@ -263,10 +263,11 @@ static void run_in_single(const device_engine *outer, const tb_problem *p) {
     }
 }
 
-/* The panels take up to half of the workspace. Half of the reserve is enough for any leaf. */
+/* The panels take up to half of the workspace, or of the whole reserve. The rest of that is enough
+ * for any leaf. */
 static void invert_with_panels(const device_engine *outer, const tb_problem *p) {
     int64_t column_bytes = p->b.rows * tb_element_size(p->type);
-    int64_t columns = outer->space.bytes / 2 / column_bytes;
+    int64_t columns = tb_max(outer->space.bytes, GPU_RESERVE_BYTES) / 2 / column_bytes;
     if (columns == 0) {
         tb_fail(outer->report, TRIBLAS_OUT_OF_MEMORY,
                 "an inverse of this order needs a workspace of at least %lld bytes",

@@ -43,7 +43,7 @@ static int64_t wanted_workspace(const gpu_stager *s) {
     return bytes > GPU_RESERVE_BYTES ? bytes : 0;
 }
 
-/* The self-check has a reserve of its own for a moment. */
+/* The self-check has a reserve of its own. */
 int64_t gpu_resident_budget(const gpu_stager *s) {
     return s->allowance - 2L * GPU_RESERVE_BYTES - GPU_DEVICE_BUFFERS * gpu_largest_slice(s) -
            wanted_workspace(s) - s->installed_bytes;
@@ -112,4 +112,6 @@ void gpu_free_buffers(gpu_stager *s) {
     gpu_free_resident(s);
     gpu_free_pipeline(&s->line);
     free_workspace(s);
+    gpu_free(s->context.device, s->context.trial_reserve);
+    s->context.trial_reserve = NULL;
 }
