@@ -47,7 +47,7 @@ enum { GPU_LEAST_MEMBER_ROWS = 1024, GPU_MOST_MEMBERS = 32 };
     X(substitute_8,  substitute,   1,            GPU_TEAMS(8), 8, 8, 4)                            \
     X(substitute_16, substitute,   1,            GPU_TEAMS(16), 16, 16, 4)                         \
     X(substitute_32, substitute,   1,            GPU_TEAMS(32), 32, 32, 4)                         \
-    X(substitute_narrow, substitute_narrow, CAN(WARPS), 128, 256 / PARTS, 4, 8 / PARTS)                    \
+    X(substitute_narrow, substitute_narrow, CAN(WARPS), 128, 256 / PARTS, 4, 8 / PARTS)            \
     X(invert,        invert,       1,            4 * GPU_BLOCK, GPU_BLOCK, GPU_BLOCK, 3)           \
     X(adopt,         adopt,        1,            4 * GPU_BLOCK, GPU_BLOCK, GPU_BLOCK, 2)           \
     X(solve_8,       solve,        1,            TUNED(solve_8_threads), GPU_BLOCK, 8, 2)          \
@@ -79,12 +79,12 @@ enum { GPU_LEAST_MEMBER_ROWS = 1024, GPU_MOST_MEMBERS = 32 };
     X(lu_32,         lu,           1,            128, 32, 32, GPU_ELEMENT < 16 ? 4 : 2)            \
     X(lu_256,        lu,           !GPU_CHAINS_FACTORS, 256, 256, GPU_FITTING(256, 32), 1)         \
     X(lu_1024,       lu,           !GPU_CHAINS_FACTORS, 256, 1024, GPU_FITTING(128, 16), 1)        \
-    X(lu_chain_64,   lu_chain,     GPU_CHAINS_FACTORS, 32, 64, 16 / PARTS, 16)           \
-    X(lu_chain_128,  lu_chain,     GPU_CHAINS_FACTORS, 32, 128, 16 / PARTS, 8)           \
-    X(lu_chain_256,  lu_chain,     GPU_CHAINS_FACTORS, 64, 256, 16 / PARTS, 4)           \
-    X(lu_chain_512,  lu_chain,     GPU_CHAINS_FACTORS, 256, 512, 16 / PARTS, 2)          \
-    X(lu_chain_1024, lu_chain,     GPU_CHAINS_FACTORS, 256, 1024, 16 / PARTS, 1)         \
-    X(lu_chain_2048, lu_chain,     GPU_CHAINS_FACTORS && PARTS == 1,                         \
+    X(lu_chain_64,   lu_chain,     GPU_CHAINS_FACTORS, 32, 64, 16 / PARTS, 16)                     \
+    X(lu_chain_128,  lu_chain,     GPU_CHAINS_FACTORS, 32, 128, 16 / PARTS, 8)                     \
+    X(lu_chain_256,  lu_chain,     GPU_CHAINS_FACTORS, 64, 256, 16 / PARTS, 4)                     \
+    X(lu_chain_512,  lu_chain,     GPU_CHAINS_FACTORS, 256, 512, 16 / PARTS, 2)                    \
+    X(lu_chain_1024, lu_chain,     GPU_CHAINS_FACTORS, 256, 1024, 16 / PARTS, 1)                   \
+    X(lu_chain_2048, lu_chain,     GPU_CHAINS_FACTORS && PARTS == 1,                               \
       256, 2048, GPU_FITTING(64, 16), 1)                                                           \
     X(lu_tall,       lu_tall,      1,            256, 1024, GPU_FITTING(64, 8), 1)                 \
     X(swap,          swap,         1,            256, TUNED(swapped_at_once), 16, 2)               \

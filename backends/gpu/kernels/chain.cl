@@ -1,11 +1,12 @@
 /* For a launch whose groups take their work by ticket, and wait for those with earlier tickets. A
- * launch without counters has no group that needs another. Where groups come back for more, each ends with
- * a ticket that is past the last. */
+ * launch without counters has no group that needs another. Where groups come back for more, each
+ * ends with a ticket that is past the last. */
 INLINE long my_ticket(LOCAL int *word, GLOBAL int *counters, gpu_parameters p) {
     if (!counters)
         return p.first_group + GROUP;
     if (THREAD == 0)
-        *word = take_ticket(counters + GPU_STARTED, (int)(p.tickets + (p.groups < p.tickets ? p.groups : 0)));
+        *word = take_ticket(counters + GPU_STARTED,
+                            (int)(p.tickets + (p.groups < p.tickets ? p.groups : 0)));
     BARRIER();
     int ticket = *word;
     BARRIER();

@@ -245,7 +245,8 @@ INLINE void factor_tile(LOCAL scalar *ring, LOCAL int *words, tile t, GLOBAL lon
 
 /* With counters, a launch may have fewer groups than tickets. */
 KERNEL {
-    SHARED scalar ring[GREATER(STAGES * STAGE_ELEMENTS, sizeof(finishing) / ELEMENT_BYTES + 1)] ALIGNED(16);
+    SHARED scalar
+        ring[GREATER(STAGES * STAGE_ELEMENTS, sizeof(finishing) / ELEMENT_BYTES + 1)] ALIGNED(16);
     SHARED int words[2];
     bool has_more = true;
     ROLLED

@@ -57,8 +57,7 @@ INLINE real take_inwards(scalar *pivot) {
     return factor;
 }
 
-/* To within a rounding or two, of a number that is not extreme. NVIDIA's division would test that.
- */
+/* To within a rounding or two, for an x that is not extreme, which a division would test. */
 INLINE real quick_reciprocal(real x) {
 #if CAN(WARPS) && REAL_BYTES == 8
     real rough = rough_reciprocal(x), error = fma(-x, rough, 1.0);

@@ -65,7 +65,8 @@ INLINE void substitute_tile(LOCAL scalar *tile, view t, int rows, bool conjugate
 }
 
 /* One of the passes from ESTIMATE on, up to its product. */
-INLINE void begin_own_pass(sums *s, LOCAL scalar *tile, LOCAL int *is_inverse_unfit, int verdict, int pass, int rows) {
+INLINE void begin_own_pass(sums *s, LOCAL scalar *tile, LOCAL int *is_inverse_unfit, int verdict,
+                           int pass, int rows) {
     exchange(s, tile, pass, rows);
     if (THREAD == 0 && pass == ESTIMATE)
         *is_inverse_unfit = verdict == TB_SUBSTITUTE;

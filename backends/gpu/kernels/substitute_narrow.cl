@@ -21,7 +21,8 @@ INLINE void start_square(LOCAL scalar *square, view a, int top, int left, gpu_pa
 }
 
 /* Subtracts each row's quotient from the rows below, which leaves the dividends. */
-INLINE scalar dividend(scalar x, LOCAL const scalar *square, int count, bool unit, bool takes_care, divisor mine) {
+INLINE scalar dividend(scalar x, LOCAL const scalar *square, int count, bool unit, bool takes_care,
+                       divisor mine) {
     int lane = THREAD % SIDE;
     UNROLL_BY(8)
     for (int k = 0; k < count; k++) {

@@ -220,7 +220,7 @@ void gpu_launch_cholesky_chain(tb_context *context, gpu_kernel kernel, const tb_
         tiles += tiles_down - col / g.rows;
     gpu_arguments arguments = gpu_arguments_of(p, gpu_info_of(p));
     arguments.parameters.tickets = p->batch;
-    if (tiles == 1)
+    if (tiles <= 1)
         launch_groups(context, kernel, &arguments, p->batch, report);
     else
         launch_chain(context, kernel, p, tiles, most_groups, tiles_down, 0, report);
