@@ -15,7 +15,7 @@
 
 /* Small calls are timed in a run, on copies of b that together stay in the L2 cache. The copies are
  * restored between runs, off the clock. A call that reads a large a needs no long run. */
-enum { RUN_BYTES = 128 << 10, RUN_TRAFFIC = 16 << 20, LONGEST_RUN = 256 };
+enum { RUN_BYTES = 128 << 10, RUN_TRAFFIC = 16 << 20, LONGEST_RUN = 256, COLD_RUNS = 4 };
 
 typedef struct {
     table table;
@@ -26,11 +26,24 @@ typedef struct {
     double seconds;
 } bench;
 
+static void evict(const char *memory, int64_t bytes) {
+    for (int64_t i = 0; i < bytes; i += 64) {
+#if defined __x86_64__
+        __builtin_ia32_clflush(memory + i);
+#elif defined __aarch64__
+        __asm__ volatile("dc civac, %0" : : "r"(memory + i) : "memory");
+#else
+        (void)memory;
+#endif
+    }
+    __sync_synchronize();
+}
+
 static double time_call(const call *c, double budget, bool *is_wrong) {
     const trial *t = c->trial;
     int64_t spacing = tb_round_up(t->b.bytes, 64);
     int64_t most = tb_min(RUN_BYTES / spacing, (int64_t)(RUN_TRAFFIC / trial_bytes(t)));
-    int64_t copies = tb_max(1, tb_min(LONGEST_RUN, most));
+    int64_t copies = t->shape.is_cold ? 1 : tb_max(1, tb_min(LONGEST_RUN, most));
     char *memory = allocate_or_exit(copies * spacing);
     double best = INFINITY;
     double spent = 0;
@@ -39,13 +52,17 @@ static double time_call(const call *c, double budget, bool *is_wrong) {
          run == 0 || spent < budget || (run < 3 && best < 0.2) || (run < 2 && best < 4); run++) {
         for (int64_t i = 0; i < copies; i++)
             memcpy(memory + i * spacing, t->b.data, (size_t)t->b.bytes);
+        if (t->shape.is_cold) {
+            evict(memory, t->b.bytes);
+            evict(c->a, t->a.bytes);
+        }
         double start = tb_seconds();
         for (int64_t i = 0; i < copies; i++)
             c->make(c, memory + i * spacing);
         double elapsed = tb_seconds() - start;
         best = fmin(best, elapsed / (double)copies);
         spent += run ? elapsed : 0;
-        if (run > 0 && best < 1e-6 && run > 40)
+        if ((best < 1e-6 && run > 40) || (t->shape.is_cold && run == COLD_RUNS))
             break;
     }
     *is_wrong |= !is_right(t, memory + (copies - 1) * spacing, &c->integers);

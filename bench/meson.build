@@ -1,7 +1,8 @@
 bench_sources = []
 foreach name : ['bind', 'host_bench', 'inputs', 'routine', 'spelling', 'suites', 'table', 'trial',
                 'verify', 'routines/cholesky', 'routines/condition', 'routines/lu',
-                'routines/rank2', 'routines/triangular']
+                'routines/rank2', 'routines/triangular', 'suites/compose', 'suites/device',
+                'suites/host']
   bench_sources += name + '.c'
 endforeach
 bench = declare_dependency(

@@ -21,7 +21,7 @@ typedef struct {
     routine routine;
     triblas_type type;
     char flags[FLAG_COUNT + 1];
-    bool by_rows, on_lu_factors, on_gaussian_process;
+    bool by_rows, on_lu_factors, on_gaussian_process, is_cold;
     int64_t order, count, batch;
     int64_t pad; /* added to each leading dimension */
 } shape;

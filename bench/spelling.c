@@ -38,6 +38,8 @@ static bool parse_field(const char *field, shape *s) {
         return s->on_lu_factors = true;
     if (strcasecmp(field, "gp") == 0)
         return s->on_gaussian_process = true;
+    if (strcasecmp(field, "cold") == 0)
+        return s->is_cold = true;
     for (int i = 0; i < FLAG_COUNT; i++) {
         s->flags[i] = (char)toupper(field[i]);
         if (!field[i] || !strchr(letters[i], s->flags[i]))
@@ -74,8 +76,9 @@ shape_name name_of(const shape *s) {
         snprintf(batch, sizeof batch, "x%" PRId64, s->batch);
     if (s->pad)
         snprintf(pad, sizeof pad, ":pad=%" PRId64, s->pad);
-    snprintf(name.text, sizeof name.text, "%c%s:%s:%" PRId64 "x%" PRId64 "%s%s%s%s%s", letter,
+    snprintf(name.text, sizeof name.text, "%c%s:%s:%" PRId64 "x%" PRId64 "%s%s%s%s%s%s", letter,
              row_of(s)->name, s->flags, s->order, s->count, batch, s->by_rows ? ":rows" : "", pad,
-             s->on_lu_factors ? ":lu" : "", s->on_gaussian_process ? ":gp" : "");
+             s->on_lu_factors ? ":lu" : "", s->on_gaussian_process ? ":gp" : "",
+             s->is_cold ? ":cold" : "");
     return name;
 }
