@@ -83,6 +83,13 @@ TB_INLINE bool tb_equals(triblas_scalar alpha, double value) {
     return !alpha.data && alpha.re == value && alpha.im == 0;
 }
 
+/* Field by field: a copy of the whole would wait for the stores that made it. */
+TB_INLINE void tb_set_matrix(tb_matrix *to, tb_matrix m) {
+    *to = (tb_matrix){m.base,       m.offset,      m.rows,     m.cols,   m.row_stride,
+                      m.col_stride, m.item_stride, m.items,    m.region, m.unit,
+                      m.conjugate,  m.negated,     m.hermitian};
+}
+
 /* The elements that are in memory. */
 TB_INLINE tb_region tb_stored_region(const tb_matrix *m) {
     return m->region == TB_LOWER && m->unit ? TB_STRICTLY_LOWER : m->region;

@@ -80,6 +80,12 @@ typedef struct {
     int64_t origin;   /* of row 0 in the matrix being factored, from which pivots and info count */
 } tb_problem;
 
+/* Field by field, as in tb_set_matrix. */
+TB_INLINE void tb_set_pivots(tb_problem *p, tb_pivots v, int64_t count, bool are_undone) {
+    p->pivots = (tb_pivots){count,         v.base,  v.offset,    v.step,
+                            v.item_stride, v.items, v.is_64_bit, are_undone};
+}
+
 /* The row of p's that changes places with row i, for one item in host memory. */
 TB_INLINE int64_t tb_pivot_row(const tb_problem *p, int64_t i) {
     const tb_pivots *v = &p->pivots;

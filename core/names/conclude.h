@@ -56,4 +56,12 @@ tb_function tb_lack_workspace(tb_call *call, int64_t *info);
 tb_function tb_conclude_lapacke(tb_call *call, tb_problem *p, tb_fault fault,
                                 const tb_places places, const tb_matrix *triangle, int64_t *info);
 
+/* For a handler that serves both interfaces. */
+TB_INLINE tb_function tb_conclude_either(tb_call *call, tb_problem *p, tb_fault fault,
+                                         const tb_places places, void *info) {
+    return call->symbol->interface == TB_LAPACKE
+               ? tb_conclude_lapacke(call, p, fault, places, NULL, info)
+               : tb_conclude_lapack(call, p, fault, places, NULL, info);
+}
+
 #endif

@@ -4,12 +4,6 @@
 
 #include "describe.h"
 
-/* Field by field: a copy of the whole would wait for the stores that made it. */
-TB_INLINE void tb_set_pivots(tb_problem *p, tb_pivots v, int64_t count, bool are_undone) {
-    p->pivots = (tb_pivots){count,         v.base,  v.offset,    v.step,
-                            v.item_stride, v.items, v.is_64_bit, are_undone};
-}
-
 /* An upper triangle is read as the lower one of Aᵀ, whose factor is Uᵀ. */
 TB_INLINE tb_fault tb_describe_hermitian(tb_problem *p, tb_operation operation, triblas_type type,
                                          int layout, int uplo, int64_t n, triblas_array a) {
@@ -37,7 +31,7 @@ TB_INLINE tb_fault tb_describe_general(tb_problem *p, tb_operation operation, tr
     if (tb_overflows(by_rows ? m : n, a.ld))
         return TB_BAD_LDA | TB_OWN_CHECK;
     tb_start_problem(p, operation, type, triblas_value(1, 0));
-    p->b = tb_matrix_of(a, layout, m, n);
+    tb_set_matrix(&p->b, tb_matrix_of(a, layout, m, n));
     tb_set_pivots(p, pivots, tb_min(m, n), false);
     return TB_NO_FAULT;
 }

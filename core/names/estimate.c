@@ -6,14 +6,14 @@
 
 static tb_function conclude(tb_call *call, tb_problem *p, const tb_places places, void *rcond,
                             void *info) {
-    double result[2];
-    tb_write_scalar(p->type, result, triblas_value(p->b.rows == 0, 0));
-    p->c = tb_dense(result, 0, 1, 1);
-    tb_function host = call->symbol->interface == TB_LAPACKE
-                           ? tb_conclude_lapacke(call, p, TB_NO_FAULT, places, NULL, info)
-                           : tb_conclude_lapack(call, p, TB_NO_FAULT, places, NULL, info);
+    double result[2] = {0};
+    if (p->b.rows == 0)
+        tb_write_scalar(p->type, result, triblas_value(1, 0));
+    tb_set_matrix(&p->c, tb_dense(result, 0, 1, 1));
+    tb_function host = tb_conclude_either(call, p, TB_NO_FAULT, places, info);
     if (!host && (call->symbol->interface != TB_LAPACKE || *(int64_t *)info == 0))
-        memcpy(rcond, result, tb_is_double(p->type) ? sizeof(double) : sizeof(float));
+        tb_is_double(p->type) ? memcpy(rcond, result, sizeof(double))
+                              : memcpy(rcond, result, sizeof(float));
     return host;
 }
 
@@ -27,7 +27,10 @@ tb_function tb_conclude_estimate(tb_call *call, tb_problem *solve, tb_fault faul
         return tb_conclude_lapack(call, solve, fault, places, NULL, info);
     int64_t n = solve->b.rows;
     tb_matrix columns = tb_dense(solve->b.base, 0, n, TB_ESTIMATE_COLUMNS);
-    solve->b = solve->b.row_stride < 0 ? tb_rows_reversed(columns) : columns;
+    if (solve->b.row_stride < 0)
+        tb_set_matrix(&solve->b, tb_rows_reversed(columns));
+    else
+        tb_set_matrix(&solve->b, columns);
     solve->a.hermitian = solve->operation == TB_CHOLESKY_SOLVE;
     solve->operation = TB_CONDITION;
     solve->pivots.count = 0;

@@ -60,9 +60,7 @@ static tb_function invert(tb_call *call, int layout, int64_t n, triblas_array a,
     bool has_panel = !fault && n > TB_ORDER_WITHOUT_PANEL;
     if (has_panel && !push_panel(&cleanup, &p, work, lwork))
         return tb_lack_workspace(call, info);
-    tb_function host = call->symbol->interface == TB_LAPACKE
-                           ? tb_conclude_lapacke(call, &p, fault, places, NULL, info)
-                           : tb_conclude_lapack(call, &p, fault, places, NULL, info);
+    tb_function host = tb_conclude_either(call, &p, fault, places, info);
     if (has_panel)
         _pthread_cleanup_pop(&cleanup, true);
     if (!fault && work)
