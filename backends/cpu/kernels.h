@@ -3,21 +3,36 @@
 #ifndef CPU_KERNELS_H
 #define CPU_KERNELS_H
 
+#include "engine.h"
 #include "scratch.h"
 #include "tb_module.h"
 
 enum {
-    CPU_LEAF = 256,          /* the largest order of a triangular kernel */
-    CPU_TINY = 4,            /* the largest order of the tiny kernels */
-    CPU_ROW_BYTES = 320,     /* scratch that such a kernel needs for each row */
-    CPU_BLOCK = 64,          /* the largest inverted block */
-    CPU_NARROW_COLUMNS = 16, /* what a narrow kernel takes in one pass over A */
-    CPU_RANK2_GROUP = 4,     /* columns that rank2 takes together */
-    CPU_CACHED_ORDER = 64,   /* up to here a triangle stays in the cache, whatever its strides */
+    CPU_LEAF = 256,       /* the largest order of a triangular kernel */
+    CPU_DEPTH = 256,      /* the most that an update packs of its depth at once */
+    CPU_TINY = 4,         /* the largest order of the tiny kernels */
+    CPU_SCALAR_ORDER = 8, /* the largest that is factored in scalars, with no scratch */
+    CPU_SCALAR_COMPLEX_LU = 6,
+    CPU_LANE_ORDER = 32,          /* the largest that is factored with an item in each lane */
+    CPU_ROW_BYTES = 320,          /* scratch that such a kernel needs for each row */
+    CPU_FACTORED_ROW_BYTES = 384, /* and one that solves with two triangles */
+    CPU_LITTLE_WORK = 1 << 20,    /* in products */
+    CPU_BLOCK = 64,               /* the largest inverted block */
+    CPU_NARROW_COLUMNS = 16,      /* what a narrow kernel takes in one pass over A */
+    CPU_RANK2_GROUP = 4,          /* columns that rank2 takes together */
+    CPU_CACHED_ORDER = 64, /* up to here a triangle stays in the cache, whatever its strides */
     CPU_STACK_BYTES = 128 * CPU_ROW_BYTES,
-    CPU_LU_LEAF_BYTES = 1 << 20, /* what the LU kernel may have to read again and again */
+    CPU_CHUNK_COLUMNS = 8,
     CPU_HEAP_BYTES = 3 << 20
 };
+
+/* The size of a core's L2 cache. */
+extern int64_t cpu_cache_bytes __attribute__((visibility("hidden")));
+
+/* An update's a is packed in groups of rows, which take so many bytes for each column. */
+typedef struct {
+    int64_t rows, bytes;
+} cpu_packing;
 
 /* Block i is a size × size matrix in inverses. */
 typedef struct {
@@ -32,11 +47,25 @@ TB_INLINE int64_t cpu_copy_ld(int64_t order, int64_t element_size) {
     return order < 4 * line ? order : (tb_ceil_div(order, line) | 1) * line;
 }
 
-/* The scratch that LU packs its rows in. */
-TB_INLINE int64_t cpu_lu_bytes(const tb_problem *p, int lanes, int panel_columns) {
-    /* A tall tile is packed by its columns, and has no lanes to fill. */
-    int64_t cols = p->b.cols > lanes ? panel_columns : p->b.rows > CPU_LEAF ? p->b.cols : lanes;
-    return ((p->b.rows + lanes - 1) & -lanes) * cols * tb_element_size(p->type);
+/* The vectors in a chunk of a factorisation, which has whole blocks of columns. The odd one keeps
+ * chunks off each other's cache sets. */
+TB_INLINE int64_t cpu_chunk_vectors(const tb_matrix *b, int64_t lanes, int64_t parts) {
+    int64_t unit = b->rows == b->cols ? lanes : CPU_CHUNK_COLUMNS;
+    return ((b->cols + unit - 1) & -unit) * parts + 1;
+}
+
+/* The chain from pivot to pivot takes as long as all the rest of these, so packing would not pay.
+ */
+TB_INLINE bool cpu_is_scalar_lu(const tb_matrix *m, bool is_complex) {
+    if (m->rows == m->cols)
+        return m->rows <= (is_complex ? CPU_SCALAR_COMPLEX_LU : CPU_SCALAR_ORDER);
+    return m->rows == 1 || m->rows * m->cols * (tb_min(m->rows, m->cols) + 2) <= 400 >> is_complex;
+}
+
+/* Of a solve with factors, or a system: whether it goes a column at a time. */
+TB_INLINE bool cpu_goes_by_columns(const tb_problem *p) {
+    return p->b.row_stride == 1 && p->method != TB_INVERSE &&
+           (p->b.cols == 1 || (p->b.cols == 2 && p->b.rows <= CPU_CACHED_ORDER));
 }
 
 typedef void cpu_kernel(const tb_problem *p, cpu_scratch scratch);
@@ -44,11 +73,21 @@ typedef void cpu_kernel(const tb_problem *p, cpu_scratch scratch);
 typedef struct {
     /* Vectors run across the columns of b. */
     cpu_kernel *substitute, *substitute_tiny, *solve_by_inverses, *multiply, *invert, *update;
+    /* This takes each product straight from b, as all of LU's kernels do. */
+    cpu_kernel *update_for_lu;
+    /* For updates that share an a, packed once. Each call takes some rows, from the start of a
+     * group, and packed is the place of that group. For a lower b they may start above row 0. */
+    cpu_packing (*packing_of)(const tb_problem *p);
+    void (*pack_shared)(const tb_problem *p, tb_range rows, void *packed);
+    void (*update_from_shared)(const tb_problem *p, tb_range rows, const void *packed,
+                               bool is_for_lu, cpu_scratch scratch);
+    void (*conjugate)(const tb_matrix *lower);
     /* Vectors run along the lines of a: for a few columns. */
     cpu_kernel *substitute_narrow, *update_narrow;
     cpu_kernel *cholesky, *lu, *gram, *rank2, *find_zero, *column_sums;
     /* Small problems that are not primitives, in one go. */
-    cpu_kernel *solve_factored_tiny, *checked_invert, *cholesky_invert, *lu_invert;
+    cpu_kernel *solve_factored, *solve_factored_tiny, *solve_factored_columns, *solve_system;
+    cpu_kernel *invert_tiny, *checked_invert, *cholesky_invert, *lu_invert;
     /* This alone takes a whole batch. */
     cpu_kernel *factor_across_items;
     /* Inverts and judges each diagonal block of a solve's triangle, or takes the caller's inverse.

@@ -15,5 +15,6 @@ foreach isa, flags : instruction_sets
   endforeach
 endforeach
 
-backends += {'cpu': declare_dependency(sources: files('look_ahead.c', 'module.c', 'parallel.c', 'serial.c'),
+backends += {'cpu': declare_dependency(sources: files('fetch.c', 'module.c', 'parallel.c', 'schedule.c', 'serial.c', 'sweep.c',
+                                                      'sweep_steps.c'),
                                        compile_args: quick_copies, link_with: cpu_kernels, dependencies: common)}

@@ -1,10 +1,9 @@
 /* The cpu module: picks the instruction set and the plan for a problem. */
 #include "copy.h"
-#include "factorisation.h"
-#include "look_ahead.h"
 #include "parallel.h"
 
 #include <stdlib.h>
+#include <unistd.h>
 
 #define TABLES(isa)                                                                                \
     extern const cpu_kernels cpu_##isa##_s, cpu_##isa##_d, cpu_##isa##_c, cpu_##isa##_z;           \
@@ -21,9 +20,20 @@ TABLES(avx512);
 /* The widest vectors first. A few columns go faster in vectors that they fill. */
 static const cpu_kernels *const *widths[3] = {baseline, baseline, baseline};
 static const tb_config *settings;
+int64_t cpu_cache_bytes;
 
 /* With no more elements in b, a call is not even considered for threads. */
 enum { ONE_THREAD_ELEMENTS = 512 };
+
+/* A larger L2 is shared among cores. */
+static int64_t cache_bytes(void) {
+#ifdef _SC_LEVEL2_CACHE_SIZE
+    int64_t reported = sysconf(_SC_LEVEL2_CACHE_SIZE);
+    if (reported > 0)
+        return tb_min(tb_max(reported, 256 << 10), 2 << 20);
+#endif
+    return 1 << 20;
+}
 
 static void open_cpu(const tb_config *config, tb_device *device, tb_report *report) {
     (void)report;
@@ -40,6 +50,7 @@ static void open_cpu(const tb_config *config, tb_device *device, tb_report *repo
     }
 #endif
     settings = config;
+    cpu_cache_bytes = cache_bytes();
     *device = (tb_device){
         .count = 1, .is_cpu = true, .is_untuned = widths[0] == baseline, .has_double = true};
     snprintf(device->name, sizeof device->name, "%s kernels", name);
@@ -50,27 +61,31 @@ TB_INLINE int64_t most_narrow_columns(int64_t order) {
     return order <= 24 ? 1 : order <= 64 ? 2 : order <= 256 ? 4 : order <= 1024 ? 8 : 16;
 }
 
-/* A batch that fills most lanes, while a stack of its items fits the stack's scratch. LU's swaps
- * cost as much as for all the rows that each lane might have picked. */
+/* A batch that fills most lanes. LU's swaps cost as much as for all the rows that the lanes pick.
+ */
 TB_INLINE bool goes_across_items(const tb_problem *p, int lanes) {
     int64_t order = p->b.rows;
-    int64_t most = p->operation == TB_CHOLESKY ? 32 : p->operation == TB_LU ? 20 : 0;
-    return order >= CPU_TINY && order <= most && p->b.cols == order && 2 * p->batch > lanes &&
-           ((order + 1) * order * tb_element_size(p->type) + 64) * lanes <= CPU_STACK_BYTES;
+    int64_t most = p->operation == TB_CHOLESKY ? CPU_LANE_ORDER
+                   : p->operation == TB_LU     ? (lanes >= 16 ? 28 : 20)
+                                               : 0;
+    int64_t least = p->operation == TB_LU && tb_is_complex(p->type) ? 2 : CPU_TINY;
+    return order >= least && order <= most && p->b.cols == order && 2 * p->batch > lanes;
 }
 
 /* Substitution in registers does no more arithmetic than a product with the inverse, and needs no
  * inversion, guard or refinement. It measures faster at every shape, so it is the default. */
 TB_INLINE cpu_plan plan_for(const tb_problem *p) {
     int64_t order = p->b.rows;
-    cpu_plan plan = {widths[0][p->type], false, false, false};
+    cpu_plan plan = {widths[0][p->type], .is_for_lu = p->operation == TB_LU};
     if (p->batch > 1 && goes_across_items(p, plan.kernels->lanes))
         return (cpu_plan){plan.kernels, .is_across_items = true};
     if (tb_definition_of(p)->solves) {
         plan.by_inverse = p->method == TB_INVERSE;
-        plan.is_narrow = p->b.cols <= most_narrow_columns(order) && !cpu_is_tiny_factored(p);
+        plan.is_narrow = p->b.cols <= most_narrow_columns(order);
+        plan.is_by_columns = p->operation != TB_SOLVE && cpu_goes_by_columns(p);
     }
-    if (plan.is_narrow || p->operation == TB_UPDATE || p->operation == TB_RANK2 || order > CPU_LEAF)
+    if (plan.is_narrow || plan.is_by_columns || p->operation == TB_UPDATE ||
+        p->operation == TB_RANK2 || order > CPU_LEAF)
         return plan;
     /* Contiguous columns are transposed in squares, which the order has to fill too. */
     int64_t filled = p->operation == TB_LU ? order : p->b.cols;
@@ -88,45 +103,41 @@ __attribute__((noinline)) static void clear(const tb_problem *p) {
     }
 }
 
-static void run(tb_context *context, const tb_problem *p, tb_report *report);
-
-/* The two halves want different plans, and a small system cannot afford an engine. */
-__attribute__((noinline)) static void run_system(const tb_problem *p, tb_report *report) {
-    tb_problem step = *p;
-    tb_make_factoring(&step);
-    run(NULL, &step, report);
-    step = *p;
-    tb_make_solving(&step);
-    if (*tb_info_of(p) == 0)
-        run(NULL, &step, report);
+TB_INLINE bool is_plain(const tb_problem *p) {
+    return p->batch == 1 && !p->first_item && !p->a.items && !p->b.items && !p->c.items &&
+           !p->pivots.items;
 }
 
-/* It runs each step of an estimate as a call of its own, with its own plan. */
+static void run(tb_context *context, const tb_problem *p, tb_report *report);
+
+/* It runs each step of an estimate or a system as a call of its own, with its own plan. */
 typedef struct {
     tb_engine engine;
+    const tb_problem *whole;
     tb_report *report;
 } caller;
 
 static bool is_step(const tb_engine *engine, const tb_problem *p) {
-    (void)engine;
-    return p->operation != TB_CONDITION;
+    return p != ((const caller *)engine)->whole;
 }
 
 static tb_outcome run_step(tb_engine *engine, const tb_problem *p) {
     run(NULL, p, ((caller *)engine)->report);
-    return TB_DONE;
+    return tb_outcome_on_host(p);
 }
 
-static void run(tb_context *context, const tb_problem *p, tb_report *report) {
-    (void)context;
-    if (tb_is_system(p)) {
-        run_system(p, report);
-        return;
-    }
-    if (p->operation == TB_CONDITION) {
-        tb_run_on(&(caller){{is_step, run_step, CPU_GRANULE, NULL}, report}.engine, p);
-        return;
-    }
+__attribute__((noinline)) static void run_in_steps(const tb_problem *p, tb_report *report) {
+    tb_run_on(&(caller){{is_step, run_step, CPU_GRANULE, NULL}, p, report}.engine, p);
+}
+
+/* Whether one kernel takes it whole. */
+TB_INLINE bool is_small_system(cpu_plan plan, const tb_problem *p) {
+    return p->b.rows <= CPU_CACHED_ORDER && !plan.by_inverse && cpu_fits_stack(plan, p) &&
+           (plan.is_by_columns ||
+            (!plan.is_narrow && p->b.cols <= CPU_CACHED_ORDER && p->b.rows <= 8));
+}
+
+__attribute__((noinline)) static void plan_and_run(const tb_problem *p, tb_report *report) {
     if (tb_only_clears(p)) {
         clear(p);
         return;
@@ -134,16 +145,58 @@ static void run(tb_context *context, const tb_problem *p, tb_report *report) {
     cpu_plan plan = plan_for(p);
     if (tb_definition_of(p)->solves)
         report->method = plan.by_inverse ? TB_INVERSE : TB_SUBSTITUTION;
-    bool is_plain = p->batch == 1 && !p->first_item && !p->a.items && !p->b.items && !p->c.items &&
-                    !p->pivots.items;
-    if (cpu_goes_by_panels(p))
-        cpu_factor_by_panels(settings, plan, p);
-    else if (!is_plain || (p->threads > 1 && p->b.rows * p->b.cols > ONE_THREAD_ELEMENTS))
+    if (tb_is_system(p) && !is_small_system(plan, p))
+        run_in_steps(p, report);
+    else if (!is_plain(p) || p->b.rows > CPU_LEAF ||
+             (p->threads > 1 && p->b.rows * p->b.cols > ONE_THREAD_ELEMENTS))
         cpu_run_parallel(settings, plan, p);
     else if (cpu_small_kernel(plan, p))
         cpu_run_on_stack(cpu_small_kernel(plan, p), p, cpu_stack_bytes(plan, p));
     else
         cpu_run_serial(plan, p);
+}
+
+/* For a problem that is done in scalars, which takes about as long as a plan would. Or NULL. */
+TB_INLINE cpu_kernel *scalar_kernel(const tb_problem *p) {
+    const cpu_kernels *k = widths[0][p->type];
+    int64_t order = p->b.rows;
+    bool is_complex = tb_is_complex(p->type);
+    switch (p->operation) {
+    case TB_SOLVE:
+        return tb_equals(p->alpha, 1) && p->method != TB_INVERSE ? k->substitute_narrow : NULL;
+    case TB_RANK2:
+        return order <= CPU_RANK2_GROUP / 2 && p->b.cols == order ? k->rank2 : NULL;
+    case TB_CHOLESKY:
+        return k->cholesky;
+    case TB_LU:
+        return cpu_is_scalar_lu(&p->b, is_complex) ? k->lu : NULL;
+    case TB_LU_SYSTEM:
+        return cpu_is_scalar_lu(&p->a, is_complex) && cpu_goes_by_columns(p) ? k->solve_system
+                                                                             : NULL;
+    case TB_CHOLESKY_SYSTEM:
+        return cpu_goes_by_columns(p) ? k->solve_system : NULL;
+    case TB_CHOLESKY_SOLVE:
+    case TB_LU_SOLVE:
+        return cpu_goes_by_columns(p) ? k->solve_factored_columns : NULL;
+    default:
+        return cpu_is_tiny_inverse(p) ? k->invert_tiny : NULL;
+    }
+}
+
+static void run(tb_context *context, const tb_problem *p, tb_report *report) {
+    (void)context;
+    cpu_kernel *kernel =
+        p->b.rows <= CPU_SCALAR_ORDER && (p->operation != TB_SOLVE || p->b.cols == 1)
+            ? scalar_kernel(p)
+            : NULL;
+    if (kernel && is_plain(p) && p->origin == 0) {
+        report->method = tb_definition_of(p)->solves ? TB_SUBSTITUTION : report->method;
+        kernel(p, (cpu_scratch){0});
+    } else if (p->operation == TB_CONDITION) {
+        run_in_steps(p, report);
+    } else {
+        plan_and_run(p, report);
+    }
 }
 
 static tb_blocks *prepare(tb_context *context, const tb_problem *solve, const tb_supplied *supplied,

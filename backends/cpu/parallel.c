@@ -1,5 +1,9 @@
 #include "parallel.h"
 
+#include "copy.h"
+#include "fetch.h"
+#include "sweep.h"
+
 #include <math.h>
 
 /* Less work than this is not worth a second thread. */
@@ -9,7 +13,14 @@ enum { FLOPS_PER_THREAD = 300000, BAND_UNIT = 16 };
 enum { LONGEST_TASK = 2048 };
 
 /* What a task needs to run at full speed: a tile of an update, or a strip of a solve. */
-enum { TILE_ELEMENTS = 512 * 512, STRIP_COLUMNS = 128, STRIP_FLOPS = 10000000, TILES_BESIDE = 3 };
+enum { TILE_ELEMENTS = 512 * 512, STRIP_COLUMNS = 128, STRIP_FLOPS = 10000000 };
+
+/* For one item. It takes as many of a problem's threads as the work is worth. */
+typedef struct {
+    tb_engine engine;
+    cpu_plan plan;
+    const tb_config *config;
+} parallel_engine;
 
 /* One problem in parts. An update is cut both ways. */
 typedef struct {
@@ -19,31 +30,17 @@ typedef struct {
     int64_t edge; /* of the square tiles of a lower update */
 } job;
 
-/* One part of a total that is shared out in whole units. */
-static tb_range share(int64_t part, int64_t parts, int64_t total, int64_t unit) {
-    int64_t units = tb_ceil_div(total, unit);
-    int64_t first = units * part / parts * unit;
-    return (tb_range){first, tb_min(total, units * (part + 1) / parts * unit) - first};
-}
-
-static void run_items(void *context, int64_t part) {
-    const job *j = context;
-    tb_range items =
-        share(part, j->count, j->p->batch, j->plan.is_across_items ? j->plan.kernels->lanes : 1);
-    tb_problem some = tb_items(*j->p, items.first, items.count);
-    cpu_run_items(j->plan, &some);
-}
-
 static void run_tile(void *context, int64_t part) {
     const job *j = context;
     tb_range cols =
-        share(part / j->bands, j->count / j->bands, j->p->b.cols, j->plan.kernels->lanes);
+        cpu_share(part / j->bands, j->count / j->bands, j->p->b.cols, j->plan.kernels->lanes);
     tb_problem tile = tb_definition_of(j->p)->some_columns(j->p, cols.first, cols.count);
     if (j->bands > 1) {
-        tb_range rows = share(part % j->bands, j->bands, tile.b.rows, BAND_UNIT);
+        tb_range rows = cpu_share(part % j->bands, j->bands, tile.b.rows, BAND_UNIT);
         tile.a = tb_rows(tile.a, rows.first, rows.count);
         tile.b = tb_rows(tile.b, rows.first, rows.count);
     }
+    cpu_fetch_to_write(tile.type, tile.b);
     cpu_run_serial(j->plan, &tile);
 }
 
@@ -61,6 +58,22 @@ static void run_lower_tile(void *context, int64_t part) {
     tile.b = tb_rows(tile.b, top, rows);
     tile.b.region = top > 0 ? TB_WHOLE : TB_LOWER;
     cpu_run_serial(j->plan, &tile);
+}
+
+/* A triangle is copied, and the rest of b cleared, in getri. The first part takes the triangle. */
+static void run_copy_columns(void *context, int64_t part) {
+    const job *j = context;
+    tb_problem some = *j->p;
+    int64_t first = some.a.region == TB_LOWER ? some.a.cols : 0;
+    tb_range cols = cpu_share(part, j->count, some.b.cols - first, BAND_UNIT);
+    cols =
+        part == 0 ? (tb_range){0, first + cols.count} : (tb_range){first + cols.first, cols.count};
+    some.b = tb_cols(some.b, cols.first, cols.count);
+    some.a = first > 0 ? some.a : tb_cols(some.a, cols.first, cols.count);
+    if (first > 0 && part > 0)
+        tb_clear(&some.b, tb_element_size(some.type));
+    else
+        cpu_run_serial(j->plan, &some);
 }
 
 /* The column before which a lower triangle has this share of its elements. */
@@ -89,7 +102,9 @@ static int64_t useful_threads(const tb_problem *p) {
 
 /* A triangle goes whole to each thread if that has columns enough to pay for reading it. */
 static bool is_leaf(const tb_engine *engine, const tb_problem *p) {
-    const cpu_parallel_engine *e = (const cpu_parallel_engine *)engine;
+    const parallel_engine *e = (const parallel_engine *)engine;
+    if (cpu_has_sweeps(e->plan, p))
+        return tb_primitive_of(p) != TB_COMPOSITE;
     int64_t threads = useful_threads(p);
     if (threads == 1 || cpu_is_leaf(e->plan, p, CPU_HEAP_BYTES) ||
         (p->b.rows <= CPU_LEAF && p->operation != TB_LU))
@@ -146,11 +161,15 @@ static tb_task *cut_into_tiles(job *j, int64_t tasks) {
 }
 
 static tb_outcome run_leaf(tb_engine *engine, const tb_problem *p) {
-    const cpu_parallel_engine *e = (const cpu_parallel_engine *)engine;
+    const parallel_engine *e = (const parallel_engine *)engine;
+    if (cpu_has_sweeps(e->plan, p) && cpu_run_sweep(e->config, e->plan, p))
+        return tb_outcome_on_host(p);
     job j = {e->plan, p, useful_threads(p), 1, 0};
     tb_task *task = p->b.region == TB_LOWER ? run_triangle_columns : run_tile;
     if (p->operation == TB_UPDATE && j.count > 1)
         task = cut_into_tiles(&j, task_count(p, j.count));
+    else if (p->operation == TB_COPY && p->b.region == TB_WHOLE && p->b.rows == p->a.rows)
+        task = run_copy_columns;
     else if (!tb_definition_of(p)->some_columns || e->plan.is_narrow)
         j.count = 1;
     else if (task == run_tile)
@@ -161,19 +180,8 @@ static tb_outcome run_leaf(tb_engine *engine, const tb_problem *p) {
     return TB_DONE;
 }
 
-cpu_parallel_engine cpu_parallel_engine_for(const tb_config *config, cpu_plan plan) {
-    return (cpu_parallel_engine){{is_leaf, run_leaf, CPU_GRANULE, NULL}, plan, config};
-}
-
-void cpu_run_parallel(const tb_config *config, cpu_plan plan, const tb_problem *p) {
-    cpu_parallel_engine e = cpu_parallel_engine_for(config, plan);
-    int64_t useful = useful_threads(p);
-    bool items_share_workspace = p->operation == TB_LU_INVERT && p->c.rows;
-    if (p->batch >= tb_max(2, useful) && !items_share_workspace) {
-        job j = {plan, p, useful == 1 ? 1 : tb_min(p->batch, 4 * useful), 1, 0};
-        config->parallel_for((int)useful, j.count, run_items, &j);
-        return;
-    }
+static void run_each_item(const tb_config *config, cpu_plan plan, const tb_problem *p) {
+    parallel_engine e = {{is_leaf, run_leaf, CPU_GRANULE, NULL}, plan, config};
     for (int64_t t = 0; t < p->batch; t++) {
         tb_problem item = tb_host_problem(p, t);
         tb_run_on(&e.engine, &item);
@@ -181,26 +189,31 @@ void cpu_run_parallel(const tb_config *config, cpu_plan plan, const tb_problem *
 }
 
 typedef struct {
-    job tiles;
-    tb_task *run_tile;
-    void (*other)(void *);
-    void *context;
-} mixed_job;
+    const tb_config *config;
+    cpu_plan plan;
+    const tb_problem *p;
+    int64_t count;
+} batch_job;
 
-static void run_other_or_tile(void *context, int64_t part) {
-    mixed_job *m = context;
-    if (part == 0)
-        m->other(m->context);
+static void run_items(void *context, int64_t part) {
+    const batch_job *j = context;
+    tb_range items = cpu_share(part, j->count, j->p->batch,
+                               j->plan.is_across_items ? j->plan.kernels->lanes : 1);
+    tb_problem some = tb_items(*j->p, items.first, items.count);
+    some.threads = 1;
+    if (some.b.rows > CPU_LEAF)
+        run_each_item(j->config, j->plan, &some);
     else
-        m->run_tile(&m->tiles, part - 1);
+        cpu_run_items(j->plan, &some);
 }
 
-/* With several tiles for each thread, the one that comes late still finds its share. */
-void cpu_update_beside(const cpu_parallel_engine *e, const tb_problem *update,
-                       void (*other)(void *), void *context) {
-    mixed_job m = {{e->plan, update, 1, 1, 0}, NULL, other, context};
-    int64_t threads = useful_threads(update);
-    m.run_tile =
-        cut_into_tiles(&m.tiles, tb_max(task_count(update, threads), TILES_BESIDE * threads));
-    e->config->parallel_for(update->threads, 1 + m.tiles.count, run_other_or_tile, &m);
+void cpu_run_parallel(const tb_config *config, cpu_plan plan, const tb_problem *p) {
+    int64_t useful = useful_threads(p);
+    bool items_share_workspace = p->operation == TB_LU_INVERT && p->c.rows;
+    if (p->batch < tb_max(2, useful) || items_share_workspace) {
+        run_each_item(config, plan, p);
+        return;
+    }
+    batch_job j = {config, plan, p, useful == 1 ? 1 : tb_min(p->batch, 4 * useful)};
+    config->parallel_for((int)useful, j.count, run_items, &j);
 }

@@ -11,10 +11,19 @@ typedef struct {
     bool is_narrow;
     bool by_inverse;
     bool is_across_items;
+    bool is_for_lu;
+    bool is_by_columns;
 } cpu_plan;
 
 /* Triangles are split at multiples of this. */
 enum { CPU_GRANULE = 48 };
+
+/* One part of a total that is shared out in whole units. */
+TB_INLINE tb_range cpu_share(int64_t part, int64_t parts, int64_t total, int64_t unit) {
+    int64_t units = tb_ceil_div(total, unit);
+    int64_t first = units * part / parts * unit;
+    return (tb_range){first, tb_min(total, units * (part + 1) / parts * unit) - first};
+}
 
 /* These need no arithmetic, so they serve every precision. */
 cpu_kernel cpu_copy, cpu_swap;
@@ -28,10 +37,10 @@ TB_INLINE cpu_kernel *cpu_solve_kernel(cpu_plan plan, const tb_problem *p) {
     return is_tiny ? plan.kernels->substitute_tiny : plan.kernels->substitute;
 }
 
-/* That kernel takes b by columns only. */
-TB_INLINE bool cpu_is_tiny_factored(const tb_problem *p) {
-    return (p->operation == TB_CHOLESKY_SOLVE || p->operation == TB_LU_SOLVE) &&
-           p->b.rows <= CPU_TINY && p->b.row_stride == 1;
+TB_INLINE bool cpu_is_tiny_inverse(const tb_problem *p) {
+    return (p->operation == TB_CHECKED_INVERT || p->operation == TB_CHOLESKY_INVERT ||
+            p->operation == TB_LU_INVERT) &&
+           p->b.rows >= 1 && p->b.rows <= CPU_TINY;
 }
 
 /* With no default, a primitive that has no kernel does not compile. */
@@ -43,7 +52,7 @@ TB_INLINE cpu_kernel *cpu_primitive_kernel(cpu_plan plan, const tb_problem *p) {
     case TB_PRIMITIVE_MULTIPLY:
         return k->multiply;
     case TB_PRIMITIVE_UPDATE:
-        return plan.is_narrow ? k->update_narrow : k->update;
+        return plan.is_narrow ? k->update_narrow : plan.is_for_lu ? k->update_for_lu : k->update;
     case TB_PRIMITIVE_INVERT:
         return k->invert;
     case TB_PRIMITIVE_RANK2:
@@ -70,9 +79,21 @@ TB_INLINE cpu_kernel *cpu_primitive_kernel(cpu_plan plan, const tb_problem *p) {
 TB_INLINE cpu_kernel *cpu_kernel_for(cpu_plan plan, const tb_problem *p) {
     if (p->operation == TB_SOLVE)
         return cpu_solve_kernel(plan, p);
-    if (cpu_is_tiny_factored(p))
-        return plan.kernels->solve_factored_tiny;
+    if (cpu_is_tiny_inverse(p))
+        return plan.kernels->invert_tiny;
     switch (p->operation) {
+    case TB_CHOLESKY_SOLVE:
+    case TB_LU_SOLVE:
+        if (plan.is_by_columns)
+            return plan.kernels->solve_factored_columns;
+        if (p->b.rows <= CPU_TINY && p->b.row_stride == 1)
+            return plan.kernels->solve_factored_tiny;
+        return p->b.rows <= CPU_CACHED_ORDER && !plan.is_narrow && !plan.by_inverse
+                   ? plan.kernels->solve_factored
+                   : NULL;
+    case TB_CHOLESKY_SYSTEM:
+    case TB_LU_SYSTEM:
+        return plan.kernels->solve_system;
     case TB_CHECKED_INVERT:
         return plan.kernels->checked_invert;
     case TB_CHOLESKY_INVERT:
@@ -86,6 +107,16 @@ TB_INLINE cpu_kernel *cpu_kernel_for(cpu_plan plan, const tb_problem *p) {
     }
 }
 
+/* A factorisation reads its chunks again and again, so most have to stay in the cache. */
+TB_INLINE int64_t cpu_chunk_bytes(const cpu_kernels *k, const tb_problem *p, const tb_matrix *m) {
+    int64_t vectors = cpu_chunk_vectors(m, k->lanes, tb_is_complex(p->type) ? 2 : 1);
+    int64_t bytes =
+        ((m->rows + k->lanes - 1) & -k->lanes) * vectors * (tb_is_double(p->type) ? 8 : 4);
+    bool is_cached = bytes <= 3 * cpu_cache_bytes;
+    int64_t for_pivots = m->rows + 4 * m->cols + 4L * CPU_SCRATCH_ALIGNMENT;
+    return is_cached || m->cols <= CPU_CHUNK_COLUMNS ? bytes + for_pivots : INT64_MAX;
+}
+
 /* The scratch that such a kernel must have, or more than there is if b is too large for it. */
 TB_INLINE int64_t cpu_scratch_needed(cpu_plan plan, const tb_problem *p) {
     const int64_t too_much = INT64_MAX;
@@ -97,11 +128,24 @@ TB_INLINE int64_t cpu_scratch_needed(cpu_plan plan, const tb_problem *p) {
         return tb_min(order * CPU_ROW_BYTES, CPU_STACK_BYTES);
     case TB_SWAP:
         return 0;
+    case TB_CHOLESKY:
+        return cpu_chunk_bytes(k, p, &p->b);
     case TB_LU:
-        if (p->b.cols > tb_min(order, CPU_LEAF) ||
-            (p->b.cols > k->lanes && order * p->b.cols * size > CPU_LU_LEAF_BYTES))
-            return too_much;
-        return cpu_lu_bytes(p, k->lanes, k->panel_columns);
+        if (p->b.cols <= order)
+            return cpu_chunk_bytes(k, p, &p->b);
+        /* The columns beyond a square go by panels, unless they are worth threads. */
+        if (order > CPU_CACHED_ORDER || order * order * p->b.cols > CPU_LITTLE_WORK)
+            return order == 1 ? 0 : too_much;
+        return tb_max(cpu_chunk_bytes(k, p, &(tb_matrix){.rows = order, .cols = order}),
+                      order * CPU_ROW_BYTES);
+    case TB_CHOLESKY_SYSTEM:
+    case TB_LU_SYSTEM:
+        return tb_max(cpu_chunk_bytes(k, p, &p->a), order * CPU_FACTORED_ROW_BYTES);
+    case TB_CHOLESKY_SOLVE:
+    case TB_LU_SOLVE:
+        return order > CPU_LEAF     ? too_much
+               : plan.is_by_columns ? 0
+                                    : order * CPU_FACTORED_ROW_BYTES;
     case TB_LU_INVERT:
         return order > CPU_LEAF ? too_much
                                 : order * (CPU_ROW_BYTES + cpu_copy_ld(order, size) * size);

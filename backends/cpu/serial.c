@@ -6,12 +6,6 @@
 #include <pthread.h>
 #include <stdlib.h>
 
-typedef struct {
-    tb_engine engine;
-    cpu_plan plan;
-    cpu_scratch scratch;
-} serial_engine;
-
 static pthread_key_t scratch_key;
 static bool has_scratch_key;
 
@@ -19,8 +13,7 @@ static void make_scratch_key(void) {
     has_scratch_key = pthread_key_create(&scratch_key, free) == 0;
 }
 
-/* This thread's, kept until it ends. NULL if memory is short. */
-static char *heap_scratch(void) {
+static char *heap_memory(void) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, make_scratch_key);
     if (!has_scratch_key)
@@ -33,6 +26,10 @@ static char *heap_scratch(void) {
         return memory;
     free(memory);
     return NULL;
+}
+
+cpu_scratch cpu_heap_scratch(void) {
+    return (cpu_scratch){heap_memory(), CPU_HEAP_BYTES};
 }
 
 void cpu_copy(const tb_problem *p, cpu_scratch scratch) {
@@ -51,35 +48,33 @@ void cpu_swap(const tb_problem *p, cpu_scratch scratch) {
     tb_swap_rows(p);
 }
 
-__attribute__((noinline)) void cpu_run_on_stack(cpu_kernel *kernel, const tb_problem *p,
-                                                int64_t bytes) {
-    _Alignas(CPU_SCRATCH_ALIGNMENT) char stack[bytes];
-    kernel(p, (cpu_scratch){stack, bytes});
-}
-
 static tb_outcome run_kernel(cpu_kernel *kernel, const tb_problem *p, cpu_scratch scratch) {
     kernel(p, scratch);
     return tb_outcome_on_host(p);
 }
 
 static bool is_leaf(const tb_engine *engine, const tb_problem *p) {
-    const serial_engine *e = (const serial_engine *)engine;
+    const cpu_serial_engine *e = (const cpu_serial_engine *)engine;
     return cpu_is_leaf(e->plan, p, e->scratch.bytes);
 }
 
 static tb_outcome run_leaf(tb_engine *engine, const tb_problem *p) {
-    const serial_engine *e = (const serial_engine *)engine;
+    const cpu_serial_engine *e = (const cpu_serial_engine *)engine;
     return run_kernel(cpu_kernel_for(e->plan, p), p, e->scratch);
 }
 
+cpu_serial_engine cpu_serial_engine_for(cpu_plan plan, cpu_scratch scratch) {
+    return (cpu_serial_engine){{is_leaf, run_leaf, CPU_GRANULE, NULL}, plan, scratch};
+}
+
 static tb_outcome run_with(cpu_plan plan, const tb_problem *p, cpu_scratch scratch) {
-    serial_engine e = {{is_leaf, run_leaf, CPU_GRANULE, NULL}, plan, scratch};
+    cpu_serial_engine e = cpu_serial_engine_for(plan, scratch);
     return tb_run_on(&e.engine, p);
 }
 
 tb_outcome cpu_run_serial(cpu_plan plan, const tb_problem *p) {
     cpu_kernel *whole = cpu_small_kernel(plan, p);
-    char *heap = whole || cpu_fits_stack(plan, p) ? NULL : heap_scratch();
+    char *heap = whole || cpu_fits_stack(plan, p) ? NULL : heap_memory();
     if (heap)
         return run_with(plan, p, (cpu_scratch){heap, CPU_HEAP_BYTES});
     _Alignas(CPU_SCRATCH_ALIGNMENT) char stack[cpu_stack_bytes(plan, p)];
@@ -88,25 +83,36 @@ tb_outcome cpu_run_serial(cpu_plan plan, const tb_problem *p) {
     return whole ? run_kernel(whole, p, scratch) : run_with(plan, p, scratch);
 }
 
-static void run_small_items(cpu_plan plan, cpu_kernel *kernel, const tb_problem *batch) {
-    _Alignas(CPU_SCRATCH_ALIGNMENT) char stack[cpu_stack_bytes(plan, batch)];
-    tb_problem item = tb_host_problem(batch, 0);
-    for (int64_t t = batch->first_item; t < batch->first_item + batch->batch; t++) {
-        tb_point_at_items(&item, batch, t);
-        kernel(&item, (cpu_scratch){stack, (int64_t)sizeof stack});
+__attribute__((noinline)) void cpu_run_on_stack(cpu_kernel *kernel, const tb_problem *p,
+                                                int64_t bytes) {
+    _Alignas(CPU_SCRATCH_ALIGNMENT) char stack[bytes];
+    kernel(p, (cpu_scratch){stack, bytes});
+}
+
+/* Returns false if there is no room for them. */
+static bool run_across_items(const cpu_kernels *k, const tb_problem *batch) {
+    int64_t order = batch->b.rows;
+    if (((order + 2) * order * tb_element_size(batch->type) + 64) * k->lanes <= CPU_STACK_BYTES) {
+        cpu_run_on_stack(k->factor_across_items, batch, CPU_STACK_BYTES);
+        return true;
     }
+    cpu_scratch heap = cpu_heap_scratch();
+    if (heap.memory)
+        k->factor_across_items(batch, heap);
+    return heap.memory;
 }
 
 void cpu_run_items(cpu_plan plan, const tb_problem *batch) {
-    if (plan.is_across_items) {
-        cpu_run_on_stack(plan.kernels->factor_across_items, batch, CPU_STACK_BYTES);
+    if (plan.is_across_items && run_across_items(plan.kernels, batch))
         return;
-    }
     cpu_kernel *kernel = cpu_small_kernel(plan, batch);
-    if (kernel)
-        run_small_items(plan, kernel, batch);
-    for (int64_t t = 0; !kernel && t < batch->batch; t++) {
-        tb_problem item = tb_host_problem(batch, t);
-        cpu_run_serial(plan, &item);
+    int64_t bytes = cpu_stack_bytes(plan, batch);
+    tb_problem item = tb_host_problem(batch, 0);
+    for (int64_t t = batch->first_item; t < batch->first_item + batch->batch; t++) {
+        tb_point_at_items(&item, batch, t);
+        if (kernel)
+            cpu_run_on_stack(kernel, &item, bytes);
+        else
+            cpu_run_serial(plan, &item);
     }
 }

@@ -20,10 +20,6 @@ TB_INLINE stack stack_transposed(stack m) {
     return (stack){m.data, m.across, m.down};
 }
 
-TB_INLINE vector chosen(index_vector is_yes, vector yes, vector no) {
-    return (vector)(((index_vector)yes & is_yes) | ((index_vector)no & ~is_yes));
-}
-
 /* Where a > b. */
 TB_INLINE index_vector exceeds(vector a, vector b) {
     return (index_vector)where_greater(a, b, (vector) ~(index_vector){0}, broadcast(0));
@@ -63,32 +59,21 @@ static void move_items(stack m, real *const items[LANES], const tb_matrix *b,
     for (int64_t line = 0; line < order; line++) {
         int64_t first = b->region == TB_LOWER && by_columns ? line : 0;
         int64_t end = b->region == TB_LOWER && !by_columns ? line + 1 : order;
-        move_run(m.data + (line * order + first) * PARTS, items, (line * ld + first) * PARTS,
-                 (end - first) * PARTS, lanes_to_write);
+        move_run(m.data + line * tb_max(m.down, m.across) + first * PARTS, items,
+                 (line * ld + first) * PARTS, (end - first) * PARTS, lanes_to_write);
     }
 }
 
-/* y −= a·x, in each lane. */
-TB_INLINE void subtract_in_lanes(vector *y, const vector *a, const vector *x) {
-    y[0] -= a[0] * x[0];
-    if (IS_COMPLEX) {
-        y[0] += a[PARTS - 1] * x[PARTS - 1];
-        y[PARTS - 1] -= a[0] * x[PARTS - 1];
-        y[PARTS - 1] -= a[PARTS - 1] * x[0];
-    }
-}
-
-TB_INLINE void reduce_rows(int count, stack m, int64_t i, int64_t j, bool is_hermitian) {
+TB_INLINE void reduce_rows(int count, stack m, int64_t i, int64_t j) {
     vector sums[4][PARTS];
     UNROLL
     for (int r = 0; r < count; r++)
         store_row(1, sums[r], layer(m, i + r, j));
     const vector *left = layer(m, i, 0);
-    const vector *above = is_hermitian ? layer(m, j, 0) : layer(m, 0, j);
-    for (; left != layer(m, i, j); left += m.across, above += is_hermitian ? m.across : m.down) {
+    const vector *above = layer(m, 0, j);
+    for (; left != layer(m, i, j); left += m.across, above += m.down) {
         vector x[PARTS];
         store_row(1, x, above);
-        conjugate_panel_if(is_hermitian, x, 1, 1);
         UNROLL
         for (int r = 0; r < count; r++)
             subtract_in_lanes(sums[r], left + r * m.down, x);
@@ -99,54 +84,165 @@ TB_INLINE void reduce_rows(int count, stack m, int64_t i, int64_t j, bool is_her
 }
 
 /* Takes the share of the earlier columns from column j, from row i down. */
-TB_INLINE void reduce_column(stack m, int64_t order, int64_t i, int64_t j, bool is_hermitian) {
+TB_INLINE void reduce_column(stack m, int64_t order, int64_t i, int64_t j) {
     for (; i + 4 <= order; i += 4)
-        reduce_rows(4, m, i, j, is_hermitian);
+        reduce_rows(4, m, i, j);
     for (; i < order; i++)
-        reduce_rows(1, m, i, j, is_hermitian);
+        reduce_rows(1, m, i, j);
 }
 
-/* These two return the lanes that are still sound. The others go on with zeros. */
-static index_vector cholesky_in_lanes(stack m, int64_t order) {
-    index_vector is_sound = ~(index_vector){0};
-    for (int64_t j = 0; j < order; j++) {
-        reduce_column(m, order, j, j, true);
-        vector *diagonal = layer(m, j, j);
-        is_sound &= exceeds(*diagonal, broadcast(0));
-        vector root = square_root(chosen(is_sound, *diagonal, broadcast(1)));
-        diagonal[PARTS - 1] = broadcast(0);
-        diagonal[0] = root;
-        for (int64_t i = j + 1; i < order; i++)
+enum {
+    LANE_TILE_ROWS = IS_COMPLEX && REGISTERS == 16 ? 2 : 4,
+    LANE_TILE_COLUMNS = !IS_COMPLEX && REGISTERS == 32 ? 4 : 2
+};
+
+typedef vector lane_tile[LANE_TILE_ROWS][LANE_TILE_COLUMNS][PARTS];
+
+TB_INLINE void subtract_conjugate(vector *y, const vector *a, const vector *x) {
+    subtract_in_lanes(y, (vector[]){x[0], -x[PARTS - 1]}, a);
+}
+
+/* The tile at (i, j), less the share of the earlier columns. It repeats the last row if need be. */
+TB_INLINE void reduce_lower_tile(bool is_diagonal, lane_tile t, stack m, int64_t order, int64_t i,
+                                 int64_t j) {
+    const vector *rows[LANE_TILE_ROWS];
+    UNROLL
+    for (int r = 0; r < LANE_TILE_ROWS; r++) {
+        int64_t row = tb_min(i + r, order - 1);
+        rows[r] = layer(m, row, 0);
+        UNROLL
+        for (int c = 0; c < LANE_TILE_COLUMNS; c++)
+            store_row(1, t[r][c], layer(m, row, is_diagonal ? tb_min(j + c, row) : j + c));
+    }
+    for (int64_t k = 0; k < j * m.across; k += m.across)
+        UNROLL
+    for (int c = 0; c < LANE_TILE_COLUMNS; c++)
+        UNROLL
+    for (int r = 0; r < LANE_TILE_ROWS; r++)
+        if (r >= c || !is_diagonal)
+            subtract_conjugate(t[r][c], rows[r] + k,
+                               is_diagonal ? rows[c] + k : layer(m, j + c, 0) + k);
+}
+
+/* Returns the lanes that are still sound. The others go on with zeros. */
+TB_INLINE index_vector factor_lower_tile(stack m, int64_t order, int64_t j, index_vector is_sound,
+                                         vector roots[LANE_TILE_COLUMNS]) {
+    lane_tile t;
+    reduce_lower_tile(true, t, m, order, j, j);
+    UNROLL
+    for (int c = 0; c < LANE_TILE_COLUMNS; c++) {
+        roots[c] = broadcast(1);
+        if (j + c >= order)
+            continue;
+        is_sound &= exceeds(t[c][c][0], broadcast(1 / MODERATE / MODERATE)) &
+                    exceeds(broadcast(MODERATE * MODERATE), t[c][c][0]);
+        roots[c] = square_root(chosen(is_sound, t[c][c][0], roots[c]));
+        store_row(1, layer(m, j + c, j + c), (vector[]){roots[c], broadcast(0)});
+        UNROLL
+        for (int r = c + 1; r < LANE_TILE_ROWS; r++) {
+            if (j + r >= order)
+                break;
+            UNROLL
             for (int part = 0; part < PARTS; part++)
-                layer(m, i, j)[part] = chosen(is_sound, layer(m, i, j)[part], broadcast(0)) / root;
+                t[r][c][part] = chosen(is_sound, t[r][c][part], broadcast(0)) / roots[c];
+            store_row(1, layer(m, j + r, j + c), t[r][c]);
+            UNROLL
+            for (int later = c + 1; later < LANE_TILE_COLUMNS; later++)
+                if (later <= r)
+                    subtract_conjugate(t[r][later], t[r][c], t[later][c]);
+        }
     }
     return is_sound;
 }
 
-/* Returns the pivots' sizes. */
-TB_INLINE vector swap_in_lanes(stack m, int64_t order, int64_t j, vector *pivot_rows) {
-    vector largest = broadcast(0);
-    vector rows = broadcast((real)j);
-    for (int64_t i = j; i < order; i++) {
-        vector size = size_of_lanes(layer(m, i, j));
-        rows = where_greater(size, largest, broadcast((real)i), rows);
-        largest = where_greater(size, largest, size, largest);
+/* Divides as divisor_real.h does. */
+TB_INLINE void solve_lower_tiles(stack m, int64_t order, int64_t j, index_vector is_sound,
+                                 const vector roots[LANE_TILE_COLUMNS]) {
+    vector high[LANE_TILE_COLUMNS];
+    vector low[LANE_TILE_COLUMNS];
+    UNROLL
+    for (int c = 0; c < LANE_TILE_COLUMNS; c++) {
+        high[c] = from_bits(bits_of(1) - 1) / roots[c];
+        low[c] = multiply_add(-high[c], roots[c], broadcast(1)) * high[c];
     }
-    *pivot_rows = rows;
-    for (int64_t i = j + 1; i < order; i++) {
-        index_vector is_pivot = rows == (real)i;
-        vector *top = layer(m, j, 0);
-        vector *other = layer(m, i, 0);
-        for (int64_t k = 0; k < order; k++, top += m.across, other += m.across) {
+    for (int64_t i = j + LANE_TILE_ROWS; i < order; i += LANE_TILE_ROWS) {
+        lane_tile t;
+        reduce_lower_tile(false, t, m, order, i, j);
+        UNROLL
+        for (int c = 0; c < LANE_TILE_COLUMNS; c++)
+            UNROLL
+        for (int r = 0; r < LANE_TILE_ROWS; r++) {
             UNROLL
             for (int part = 0; part < PARTS; part++) {
-                vector held = top[part];
-                top[part] = chosen(is_pivot, other[part], held);
-                other[part] = chosen(is_pivot, held, other[part]);
+                vector x = chosen(is_sound, t[r][c][part], broadcast(0));
+                t[r][c][part] = FUSES ? multiply_add(x, high[c], x * low[c]) : x / roots[c];
             }
+            store_row(1, layer(m, tb_min(i + r, order - 1), j + c), t[r][c]);
+            UNROLL
+            for (int later = c + 1; later < LANE_TILE_COLUMNS; later++)
+                subtract_conjugate(t[r][later], t[r][c], layer(m, j + later, j + c));
         }
     }
-    return largest;
+}
+
+__attribute__((noinline)) static index_vector cholesky_in_lanes(const stack *items, int64_t order) {
+    index_vector is_sound = ~(index_vector){0};
+    for (int64_t j = 0; j < order; j += LANE_TILE_COLUMNS) {
+        vector roots[LANE_TILE_COLUMNS];
+        is_sound = factor_lower_tile(*items, order, j, is_sound, roots);
+        if (j + LANE_TILE_ROWS < order)
+            solve_lower_tiles(*items, order, j, is_sound, roots);
+    }
+    return is_sound;
+}
+
+enum { SWAPPED_COLUMNS = 4 / PARTS };
+
+/* Row j against the rows that some lane has picked. */
+TB_INLINE void swap_columns_in_lanes(int cols, stack m, int64_t j, const int64_t *picked,
+                                     int64_t count, vector pivot_rows) {
+    vector before[SWAPPED_COLUMNS][PARTS];
+    vector after[SWAPPED_COLUMNS][PARTS];
+    UNROLL
+    for (int k = 0; k < cols; k++) {
+        store_row(1, before[k], layer(m, j, k));
+        store_row(1, after[k], before[k]);
+    }
+    for (int64_t i = 0; i < count; i++) {
+        index_vector is_pivot = (index_vector)pivot_rows == (lane_index)picked[i];
+        UNROLL
+        for (int v = 0; v < cols * PARTS; v++) {
+            vector *other = layer(m, picked[i], v / PARTS) + v % PARTS;
+            after[v / PARTS][v % PARTS] = chosen(is_pivot, *other, after[v / PARTS][v % PARTS]);
+            *other = ROUNDED(chosen(is_pivot, before[v / PARTS][v % PARTS], *other));
+        }
+    }
+    UNROLL
+    for (int k = 0; k < cols; k++)
+        store_row(1, layer(m, j, k), after[k]);
+}
+
+/* Returns the pivots' sizes. */
+TB_INLINE vector swap_in_lanes(stack m, int64_t order, int64_t j, vector *pivot_rows) {
+    search s = {.chunk = (index_vector){0} + (lane_index)j};
+    for (int64_t i = j; i < order; i++)
+        consider(&s, size_of_lanes(layer(m, i, j)), i);
+    *pivot_rows = (vector)s.chunk;
+    int64_t picked[CPU_LANE_ORDER];
+    int64_t count = 0;
+    for (int64_t i = j + 1; i < order; i++) {
+        picked[count] = i;
+        count += order - j <= LANES ||
+                 equal_lanes(*pivot_rows, (vector)((index_vector){0} + (lane_index)i));
+    }
+    int64_t whole = count > 0 ? order & -SWAPPED_COLUMNS : 0;
+    for (int64_t k = 0; k < whole; k += SWAPPED_COLUMNS)
+        swap_columns_in_lanes(SWAPPED_COLUMNS, (stack){layer(m, 0, k), m.down, m.across}, j, picked,
+                              count, *pivot_rows);
+    for (int64_t k = whole; count > 0 && k < order; k++)
+        swap_columns_in_lanes(1, (stack){layer(m, 0, k), m.down, m.across}, j, picked, count,
+                              *pivot_rows);
+    return s.size;
 }
 
 /* The power of two that takes x into [1, 2). */
@@ -186,16 +282,17 @@ TB_INLINE void divide_in_lanes(stack m, int64_t order, int64_t j, vector size,
 }
 
 /* Crout's order: a column of L, and then a row of U. */
-static index_vector lu_in_lanes(stack m, int64_t order, vector *pivot_rows) {
+__attribute__((noinline)) static index_vector lu_in_lanes(stack m, int64_t order,
+                                                          vector *pivot_rows) {
     index_vector is_sound = ~(index_vector){0};
     for (int64_t j = 0; j < order; j++) {
-        reduce_column(m, order, j, j, false);
+        reduce_column(m, order, j, j);
         vector size = swap_in_lanes(m, order, j, pivot_rows + j);
         is_sound &= exceeds(size, broadcast(IS_COMPLEX ? 1 / MODERATE : 0));
         if (IS_COMPLEX)
             is_sound &= exceeds(broadcast(MODERATE), size);
         divide_in_lanes(m, order, j, size, is_sound);
-        reduce_column(stack_transposed(m), order, j + 1, j, false);
+        reduce_column(stack_transposed(m), order, j + 1, j);
     }
     return is_sound;
 }
@@ -204,12 +301,13 @@ static index_vector lu_in_lanes(stack m, int64_t order, vector *pivot_rows) {
 static void factor_across_items(const tb_problem *p, cpu_scratch scratch) {
     int64_t order = p->b.rows;
     bool is_lu = p->operation == TB_LU;
+    /* A triangle is moved by lines, so they can be kept off each other's cache sets. */
+    int64_t pitch = (is_lu ? order : order | 1) * PARTS;
     tb_problem item = tb_host_problem(p, 0);
     for (int64_t first = p->first_item, end = first + p->batch; first < end; first += LANES) {
         cpu_scratch spare = scratch;
         vector *pivot_rows = cpu_take(&spare, order * VECTOR_BYTES);
-        stack m = {cpu_take(&spare, (order * order * PARTS + LANES) * VECTOR_BYTES), PARTS,
-                   order * PARTS};
+        stack m = {cpu_take(&spare, (order * pitch + LANES) * VECTOR_BYTES), PARTS, pitch};
         m = p->b.row_stride == 1 ? m : stack_transposed(m);
         real *items[LANES];
         for (int k = 0; k < LANES; k++) {
@@ -218,14 +316,14 @@ static void factor_across_items(const tb_problem *p, cpu_scratch scratch) {
         }
         move_items(m, items, &p->b, 0);
         index_vector is_sound =
-            is_lu ? lu_in_lanes(m, order, pivot_rows) : cholesky_in_lanes(m, order);
+            is_lu ? lu_in_lanes(m, order, pivot_rows) : cholesky_in_lanes(&m, order);
         unsigned done = 0;
         for (int k = 0; k < tb_min(LANES, end - first); k++) {
             done |= (unsigned)(is_sound[k] != 0) << k;
             tb_point_at_pivots(&item.pivots, &p->pivots, first + k);
             tb_info_of(p)[first + k - p->first_item] = 0;
             for (int64_t j = 0; is_lu && j < order; j++)
-                tb_set_pivot_row(&item, j, (int64_t)pivot_rows[j][k]);
+                tb_set_pivot_row(&item, j, ((index_vector)pivot_rows[j])[k]);
         }
         if (done)
             move_items(m, items, &p->b, done);

@@ -8,7 +8,9 @@
 #include "narrow.h"
 #include "rank2.h"
 #include "sums.h"
+#include "systems.h"
 #include "tiny.h"
+#include "tiny_inverses.h"
 #include "triangle.h"
 #include "update.h"
 
@@ -16,10 +18,19 @@ const cpu_kernels TABLE = {
     .substitute = substitute,
     .substitute_tiny = substitute_tiny,
     .solve_factored_tiny = solve_factored_tiny,
+    .solve_factored_columns = solve_factored_columns,
+    .solve_system = solve_system,
+    .invert_tiny = invert_tiny,
+    .solve_factored = solve_factored,
     .solve_by_inverses = solve_by_inverses,
     .multiply = multiply,
     .invert = invert,
     .update = update,
+    .update_for_lu = update_for_lu,
+    .packing_of = packing_of,
+    .pack_shared = pack_shared,
+    .update_from_shared = update_from_shared,
+    .conjugate = conjugate_triangle,
     .substitute_narrow = substitute_narrow,
     .update_narrow = update_narrow,
     .rank2 = rank2,

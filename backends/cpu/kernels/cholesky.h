@@ -1,54 +1,26 @@
-/* Cholesky's factorisation, a few rows of L at a time. They are the columns of a panel:
+/* Cholesky's factorisation. It is left-looking: a block of columns takes the share of all those
+ * before it, and is then factored, or solved for, in the same registers.
  *
- *     L[I, 0:i]ᴴ = L[0:i, 0:i]⁻¹·A[I, 0:i]ᴴ    a solve, like any other
- *     L[I, I]                                  by square tiles, within the panel
- */
+ * Below a diagonal chunk, each element is rounded as an update and a solve would round it. So the
+ * bits are the same if the matrix is first split between chunks. */
 #ifndef CPU_CHOLESKY_H
 #define CPU_CHOLESKY_H
 
-#include "band.h"
-#include "triangle.h"
+#include "chunks.h"
 
-/* It divides LANES, so a tile's diagonal lies within one vector. */
-enum {
-    MOST_SQUARE_ROWS = IS_COMPLEX && REGISTERS == 16 ? 4 : 8,
-    SQUARE_ROWS = LANES < MOST_SQUARE_ROWS ? LANES : MOST_SQUARE_ROWS
-};
-
-typedef vector square[SQUARE_ROWS][PARTS];
-
-typedef struct {
-    vector *x;
-    int width;
-    int64_t top, order; /* the panel's row where the diagonal block starts, and its order */
-    real roots[SQUARE_ROWS];
-} diagonal_block;
-
-/* Vector v of the block's rows from k on, less the share of all the rows above. */
-TB_INLINE void reduce_square(square t, const diagonal_block *d, int64_t k, int64_t v) {
-    int64_t pitch = PARTS * d->width;
-    const vector *end = d->x + (d->top + k) * pitch;
-    UNROLL
-    for (int r = 0; r < SQUARE_ROWS; r++)
-        load_parts(t[r], end + tb_min(r, d->order - k - 1) * pitch + v, d->width);
-    for (const vector *row = d->x; row < end; row += pitch) {
-        vector parts[PARTS];
-        load_parts(parts, row + v, d->width);
+/* The block at column j, from this chunk down, less the share of the earlier columns. */
+TB_INLINE void reduce_block(int width, block_tile t, chunks m, int64_t chunk, int64_t j) {
+    const vector *end = cell(m, chunk, j);
+    const vector *row = cell(m, chunk_of(j), m.first);
+    load_block(width, t, end, m.pitch);
+    for (const vector *l = cell(m, chunk, m.first); l < end; l += PARTS, row += PARTS) {
+        vector x[PARTS * MAX_WIDTH];
+        load_column(width, x, l, m.pitch);
         UNROLL
-        for (int r = 0; r < SQUARE_ROWS; r++)
-            subtract_multiple(1, t[r], conjugate_if(true, lane_of(row, d->width, k + r)), parts);
+        for (int k = 0; k < BLOCK_COLUMNS; k++)
+            subtract_multiple(width, t[k],
+                              conjugate_if(true, lane_of(row, 1, first_lane_of(j) + k)), x);
     }
-}
-
-/* Stores the square's row r, which is final, and takes it from the later ones. */
-TB_INLINE void eliminate_row(square t, int r, const diagonal_block *d, int64_t k, int64_t v) {
-    vector *row = d->x + (d->top + k + r) * PARTS * d->width;
-    UNROLL
-    for (int part = 0; part < PARTS; part++)
-        row[part * d->width + v] = t[r][part];
-    UNROLL
-    for (int later = r + 1; later < SQUARE_ROWS; later++)
-        subtract_multiple(1, t[later], conjugate_if(true, lane_of(row, d->width, k + later)), t[r]);
 }
 
 TB_INLINE real less_square(real pivot, scalar x) {
@@ -60,105 +32,130 @@ TB_INLINE scalar over(scalar x, real root) {
     return (scalar){x.re / root, IS_COMPLEX ? x.im / root : 0};
 }
 
-/* The roots are one long chain, so each pivot is worked out in scalars, ahead of its vector.
- * Returns how many rows it has done. If a pivot fails, that is left in place of its root. */
-TB_INLINE int factor_square(diagonal_block *d, int64_t k) {
-    square t;
-    int64_t lane = k % LANES;
-    reduce_square(t, d, k, k / LANES);
-    real pivot = t[0][0][lane];
-    UNROLL
-    for (int r = 0; r < SQUARE_ROWS; r++, lane++) {
-        d->roots[r] = pivot;
-        if (k + r == d->order || !isgreater(pivot, 0))
-            return r;
-        real root = d->roots[r] = LIBM(sqrt)(pivot);
-        if (r + 1 < SQUARE_ROWS)
-            pivot = less_square(t[r + 1][0][lane + 1],
-                                over((scalar){t[r][0][lane + 1], t[r][PARTS - 1][lane + 1]}, root));
-        UNROLL
-        for (int part = 0; part < PARTS; part++)
-            t[r][part] = spliced(broadcast(0), lane + 1, t[r][part]) / root;
-        t[r][0] = spliced(spliced(broadcast(0), lane, broadcast(root)), lane + 1, t[r][0]);
-        eliminate_row(t, r, d, k, k / LANES);
-    }
-    return SQUARE_ROWS;
-}
-
-/* Returns how many of the block's pivots are positive. */
-static int64_t factor_diagonal_block(diagonal_block *restrict d) {
-    for (int64_t k = 0; k < d->order; k += SQUARE_ROWS) {
-        int done = factor_square(d, k);
-        if (done < SQUARE_ROWS)
-            return k + done;
-        for (int64_t v = k / LANES + 1; v < d->width; v++) {
-            square t;
-            reduce_square(t, d, k, v);
-            UNROLL
-            for (int r = 0; r < SQUARE_ROWS; r++) {
-                UNROLL
-                for (int part = 0; part < PARTS; part++)
-                    t[r][part] /= d->roots[r];
-                eliminate_row(t, r, d, k, v);
-            }
-        }
-    }
-    return d->order;
-}
-
 TB_INLINE void report_pivot(const tb_problem *p, int64_t i, real pivot) {
     put(at(view_of(&p->b), i, i), (scalar){pivot, 0});
     *tb_info_of(p) = p->origin + i + 1;
 }
 
-/* The ragged panel goes first, where it has nothing to solve. */
-__attribute__((noinline)) static void cholesky_by_panels(const tb_problem *p, cpu_scratch scratch) {
-    int64_t order = p->b.rows;
-    view l = view_of(&p->b);
-    diagonal_block d;
-    d.x = cpu_take(&scratch, order * PANEL_ROW_BYTES);
-    divisor *divisors = cpu_take(&scratch, order * (int64_t)sizeof(divisor));
-    for (int64_t i = 0; i < order; i += d.order) {
-        d.top = i;
-        d.order = (order - i - 1) % PANEL_COLUMNS + 1;
-        d.width = (int)tb_ceil_div(d.order, LANES);
-        int64_t pitch = PARTS * d.width;
-        view home = from(transposed(l), 0, i);
-        band block;
-        set_band(&block, from(home, i, 0), d.order, d.order, false, 0);
-        pack_band(d.x + i * pitch, d.width, pitch, &block);
-        if (i > 0) {
-            pack(d.x, d.width, &home, i, d.order);
-            conjugate_panel_if(true, d.x, d.width, i);
-            substitute_panel(d.width, d.x, &l, divisors, i);
-            conjugate_panel_if(true, d.x, d.width, i);
-            unpack(&home, d.x, d.width, i, d.order);
+/* The roots are one long chain, so each pivot is worked out in scalars, ahead of its vector.
+ * Returns how many columns it has done. If a pivot fails, that is left in place of its root. */
+TB_INLINE int factor_diagonal(chunks m, int64_t j, real roots[BLOCK_COLUMNS]) {
+    block_tile t;
+    vector *home = cell(m, chunk_of(j), j);
+    reduce_block(1, t, m, chunk_of(j), j);
+    int64_t first = first_lane_of(j);
+    int64_t start = tb_max(m.first - j, 0);
+    real pivot =
+        start > 0 ? lane_of(home + start * PARTS, 1, m.first).re : in_all_lanes(t[0][0], first)[0];
+    UNROLL
+    for (int k = 0; k < BLOCK_COLUMNS; k++) {
+        int64_t lane = first + k;
+        roots[k] = pivot;
+        if (k < start)
+            continue;
+        if (RARELY(!isgreater(pivot, 0)))
+            return k;
+        real root = roots[k] = LIBM(sqrt)(pivot);
+        if (k + 1 < BLOCK_COLUMNS) {
+            scalar below = {in_all_lanes(t[k][0], lane + 1)[0],
+                            in_all_lanes(t[k][PARTS - 1], lane + 1)[0]};
+            pivot = less_square(in_all_lanes(t[k + 1][0], lane + 1)[0], over(below, root));
         }
-        int64_t done = factor_diagonal_block(&d);
-        if (done < d.order)
-            set_band(&block, from(home, i, 0), done, done + 1, false, 0);
-        unpack_band(&block, d.x + i * pitch, d.width, pitch, false);
-        if (done < d.order) {
-            report_pivot(p, i + done, d.roots[done % SQUARE_ROWS]);
-            return;
+        UNROLL
+        for (int part = 0; part < PARTS; part++) {
+            t[k][part] = spliced(broadcast(0), lane + 1, t[k][part]);
+            if (k + 1 < LANES)
+                t[k][part] /= root;
+            home[k * PARTS + part] =
+                part ? t[k][part] : merged(1U << lane, broadcast(root), t[k][0]);
         }
-        if (i + d.order < order)
-            find_divisors(divisors + i, from(l, i, i), d.order, false, false);
+        UNROLL
+        for (int later = k + 1; later < BLOCK_COLUMNS; later++) {
+            vector re = in_all_lanes(t[k][0], first + later);
+            vector im = in_all_lanes(t[k][PARTS - 1], first + later);
+            subtract_in_lanes(t[later], (vector[]){re, -im}, t[k]);
+        }
+    }
+    return BLOCK_COLUMNS;
+}
+
+TB_INLINE void solve_block(int width, chunks m, int64_t chunk, int64_t j,
+                           const real_divisor *divisors) {
+    block_tile t;
+    reduce_block(width, t, m, chunk, j);
+    UNROLL
+    for (int k = 0; k < BLOCK_COLUMNS; k++) {
+        if (j + k < m.first)
+            continue;
+        divide_vectors(PARTS * width, t[k], &divisors[k]);
+        store_column(width, cell(m, chunk, j + k), m.pitch, t[k]);
+        UNROLL
+        for (int later = k + 1; later < BLOCK_COLUMNS; later++) {
+            scalar l = lane_of(cell(m, chunk_of(j), j + k), 1, first_lane_of(j) + later);
+            subtract_multiple(width, t[later], conjugate_if(true, l), t[k]);
+        }
     }
 }
 
-/* Up to here, the chain of roots takes as long as all the rest, and no panel would pay for itself.
- */
-enum { SCALAR_CHOLESKY = 8 };
+static void solve_below(const chunks *m, int64_t j, const real roots[BLOCK_COLUMNS]) {
+    real_divisor divisors[BLOCK_COLUMNS];
+    UNROLL
+    for (int k = 0; k < BLOCK_COLUMNS; k++)
+        divisors[k] = divisor_of(roots[k]);
+    for (int64_t c = chunk_of(j) + 1, width; c < m->count; c += width) {
+        width = next_width((m->count - c) * LANES);
+        WITH_WIDTH(width, solve_block, *m, c, j, divisors);
+    }
+}
+
+/* LANES columns of the triangle. */
+__attribute__((noinline)) static void pack_lower(const chunks *m, const view *a, int64_t j) {
+    int64_t first = tb_max(m->first - j, 0);
+    pack_diagonal(cell(*m, chunk_of(j), j), from(*a, j, j), first);
+    if (chunk_of(j) + 1 < m->count)
+        pack_columns(m, a, j + LANES, m->count * LANES, j + first, LANES - first);
+}
+
+__attribute__((noinline)) static void unpack_lower(const view *a, const chunks *m, int64_t j) {
+    int64_t first = tb_max(m->first - j, 0);
+    unpack_diagonal(from(*a, j, j), cell(*m, chunk_of(j), j), first);
+    if (chunk_of(j) + 1 < m->count)
+        unpack_columns(a, m, j + LANES, m->count * LANES, j + first, LANES - first);
+}
+
+/* The moves follow the roots, which leave the processor time for them. */
+__attribute__((noinline)) static void cholesky_in_chunks(const tb_problem *p, cpu_scratch scratch) {
+    chunks m = take_chunks(&scratch, &p->b);
+    view a = from(view_of(&p->b), -m.first, -m.first);
+    int64_t order = m.count * LANES;
+    pack_lower(&m, &a, 0);
+    real roots[BLOCK_COLUMNS];
+    for (int64_t j = m.first & -BLOCK_COLUMNS;; j += BLOCK_COLUMNS) {
+        int64_t done = j + factor_diagonal(m, j, roots);
+        int64_t strip = j - first_lane_of(j);
+        if (j == strip && strip > 0)
+            unpack_lower(&a, &m, strip - LANES);
+        if (done == order || done < j + BLOCK_COLUMNS) {
+            unpack_lower(&a, &m, strip);
+            if (done < order)
+                report_pivot(p, done - m.first, roots[done - j]);
+            return;
+        }
+        if (j + BLOCK_COLUMNS == strip + LANES)
+            pack_lower(&m, &a, strip + LANES);
+        if (strip + LANES < order)
+            solve_below(&m, j, roots);
+    }
+}
 
 /* A column at a time, so that what is next in the chain comes first. */
 __attribute__((noinline)) static void cholesky_in_scalars(const tb_problem *restrict p) {
     int64_t order = p->b.rows;
     view a = view_of(&p->b);
-    scalar l[SCALAR_CHOLESKY][SCALAR_CHOLESKY] = {0};
+    scalar l[CPU_SCALAR_ORDER][CPU_SCALAR_ORDER] = {0};
     real *diagonal = a.data;
     UNROLL
-    for (int j = 0; j < SCALAR_CHOLESKY; j++, diagonal += a.down + a.across) {
+    for (int j = 0; j < CPU_SCALAR_ORDER; j++, diagonal += a.down + a.across) {
         if (j == order)
             return;
         real pivot = *diagonal;
@@ -173,7 +170,7 @@ __attribute__((noinline)) static void cholesky_in_scalars(const tb_problem *rest
         put(diagonal, (scalar){root, 0});
         real *below = diagonal;
         UNROLL
-        for (int i = j + 1; i < SCALAR_CHOLESKY; i++) {
+        for (int i = j + 1; i < CPU_SCALAR_ORDER; i++) {
             if (i >= order)
                 break;
             scalar sum = get(below += a.down);
@@ -185,10 +182,17 @@ __attribute__((noinline)) static void cholesky_in_scalars(const tb_problem *rest
     }
 }
 
+static void conjugate_triangle(const tb_matrix *lower) {
+    view l = view_of(lower);
+    for (int64_t j = 0; IS_COMPLEX && j < lower->cols; j++)
+        for (int64_t i = j + 1; i < lower->rows; i++)
+            put(at(l, i, j), conjugate_if(true, get(at(l, i, j))));
+}
+
 static void cholesky(const tb_problem *p, cpu_scratch scratch) {
     *tb_info_of(p) = 0;
-    if (p->b.rows > SCALAR_CHOLESKY)
-        cholesky_by_panels(p, scratch);
+    if (p->b.rows > CPU_SCALAR_ORDER || p->origin > 0)
+        cholesky_in_chunks(p, scratch);
     else
         cholesky_in_scalars(p);
 }

@@ -15,9 +15,9 @@ TB_INLINE bool is_power_of_two(real x) {
 }
 
 TB_INLINE real_divisor divisor_of(real d) {
-    if (!FUSES || !is_moderate(size_of(d)))
+    if (!FUSES || RARELY(!is_moderate(size_of(d))))
         return (real_divisor){TRUE_DIVISION, d, 0, 0};
-    if (is_power_of_two(d))
+    if (RARELY(is_power_of_two(d)))
         return (real_divisor){ONE_TERM, d, 1 / d, 0};
     /* With high on the small side, low has its sign and is not 0, so Inf does not become NaN. */
     real high = from_bits(bits_of(1) - 1) / d;

@@ -66,8 +66,7 @@ static void lu_invert(const tb_problem *p, cpu_scratch scratch) {
         memset(x, 0, (size_t)(j * pitch) * sizeof *x);
         set_to_identity(x + j * pitch, width, order - j, count, false);
         substitute_panel(width, x + j * pitch, &rest, divisors + j, order - j);
-        for (int64_t i = 0; i < order / 2; i++)
-            swap_panel_rows(x, width, i, order - 1 - i);
+        turn_panel_over(x, width, order);
         substitute_panel(width, x, &l, NULL, order);
         for (int64_t i = p->pivots.count - 1; i >= 0; i--)
             swap_panel_rows(x, width, order - 1 - i, order - 1 - tb_pivot_row(p, i));

@@ -6,13 +6,17 @@
 
 #define BIT_OF_LANE(d, i) (1 << (i))
 
+TB_INLINE index_vector lanes_of(unsigned bits) {
+    const index_vector each = {EACH_LANE(BIT_OF_LANE, 0)};
+    return (each & (lane_index)(bits & ((1U << LANES) - 1))) == each;
+}
+
 /* The lanes whose bits are set, and zeros. Touches no other memory. */
 TB_INLINE vector load_lanes(const real *from, uint64_t bits) {
 #if defined __AVX512F__
     return INTRINSIC(_mm512_maskz_loadu)((uint16_t)bits, from);
 #elif VECTOR_BYTES == 32
-    const index_vector each = {EACH_LANE(BIT_OF_LANE, 0)};
-    return INTRINSIC(_mm256_maskload)(from, (__m256i)((each & (uint8_t)bits) == each));
+    return INTRINSIC(_mm256_maskload)(from, (__m256i)lanes_of((unsigned)bits));
 #else
     vector v = {0};
     UNROLL
@@ -36,13 +40,49 @@ TB_INLINE void store_lanes(real *to, vector v, uint64_t bits) {
 #endif
 }
 
+TB_INLINE vector chosen(index_vector is_yes, vector yes, vector no) {
+    return (vector)(((index_vector)yes & is_yes) | ((index_vector)no & ~is_yes));
+}
+
 /* The first count lanes of low, and the others of high. */
 TB_INLINE vector spliced(vector low, int64_t count, vector high) {
 #if defined __AVX512F__
     return INTRINSIC(_mm512_mask_blend)((1U << count) - 1, high, low);
 #else
-    index_vector is_low = lanes_below(count);
-    return (vector)(((index_vector)low & is_low) | ((index_vector)high & ~is_low));
+    return chosen(lanes_below(count), low, high);
+#endif
+}
+
+/* yes in the lanes whose bits are set, and else no. */
+TB_INLINE vector merged(unsigned bits, vector yes, vector no) {
+#if defined __AVX512F__
+    return INTRINSIC(_mm512_mask_blend)(bits, no, yes);
+#elif VECTOR_BYTES == 32
+    return INTRINSIC(_mm256_blendv)(no, yes, (vector)lanes_of(bits));
+#else
+    return chosen(lanes_of(bits), yes, no);
+#endif
+}
+
+TB_INLINE vector in_all_lanes(vector v, int64_t lane) {
+#if VECTOR_BYTES == 64
+    return INTRINSIC(_mm512_permutexvar)((__m512i)((index_vector){0} + (lane_index)lane), v);
+#elif VECTOR_BYTES == 32
+    enum { WORDS = REAL_BYTES / 4 };
+    index_vector words =
+        (index_vector){0} + (lane_index)(WORDS == 1 ? lane : lane * 0x200000002 + 0x100000000);
+    return (vector)_mm256_permutevar8x32_ps((__m256)v, (__m256i)words);
+#else
+    return broadcast(v[lane]);
+#endif
+}
+
+/* c − a·b in the lanes whose bits are set, and else c. a must be zero in those others. */
+TB_INLINE vector subtract_in(unsigned bits, vector c, vector a, vector b) {
+#if defined __AVX512F__
+    return INTRINSIC(_mm512_mask3_fnmadd)(a, b, c, bits);
+#else
+    return merged(bits, c - a * b, c);
 #endif
 }
 
@@ -89,29 +129,48 @@ TB_INLINE vector where_greater(vector a, vector b, vector yes, vector no) {
 #endif
 }
 
+/* For sizes. They are compared by their bits, so a NaN is the largest, and raises no flag. */
 TB_INLINE vector larger(vector a, vector b) {
-#ifdef WIDE
-    return WIDE(max)(a, b);
+#if VECTOR_BYTES == 64 && REAL_BYTES == 8
+    return (vector)_mm512_max_epi64((__m512i)a, (__m512i)b);
+#elif VECTOR_BYTES == 64
+    return (vector)_mm512_max_epi32((__m512i)a, (__m512i)b);
 #else
-    return where_greater(a, b, a, b);
+    return chosen((index_vector)a > (index_vector)b, a, b);
 #endif
 }
 
-/* A bit for each lane of v that has its largest value. None may be NaN. */
-TB_INLINE unsigned largest_lanes(vector v) {
+TB_INLINE vector smaller(vector a, vector b) {
+#if VECTOR_BYTES == 64 && REAL_BYTES == 8
+    return (vector)_mm512_min_epi64((__m512i)a, (__m512i)b);
+#elif VECTOR_BYTES == 64
+    return (vector)_mm512_min_epi32((__m512i)a, (__m512i)b);
+#else
+    return chosen((index_vector)a > (index_vector)b, b, a);
+#endif
+}
+
+/* The largest lane of v, in all of them. */
+TB_INLINE vector largest_of(vector v) {
     vector most = larger(v, SHUFFLE(v, v, NEIGHBOUR, 1));
     most = LANES > 2 ? larger(most, SHUFFLE(most, most, NEIGHBOUR, 2 % LANES)) : most;
     most = LANES > 4 ? larger(most, SHUFFLE(most, most, NEIGHBOUR, 4 % LANES)) : most;
-    most = LANES > 8 ? larger(most, SHUFFLE(most, most, NEIGHBOUR, 8 % LANES)) : most;
-#if VECTOR_BYTES == 64
-    return COMPARE_TO_MASK(v, most, _CMP_EQ_OQ);
+    return LANES > 8 ? larger(most, SHUFFLE(most, most, NEIGHBOUR, 8 % LANES)) : most;
+}
+
+/* A bit for each. */
+TB_INLINE unsigned equal_lanes(vector v, vector most) {
+#if VECTOR_BYTES == 64 && REAL_BYTES == 8
+    return _mm512_cmpeq_epi64_mask((__m512i)v, (__m512i)most);
+#elif VECTOR_BYTES == 64
+    return _mm512_cmpeq_epi32_mask((__m512i)v, (__m512i)most);
 #elif defined WIDE
-    return (unsigned)WIDE(movemask)((vector)(v == most));
+    return (unsigned)WIDE(movemask)((vector)((index_vector)v == (index_vector)most));
 #else
     unsigned bits = 0;
     UNROLL
     for (int i = 0; i < LANES; i++)
-        bits |= (unsigned)(v[i] == most[i]) << i;
+        bits |= (unsigned)(((index_vector)v)[i] == ((index_vector)most)[i]) << i;
     return bits;
 #endif
 }

@@ -38,10 +38,9 @@ __attribute__((noinline)) static void substitute_scalars(real *x, int64_t step, 
 /* One column is a single chain of dependent operations. Each block takes its predecessor in
  * scalars, which keeps the vector work, and its trips through memory, off that chain. x is
  * contiguous, in a's direction. */
-__attribute__((noinline)) static void substitute_column(real *x, const tb_problem *p) {
-    int64_t order = p->b.rows;
-    bool unit = p->a.unit;
-    view a = view_of(&p->a);
+__attribute__((noinline)) static void substitute_column(real *x, const real *data, int64_t down,
+                                                        int64_t across, int64_t order, bool unit) {
+    view a = {(real *)data, down, across};
     columns all = {x, 0, 1};
     int64_t direction = a.down < 0 ? -1 : 1;
     int64_t step = direction * PARTS;
@@ -95,7 +94,7 @@ __attribute__((noinline)) static void substitute_in_buffer(const tb_problem *p,
         buffer.count = tb_min(CPU_NARROW_COLUMNS, p->b.cols - j);
         columns x = gather(buffer, direction, from(b, 0, j), order, alpha_of(p), p->a.conjugate);
         if (p->b.cols == 1)
-            substitute_column(x.data, p);
+            substitute_column(x.data, a.data, a.down, a.across, order, p->a.unit);
         else
             substitute_columns(x, a, p->a.unit, order);
         scatter(from(b, 0, j), x, direction, order, p->a.conjugate);
@@ -110,13 +109,29 @@ TB_INLINE void substitute_short_column(view b, view a, bool unit, int64_t order)
                            a.across, order - SCALAR_ROWS, unit, true);
 }
 
+TB_INLINE void conjugate_column_if(bool condition, view x, int64_t rows) {
+    for (int64_t i = 0; IS_COMPLEX && condition && i < rows; i++)
+        store_element(at(x, i, 0), element_of(conjugate_if(true, get(at(x, i, 0)))));
+}
+
+/* x runs in a's direction. */
+TB_INLINE void substitute_contiguous(real *x, view a, bool unit, int64_t order) {
+    if (order <= 2 * SCALAR_ROWS)
+        substitute_short_column((view){x, a.down < 0 ? -PARTS : PARTS, 0}, a, unit, order);
+    else
+        substitute_column(x, a.data, a.down, a.across, order, unit);
+}
+
 /* The vector code is kept out of line, since its prologue costs as much as a few rows. */
 static void substitute_narrow(const tb_problem *p, cpu_scratch scratch) {
-    bool is_plain = p->b.cols == 1 && is_one(alpha_of(p)) && !(IS_COMPLEX && p->a.conjugate);
-    if (is_plain && p->b.rows <= 2 * SCALAR_ROWS)
+    bool is_one_column = p->b.cols == 1 && is_one(alpha_of(p));
+    bool is_plain = is_one_column && !(IS_COMPLEX && p->a.conjugate);
+    if (is_one_column && p->b.rows <= 2 * SCALAR_ROWS) {
+        conjugate_column_if(p->a.conjugate, view_of(&p->b), p->b.rows);
         substitute_short_column(view_of(&p->b), view_of(&p->a), p->a.unit, p->b.rows);
-    else if (is_plain && p->b.row_stride == (p->a.row_stride < 0 ? -1 : 1))
-        substitute_column(view_of(&p->b).data, p);
+        conjugate_column_if(p->a.conjugate, view_of(&p->b), p->b.rows);
+    } else if (is_plain && p->b.row_stride == (p->a.row_stride < 0 ? -1 : 1))
+        substitute_contiguous(view_of(&p->b).data, view_of(&p->a), p->a.unit, p->b.rows);
     else
         substitute_in_buffer(p, scratch);
 }

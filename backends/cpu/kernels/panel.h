@@ -10,7 +10,8 @@
 enum {
     TILE_ROWS = IS_COMPLEX ? (REGISTERS == 32 ? 6 : 5) : REGISTERS / 4,
     MAX_WIDTH = IS_COMPLEX ? REGISTERS / 16 : 3,
-    PANEL_COLUMNS = MAX_WIDTH * LANES
+    PANEL_COLUMNS = MAX_WIDTH * LANES,
+    PANEL_ROW_BYTES = PARTS * MAX_WIDTH * VECTOR_BYTES
 };
 
 /* Of the next panel, with this many columns left. Two of width 2 beat one of 3 and one of 1. */
@@ -142,11 +143,21 @@ TB_INLINE void negate_panel(vector *to, const vector *panel, int64_t vectors) {
 }
 
 TB_INLINE void swap_panel_rows(vector *panel, int width, int64_t i, int64_t k) {
-    for (int64_t v = 0, pitch = PARTS * width; v < pitch; v++) {
-        vector held = panel[i * pitch + v];
-        panel[i * pitch + v] = panel[k * pitch + v];
-        panel[k * pitch + v] = held;
+    vector *one = panel + i * PARTS * width;
+    vector *other = panel + k * PARTS * width;
+    UNROLL
+    for (int v = 0; v < PARTS * MAX_WIDTH; v++) {
+        if (v >= PARTS * width)
+            break;
+        vector held = one[v];
+        one[v] = other[v];
+        other[v] = held;
     }
+}
+
+TB_INLINE void turn_panel_over(vector *panel, int width, int64_t rows) {
+    for (int64_t i = 0; i < rows / 2; i++)
+        swap_panel_rows(panel, width, i, rows - 1 - i);
 }
 
 /* One vector of a panel's row, as a row of width 1. */

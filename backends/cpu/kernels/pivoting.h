@@ -1,16 +1,13 @@
-/* Two ways to factor a few columns with partial pivoting. Either swaps rows in those columns alone.
- */
+/* Factors one block of columns with partial pivoting, but leaves its rows to be swapped. */
 #ifndef CPU_PIVOTING_H
 #define CPU_PIVOTING_H
 
-#include "lanes.h"
-#include "tile.h"
+#include "swaps.h"
 
 typedef struct {
     const tb_problem *p;
-    view a;
-    vector *x;
-    int64_t pivot_rows[CPU_LEAF];
+    row_swaps swaps;
+    uint16_t *open; /* for each chunk, a bit for each row that has not been a pivot's */
 } factoring;
 
 TB_INLINE void note_zero_pivot(const tb_problem *p, int64_t j) {
@@ -30,85 +27,10 @@ TB_INLINE candidate better(candidate best, scalar x, int64_t row) {
     return (candidate){tb_max(size, best.size), best.row ^ ((best.row ^ row) & is_larger)};
 }
 
-TB_INLINE candidate best_in_panel(const vector *x, int width, int64_t rows, int64_t j) {
-    candidate best = {0, j};
-    for (int64_t i = j; i < rows; i++)
-        best = better(best, lane_of(x + i * PARTS * width, width, j), i);
-    return best;
-}
-
-/* Takes the pivot row u from a row of the panel, and leaves the multiplier in column j. The vectors
- * before v hold none of the later columns. */
-TB_INLINE void eliminate_in_row(int width, int v, vector *row, const vector *u, int64_t j,
-                                const divisor *d) {
-    scalar l = scalar_of(divided(element_of(lane_of(row, width, j)), d));
-    vector before[PARTS];
-    vector after[PARTS * MAX_WIDTH];
-    load_parts(before, row + v, width);
-    store_row(width, after, row);
-    subtract_multiple(width, after, l, u);
-    UNROLL
-    for (int part = 0; part < PARTS; part++) {
-        vector factors = spliced(before[part], j % LANES, broadcast(part ? l.im : l.re));
-        row[part * width + v] = spliced(factors, j % LANES + 1, after[part * width + v]);
-        UNROLL
-        for (int later = v + 1; later < width; later++)
-            row[part * width + later] = after[part * width + later];
-    }
-}
-
-TB_INLINE void factor_short_rows(int width, factoring *restrict f, vector *x, int64_t top,
-                                 int64_t cols) {
-    int64_t rows = f->p->b.rows - top;
-    int64_t pitch = PARTS * width;
-    candidate best = best_in_panel(x, width, rows, 0);
-    UNROLL
-    for (int v = 0; v < width; v++)
-        for (int64_t j = v * LANES; j < tb_min(cols, (v + 1) * LANES); j++) {
-            int64_t next = tb_min(j + 1, cols - 1);
-            f->pivot_rows[top + j] = top + best.row;
-            if (best.size == 0) {
-                note_zero_pivot(f->p, top + j);
-                best = best_in_panel(x, width, rows, next);
-                continue;
-            }
-            scalar pivot = lane_of(x + best.row * pitch, width, j);
-            divisor d = divisor_for_elements((const real[]){pivot.re, pivot.im});
-            vector u[PARTS * MAX_WIDTH];
-            store_row(width, u, x + best.row * pitch);
-            store_row(width, x + best.row * pitch, x + j * pitch);
-            store_row(width, x + j * pitch, u);
-            UNROLL
-            for (int part = 0; part < PARTS; part++)
-                u[part * width + v] = spliced(broadcast(0), j % LANES + 1, u[part * width + v]);
-            best = (candidate){0, j + 1};
-            for (int64_t i = j + 1; i < rows; i++) {
-                eliminate_in_row(width, v, x + i * pitch, u, j, &d);
-                best = better(best, lane_of(x + i * pitch, width, next), i);
-            }
-        }
-}
-
-/* With few rows, the chain from pivot to pivot is the cost, and it is shortest where a row is a few
- * vectors. x is a panel, from the diagonal at top down. */
-static void factor_short_panel(factoring *f, vector *x, int width, int64_t top, int64_t cols) {
-    WITH_WIDTH(width, factor_short_rows, f, x, top, cols);
-}
-
-/* With many rows, vectors run down the columns. A tile is cut into chunks of LANES rows. Each chunk
- * is a panel of width 1, whose rows are the tile's columns, so the diagonal lies in the first. */
+/* For each lane, the two largest sizes so far, and the first chunk that had the largest. */
 typedef struct {
-    vector *x;
-    int64_t rows, cols;
-} tall_tile;
-
-TB_INLINE vector *column_in(tall_tile t, int64_t chunk, int64_t col) {
-    return t.x + (chunk * t.cols + col) * PARTS;
-}
-
-/* For each lane, the largest size so far and the first chunk that had it. */
-typedef struct {
-    vector size, chunk;
+    vector size, second;
+    index_vector chunk;
 } search;
 
 TB_INLINE vector size_of_lanes(const vector *column) {
@@ -116,97 +38,175 @@ TB_INLINE vector size_of_lanes(const vector *column) {
 }
 
 TB_INLINE void consider(search *s, vector size, int64_t chunk) {
-    s->chunk = where_greater(size, s->size, broadcast((real)chunk), s->chunk);
-    s->size = where_greater(size, s->size, size, s->size);
+    index_vector is_larger = (index_vector)size > (index_vector)s->size;
+    s->chunk = (s->chunk & ~is_larger) | ((lane_index)chunk & is_larger);
+    s->second = larger(s->second, smaller(s->size, size));
+    s->size = larger(size, s->size);
 }
 
-/* A NaN is never the largest. */
-TB_INLINE search begin_search(const vector *column, int64_t first_row) {
-    search s = {broadcast(-1), broadcast(0)};
-    consider(&s, spliced(s.size, first_row, size_of_lanes(column)), 0);
-    return s;
+TB_INLINE int64_t row_in_lane(const search *s, unsigned lanes) {
+    return s->chunk[__builtin_ctz(lanes)] * LANES + __builtin_ctz(lanes);
 }
 
-TB_INLINE int64_t pivot_row_of(search s, int64_t first_row, int64_t rows) {
-    int64_t row = rows;
-    for (unsigned lanes = largest_lanes(s.size); lanes; lanes &= lanes - 1)
-        row = tb_min(row, (int64_t)s.chunk[__builtin_ctz(lanes)] * LANES + __builtin_ctz(lanes));
-    return row < first_row || row == rows ? first_row : row;
+/* The search knows a real pivot's size well before its sign. */
+typedef struct {
+    divisor of_size;
+    index_vector sign;
+} pivot_divisor;
+
+TB_INLINE void set_pivot_divisor(pivot_divisor *d, real size, scalar pivot) {
+    if (RARELY(size_of(size) == 0))
+        set_divisor(&d->of_size, one, false);
+    else
+        set_divisor(&d->of_size, (const real[]){IS_COMPLEX ? pivot.re : size, pivot.im}, false);
+    d->sign = (index_vector)broadcast(pivot.re) & bits_of(IS_COMPLEX ? 0 : (real)-0.0);
 }
 
-static search search_column(tall_tile t, int64_t j) {
-    search s = begin_search(column_in(t, 0, j), j);
-    for (int64_t c = 1; c * LANES < t.rows; c++)
-        consider(&s, size_of_lanes(column_in(t, c, j)), c);
-    return s;
+TB_INLINE void divide_by_pivot(vector *x, const pivot_divisor *d) {
+    x[0] = (vector)((index_vector)x[0] ^ d->sign);
+    divide_row(1, x, &d->of_size);
 }
 
-/* The first chunk's rows up to j are U's, and stay as they are. */
-TB_INLINE void store_below(vector *column, int64_t j, const vector *parts) {
+/* subtract_mirrored, in some lanes. */
+TB_INLINE void subtract_in_rows(unsigned bits, vector *y, const vector *l, const vector u[2]) {
+    y[0] = subtract_in(bits, y[0], l[0], u[0]);
+    if (IS_COMPLEX) {
+        y[PARTS - 1] = subtract_in(bits, y[PARTS - 1], l[0], u[1]);
+        y[0] = subtract_in(bits, y[0], -l[PARTS - 1], u[1]);
+        y[PARTS - 1] = subtract_in(bits, y[PARTS - 1], l[PARTS - 1], u[0]);
+    }
+}
+
+TB_INLINE void load_rows(unsigned bits, vector *to, const vector *column) {
     UNROLL
     for (int part = 0; part < PARTS; part++)
-        column[part] = spliced(column[part], j + 1, parts[part]);
+        to[part] = merged(bits, column[part], broadcast(0));
 }
 
-/* Divides column j by its pivot, takes it from the later columns, and searches the next. */
-TB_INLINE search eliminate_column(tall_tile t, int64_t j, scalar pivot) {
-    divisor d;
-    set_divisor(&d, (const real[]){pivot.re, pivot.im}, false);
-    scalar u[LANES];
-    vector l[PARTS];
-    vector parts[PARTS];
+/* The compiler would use a masked store, for which the next load would have to wait. */
+TB_INLINE void store_whole(vector *column, const vector *x) {
     UNROLL
     for (int part = 0; part < PARTS; part++)
-        l[part] = spliced(broadcast(0), j + 1, column_in(t, 0, j)[part]);
-    divide_row(1, l, &d);
-    store_below(column_in(t, 0, j), j, l);
-    for (int64_t k = j + 1; k < t.cols; k++) {
-        u[k] = lane_of(column_in(t, 0, k), 1, j);
-        store_row(1, parts, column_in(t, 0, k));
-        subtract_multiple(1, parts, u[k], l);
-        store_below(column_in(t, 0, k), j, parts);
-    }
-    int64_t next = tb_min(j + 1, t.cols - 1);
-    search s = begin_search(column_in(t, 0, next), j + 1);
-    for (int64_t c = 1; c * LANES < t.rows; c++) {
-        store_row(1, l, column_in(t, c, j));
-        divide_row(1, l, &d);
-        store_row(1, column_in(t, c, j), l);
-        for (int64_t k = j + 1; k < t.cols; k++)
-            subtract_multiple(1, column_in(t, c, k), u[k], l);
-        consider(&s, size_of_lanes(column_in(t, c, next)), c);
-    }
-    return s;
+        column[part] = ROUNDED(x[part]);
 }
 
-/* Factors up to LANES columns, from the diagonal at top down. */
-static void factor_tile(factoring *f, int64_t top, int64_t cols) {
-    tall_tile t = {f->x, f->p->b.rows - top, cols};
-    view home = transposed(from(f->a, top, top));
-    for (int64_t i = 0; i < t.rows; i += LANES)
-        pack(column_in(t, i / LANES, 0), 1, &(view){at(home, 0, i), home.down, home.across}, cols,
-             tb_min(LANES, t.rows - i));
-    search s = search_column(t, 0);
-    for (int64_t j = 0; j < cols; j++) {
-        int64_t row = pivot_row_of(s, j, t.rows);
-        f->pivot_rows[top + j] = top + row;
-        scalar pivot = lane_of(column_in(t, row / LANES, j), 1, row % LANES);
-        for (int64_t k = 0; k < cols; k++) {
-            vector *other = column_in(t, row / LANES, k);
-            scalar held = lane_of(other, 1, row % LANES);
-            set_lane(other, 1, row % LANES, lane_of(column_in(t, 0, k), 1, j));
-            set_lane(column_in(t, 0, k), 1, j, held);
+/* Divides column k of the block at j by its pivot, takes it from the later ones, and searches the
+ * next. u is the pivot's row. */
+TB_INLINE search eliminate_column(chunks m, uint16_t *open, int64_t j, int k, int count,
+                                  int64_t row, const pivot_divisor *d,
+                                  const scalar u[BLOCK_COLUMNS]) {
+    search s = {0};
+    vector *block = cell(m, chunk_of(j), j);
+    for (int64_t c = chunk_of(j); c < m.count; c++, block += m.pitch) {
+        vector l[PARTS];
+        vector y[PARTS];
+        unsigned bits = open[c] ^ ((unsigned)(c == chunk_of(row)) << (row & (LANES - 1)));
+        open[c] = (uint16_t)bits;
+        load_rows(bits, l, block + k * PARTS);
+        divide_by_pivot(l, d);
+        UNROLL
+        for (int later = k + 1; later < BLOCK_COLUMNS; later++) {
+            if (later > k + 1 && later >= count)
+                break;
+            store_row(1, y, block + later * PARTS);
+            subtract_in_rows(bits, y, l,
+                             (vector[]){broadcast(u[later].re), broadcast(u[later].im)});
+            if (later == k + 1)
+                consider(&s, merged(bits, size_of_lanes(y), broadcast(0)), c);
+            store_whole(block + later * PARTS, y);
         }
-        if (pivot.re != 0 || pivot.im != 0) {
-            s = eliminate_column(t, j, pivot);
+        UNROLL
+        for (int part = 0; part < PARTS; part++)
+            y[part] = merged(bits, l[part], block[k * PARTS + part]);
+        store_whole(block + k * PARTS, y);
+    }
+    return s;
+}
+
+/* Rows stay where they are until the block is done. This is where the swaps of its first pivots
+ * have taken one that is not theirs. */
+TB_INLINE int64_t place_of_row(const int32_t *places, int64_t j, int count, int64_t row) {
+    UNROLL
+    for (int k = 0; k < count; k++)
+        row = row == j + k ? places[k] : row;
+    return row;
+}
+
+/* Turns the rows of a block's first pivots into LAPACK's swaps. */
+TB_INLINE void find_places(int32_t *places, const int32_t *rows, int64_t j, int count) {
+    UNROLL
+    for (int k = 0; k < BLOCK_COLUMNS; k++)
+        if (k < count)
+            places[k] = (int32_t)place_of_row(places, j, k, rows[k]);
+}
+
+/* Of the rows that have this size in column k of the block, the one in the first place. */
+__attribute__((noinline, cold)) static int64_t break_tie(const factoring *f, int64_t j, int k,
+                                                         real size) {
+    chunks m = f->swaps.m;
+    int32_t places[BLOCK_COLUMNS] = {0};
+    find_places(places, f->swaps.pivot_rows + j, j, k);
+    int64_t best = -1;
+    int64_t least = INT64_MAX;
+    for (int64_t c = chunk_of(j); c < m.count && c * LANES < least; c++) {
+        unsigned lanes = equal_lanes(size_of_lanes(cell(m, c, j + k)), broadcast(size));
+        for (lanes &= f->open[c]; lanes; lanes &= lanes - 1) {
+            int64_t row = c * LANES + __builtin_ctz(lanes);
+            int64_t place = place_of_row(places, j, k, row);
+            best = place < least ? row : best;
+            least = tb_min(least, place);
+        }
+    }
+    if (size_of(size) == 0)
+        note_zero_pivot(f->p, j + k - m.first);
+    return best;
+}
+
+__attribute__((noinline)) static void factor_block(const factoring *restrict f, int64_t j,
+                                                   int count) {
+    chunks m = f->swaps.m;
+    uint16_t *open = f->open;
+    int32_t *rows = f->swaps.pivot_rows + j;
+    int64_t height = m.first + f->p->b.rows;
+    int64_t start = tb_max(m.first, j);
+    search s = {0};
+    for (int64_t c = chunk_of(j); c < m.count; c++) {
+        unsigned bits = (1U << tb_min(LANES, height - c * LANES)) - 1;
+        open[c] = (uint16_t)(bits &= -1U << tb_max(start - c * LANES, 0));
+        consider(&s, merged(bits, size_of_lanes(cell(m, c, start)), broadcast(0)), c);
+    }
+    UNROLL
+    for (int k = 0; k < BLOCK_COLUMNS; k++) {
+        rows[k] = (int32_t)(j + k);
+        if (j + k < start)
             continue;
-        }
-        note_zero_pivot(f->p, top + j);
-        s = search_column(t, tb_min(j + 1, cols - 1));
+        if (RARELY(k == count))
+            break;
+        vector size = largest_of(s.size);
+        /* A column of zeros ties with the search's start. */
+        unsigned lanes = equal_lanes(s.size, size);
+        int64_t row = row_in_lane(&s, lanes);
+        if (RARELY((lanes & (lanes - 1)) | equal_lanes(s.second, size)))
+            row = break_tie(f, j, k, size[0]);
+        rows[k] = (int32_t)row;
+        if (RARELY(j + k + 1 == height))
+            break;
+        const real *home = (const real *)cell(m, 0, j) + place_in_chunks(m, row);
+        __asm__("" : "+r"(home));
+        scalar u[BLOCK_COLUMNS];
+        UNROLL
+        for (int later = k; later < BLOCK_COLUMNS; later++)
+            u[later] = lane_of((const vector *)home, 1, later * PARTS * LANES);
+        pivot_divisor d;
+        set_pivot_divisor(&d, size[0], u[k]);
+        s = eliminate_column(m, open, j, k, count, row, &d, u);
     }
-    for (int64_t i = 0; i < t.rows; i += LANES)
-        unpack(&(view){at(home, 0, i), home.down, home.across}, column_in(t, i / LANES, 0), 1, cols,
-               tb_min(LANES, t.rows - i));
+    int32_t places[BLOCK_COLUMNS] = {0};
+    find_places(places, rows, j, count);
+    UNROLL
+    for (int k = 0; k < BLOCK_COLUMNS; k++)
+        if (k < count)
+            rows[k] = places[k];
 }
 
 #endif

@@ -29,6 +29,30 @@ TB_INLINE void subtract_multiple(int width, vector *row, scalar factor, const ve
     }
 }
 
+/* The same, rounded as if x were the factor. So a product has the same bits whichever of its two
+ * sides is in vectors. */
+TB_INLINE void subtract_mirrored(int width, vector *row, scalar factor, const vector *x) {
+    UNROLL
+    for (int v = 0; v < width; v++) {
+        row[v] -= factor.re * x[v];
+        if (IS_COMPLEX) {
+            row[width + v] -= factor.im * x[v];
+            row[v] += factor.im * x[width + v];
+            row[width + v] -= factor.re * x[width + v];
+        }
+    }
+}
+
+/* y −= a·x, in each lane. */
+TB_INLINE void subtract_in_lanes(vector *y, const vector *a, const vector *x) {
+    y[0] -= a[0] * x[0];
+    if (IS_COMPLEX) {
+        y[0] += a[PARTS - 1] * x[PARTS - 1];
+        y[PARTS - 1] -= a[0] * x[PARTS - 1];
+        y[PARTS - 1] -= a[PARTS - 1] * x[0];
+    }
+}
+
 TB_INLINE void subtract_row(int width, vector *row, const real *a, const vector *x) {
     subtract_multiple(width, row, get(a), x);
 }
@@ -106,6 +130,43 @@ TB_INLINE void substitute_tiles(int width, vector *x, view a, const divisor *div
 static void substitute_panel(int width, vector *x, const view *a, const divisor *divisors,
                              int64_t order) {
     WITH_WIDTH(width, substitute_tiles, x, *a, divisors, order);
+}
+
+/* Rows that are contiguous go from b to the tiles and back, and the panel only keeps the solution.
+ */
+TB_INLINE void substitute_in_rows(int width, vector *x, view b, view a, const divisor *divisors,
+                                  int64_t first, int64_t rows) {
+    tile t;
+    UNROLL
+    for (int i = 0; i < TILE_ROWS; i++) {
+        const real *row = at(b, first + tb_min(i, rows - 1), 0);
+        UNROLL
+        for (int v = 0; v < width; v++) {
+            pack_row(t[i] + v, width, row + v * LANES * PARTS, LANES);
+            __builtin_prefetch(row + (width + v) * LANES * PARTS, 0, 2);
+            if (IS_COMPLEX)
+                __builtin_prefetch(row + (width + v) * LANES * PARTS + LANES, 0, 2);
+        }
+    }
+    subtract_from_tile(width, t, from(a, first, 0), TILE_ROWS, first, x);
+    substitute_tile(width, x + first * PARTS * width, t, from(a, first, first),
+                    divisors ? divisors + first : NULL, rows);
+    UNROLL
+    for (int i = 0; i < TILE_ROWS; i++)
+        UNROLL
+    for (int v = 0; v < width; v++)
+        if (i < rows)
+            unpack_row(at(b, first + i, v * LANES), t[i] + v, width, LANES);
+}
+
+/* For a whole panel of b's columns. */
+static void substitute_in_place(vector *x, const view *b, const view *a, const divisor *divisors,
+                                int64_t order) {
+    int64_t ragged = order % TILE_ROWS;
+    if (ragged)
+        substitute_in_rows(MAX_WIDTH, x, *b, *a, divisors, 0, ragged);
+    for (int64_t i = ragged; i < order; i += TILE_ROWS)
+        substitute_in_rows(MAX_WIDTH, x, *b, *a, divisors, i, TILE_ROWS);
 }
 
 /* From the bottom up, so that out may be x. The zero half of a takes no part. */

@@ -5,7 +5,14 @@
 #include "pivoting.h"
 #include "tiny.h"
 
-enum { TINY_LU = IS_COMPLEX ? 6 : 8 };
+enum { TINY_LU = IS_COMPLEX ? CPU_SCALAR_COMPLEX_LU : CPU_SCALAR_ORDER };
+
+TB_INLINE void swap_elements(real *one, real *other) {
+    char held[ELEMENT_BYTES];
+    memcpy(held, one, ELEMENT_BYTES);
+    memmove(one, other, ELEMENT_BYTES);
+    memcpy(other, held, ELEMENT_BYTES);
+}
 
 TB_INLINE void swap_held_rows(int held, element *one, element *other) {
     UNROLL
@@ -66,6 +73,31 @@ TB_INLINE void tiny_lu(const tb_problem *p) {
         lu_in_scalars(6, p);
     else
         lu_in_scalars(TINY_LU, p);
+}
+
+/* For one that is not square, in its place. */
+__attribute__((noinline)) static void oblong_lu(const tb_problem *restrict p) {
+    view a = view_of(&p->b);
+    for (int64_t j = 0; j < p->pivots.count; j++) {
+        candidate best = {0, j};
+        for (int64_t i = j; i < p->b.rows; i++)
+            best = better(best, get(at(a, i, j)), i);
+        tb_set_pivot_row(p, j, best.row);
+        if (best.size == 0)
+            note_zero_pivot(p, j);
+        if (best.size == 0 || j + 1 == p->b.rows)
+            continue;
+        divisor d = divisor_for_elements(at(a, best.row, j));
+        for (int64_t k = 0; k < p->b.cols; k++)
+            swap_elements(at(a, j, k), at(a, best.row, k));
+        for (int64_t i = j + 1; i < p->b.rows; i++) {
+            element l = divided(load_element(at(a, i, j)), &d);
+            store_element(at(a, i, j), l);
+            for (int64_t k = j + 1; k < p->b.cols; k++)
+                store_element(at(a, i, k), subtract_element(load_element(at(a, i, k)), scalar_of(l),
+                                                            load_element(at(a, j, k))));
+        }
+    }
 }
 
 #endif

@@ -6,7 +6,6 @@
 #include "guard.h"
 #include "tile.h"
 
-enum { PANEL_ROW_BYTES = PARTS * MAX_WIDTH * VECTOR_BYTES };
 _Static_assert(PANEL_ROW_BYTES + sizeof(divisor) <= CPU_ROW_BYTES,
                "a leaf's panel and divisors must fit its scratch");
 
@@ -105,6 +104,11 @@ TB_INLINE void for_each_panel(const tb_problem *p, cpu_scratch scratch, panel_jo
         int width = next_width(cols - j);
         count = tb_min(width * LANES, cols - j);
         view home = from(b, 0, j);
+        if (job == SUBSTITUTE && count == PANEL_COLUMNS && b.across == PARTS &&
+            is_one(alpha_of(p)) && !(IS_COMPLEX && p->a.conjugate)) {
+            substitute_in_place(x, &home, &a, divisors, order);
+            continue;
+        }
         pack(x, width, &home, order, count);
         scale_panel(x, width, order, alpha_of(p));
         conjugate_panel_if(p->a.conjugate, x, width, order);

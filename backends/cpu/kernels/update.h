@@ -1,263 +1,195 @@
-/* b = alpha·b − a·c, blocked for the caches as in Goto's GEMM. It is transposed if need be, so that
- * vectors run along b's contiguous lines. A strip of a stays in L1 while panels of c stream from
- * L2. */
+/* b = alpha·b − a·c, packed and blocked for the caches as in Goto's GEMM. */
 #ifndef CPU_UPDATE_H
 #define CPU_UPDATE_H
 
-#include "band.h"
-#include "triangle.h"
+#include "product.h"
 
-/* The panels take about a third of a 1 MiB L2. */
-enum { UPDATE_DEPTH = 256, PANELS_BYTES = 384 << 10 };
-
-/* a in strips of TILE_ROWS rows, pitch reals apart. */
+/* A factor with its depth running down: c, or the transpose of a. */
 typedef struct {
-    view first;
-    int64_t pitch;
-} strips;
+    view home;
+    bool conjugate, negated;
+} factor;
 
-TB_INLINE view strip_at(strips s, int64_t row) {
-    s.first.data += row / TILE_ROWS * s.pitch;
-    return s.first;
-}
-
-/* In reals. The padding keeps a strip's rows off each other's cache sets. */
-TB_INLINE int64_t strip_row_length(int64_t depth) {
-    return depth * PARTS + 64 / REAL_BYTES;
-}
-
-/* The copy keeps a's direction, so it needs no shuffle. */
-static strips pack_strips(real *buffer, view a, int64_t rows, int64_t depth) {
-    strips s = {{buffer, strip_row_length(depth), a.across}, TILE_ROWS * strip_row_length(depth)};
-    if (labs(a.down) != PARTS) {
-        int64_t lowest = a.across < 0 ? depth - 1 : 0;
-        s.first.data += lowest * PARTS;
-        for (int64_t i = 0; i < rows; i++)
-            memcpy(at(s.first, i, lowest), at(a, i, lowest), (size_t)depth * ELEMENT_BYTES);
-        return s;
-    }
-    int64_t lowest = a.down < 0 ? TILE_ROWS - 1 : 0;
-    s.first = (view){buffer + lowest * PARTS, a.down, TILE_ROWS * PARTS};
-    for (int64_t top = 0; top < rows; top += 16 * TILE_ROWS)
-        for (int64_t k = 0; k < depth; k++) {
-            int64_t end = tb_min(top + 16 * TILE_ROWS, rows);
-            int64_t i = top;
-            for (; i + TILE_ROWS <= end; i += TILE_ROWS) {
-                __builtin_prefetch(at(a, i, tb_min(k + 4, depth - 1)));
-                memcpy(at(strip_at(s, i), lowest, k), at(a, i + lowest, k),
-                       (size_t)TILE_ROWS * ELEMENT_BYTES);
+/* Into groups of this many columns: panels or strips. Rows of contiguous elements are read a long
+ * run at a time, across many groups. */
+TB_INLINE void pack_groups(int width, int columns, vector *to, const factor *f, int64_t k,
+                           int64_t depth, span cols) {
+    enum { RUN = 16 };
+    view c = from(f->home, k, cols.first);
+    int64_t count = cols.end - cols.first;
+    int64_t pitch = PARTS * width;
+    int64_t whole = c.across == PARTS ? count / columns : 0;
+    for (int64_t first = 0; first < whole; first += RUN)
+        for (int64_t i = 0; i < depth; i++)
+            for (int64_t g = first; g < tb_min(first + RUN, whole); g++) {
+                UNROLL
+                for (int v = 0; v < width; v++) {
+                    const real *source = at(c, i, 0) + (g * columns + v * LANES) * PARTS;
+                    __builtin_prefetch(source + 4 * c.down);
+                    pack_row(to + (g * depth + i) * pitch + v, width, source, columns - v * LANES);
+                }
             }
-            for (; i < end; i++)
-                put(at(strip_at(s, i), i % TILE_ROWS, k), get(at(a, i, k)));
-        }
-    return s;
-}
-
-/* Rows of contiguous elements are read from end to end, across all the panels. */
-static void pack_panels(vector *panels, view c, int64_t depth, int64_t cols) {
-    int64_t whole = c.across == PARTS ? cols / PANEL_COLUMNS * PANEL_COLUMNS : 0;
-    for (int64_t k = 0; k < depth; k++)
-        for (int64_t j = 0; j < whole; j += PANEL_COLUMNS) {
-            vector *row = panels + (j / LANES * depth + k * MAX_WIDTH) * PARTS;
-            UNROLL
-            for (int v = 0; v < MAX_WIDTH; v++) {
-                __builtin_prefetch(at(c, k + 2, j + v * LANES));
-                pack_row(row + v, MAX_WIDTH, at(c, k, j + v * LANES), LANES);
-            }
-        }
-    for (int64_t j = whole; j < cols; j += PANEL_COLUMNS) {
-        int64_t count = tb_min(PANEL_COLUMNS, cols - j);
+    for (int64_t j = 0; j < count; j += columns, to += depth * pitch) {
+        int64_t some = tb_min(columns, count - j);
+        int filled = columns == TILE_ROWS ? width : (int)tb_ceil_div(some, LANES);
         view home = from(c, 0, j);
-        pack(panels + j / LANES * depth * PARTS, (int)tb_ceil_div(count, LANES), &home, depth,
-             count);
+        if (j >= whole * columns)
+            pack(to, filled, &home, depth, some);
+        conjugate_panel_if(f->conjugate, to, filled, depth);
+        if (f->negated)
+            negate_panel(to, to, depth * PARTS * filled);
     }
 }
 
-static void scale_rows(view b, int64_t rows, int64_t cols, scalar alpha) {
-    for (int64_t i = 0; i < rows; i++)
-        for (int64_t j = 0; j < cols * PARTS; j += LANES) {
-            vector v = load_up_to(at(b, i, 0) + j, cols * PARTS - j);
+static void pack_panels(vector *to, const factor *c, int64_t k, int64_t depth, span cols) {
+    pack_groups(MAX_WIDTH, PANEL_COLUMNS, to, c, k, depth, cols);
+}
+
+static void pack_strips(vector *to, const factor *a, int64_t k, int64_t depth, span rows) {
+    pack_groups(STRIP_WIDTH, TILE_ROWS, to, a, k, depth, rows);
+}
+
+static void scale_rows(view b, span rows, span cols, scalar alpha) {
+    int64_t reals = (cols.end - cols.first) * PARTS;
+    for (int64_t i = rows.first; !is_one(alpha) && i < rows.end; i++)
+        for (int64_t j = 0; j < reals; j += LANES) {
+            vector v = load_up_to(at(b, i, cols.first) + j, reals - j);
             vector scaled = ROUNDED(v * alpha.re);
             if (IS_COMPLEX)
                 scaled += times_i(v) * alpha.im;
-            store_up_to(at(b, i, 0) + j, scaled, cols * PARTS - j);
+            store_up_to(at(b, i, cols.first) + j, scaled, reals - j);
         }
-}
-
-/* What is updated of b, once it has been turned. */
-typedef enum { ALL_OF_B, LOWER_PART, UPPER_PART } update_region;
-
-typedef struct {
-    view a, b, c;
-    int64_t rows, cols, depth;
-    scalar alpha;
-    update_region region;
-    bool conjugate_a, conjugate_c, is_negated;
-    /* Summing the products first loses least as a rule. But what is left of a matrix that is nearly
-     * singular soon gets small, and so do the errors of taking each product straight from it. */
-    bool starts_from_b;
-} product_update;
-
-TB_INLINE void write_vector(real *to, vector v, bool add) {
-    store(to, add ? load(to) + v : v);
-}
-
-/* conj(a)·c is conj(a·conj(c)), and the panel has been conjugated to suit. */
-TB_INLINE void update_whole_tile(const product_update *u, view b, view a, int64_t depth,
-                                 const vector *x) {
-    bool conjugate = IS_COMPLEX && u->conjugate_a;
-    tile t;
-    load_tile(MAX_WIDTH, t, NULL, TILE_ROWS);
-    UNROLL
-    for (int i = 0; i < TILE_ROWS; i++) {
-        if (!u->starts_from_b)
-            break;
-        UNROLL
-        for (int v = 0; v < MAX_WIDTH; v++) {
-            pack_row(t[i] + v, MAX_WIDTH, at(b, i, 0) + v * LANES * PARTS, LANES);
-            if (conjugate)
-                t[i][(PARTS - 1) * MAX_WIDTH + v] *= -1;
-        }
-    }
-    subtract_from_tile(MAX_WIDTH, t, a, TILE_ROWS, depth, x);
-    bool adds = !u->starts_from_b;
-    UNROLL
-    for (int i = 0; i < TILE_ROWS; i++, b.data += b.down) {
-        UNROLL
-        for (int v = 0; v < MAX_WIDTH; v++) {
-            if (conjugate)
-                t[i][(PARTS - 1) * MAX_WIDTH + v] *= -1;
-            real *to = b.data + v * LANES * PARTS;
-            write_vector(to, first_elements(t[i] + v, MAX_WIDTH), adds);
-            if (IS_COMPLEX)
-                write_vector(to + LANES, later_elements(t[i] + v, MAX_WIDTH), adds);
-        }
-    }
-}
-
-static void update_part_of_tile(const product_update *u, const band *part, view a, int64_t depth,
-                                const vector *x) {
-    int width = (int)tb_ceil_div(part->cols, LANES);
-    vector sums[TILE_ROWS * PARTS * MAX_WIDTH];
-    if (u->starts_from_b) {
-        pack_band(sums, width, PARTS * width, part);
-        conjugate_panel_if(u->conjugate_a, sums, width, part->rows);
-    }
-    subtract_strip(width, sums, u->starts_from_b ? sums : NULL, a, part->rows, depth, x);
-    conjugate_panel_if(u->conjugate_a, sums, width, part->rows);
-    unpack_band(part, sums, width, PARTS * width, !u->starts_from_b);
-}
-
-/* For the tile at (i, j). */
-__attribute__((noinline)) static void update_tile(const product_update *u, int64_t i, int64_t j,
-                                                  const view *a, int64_t depth, const vector *x) {
-    int64_t rows = tb_min(TILE_ROWS, u->rows - i);
-    int64_t cols = tb_min(PANEL_COLUMNS, u->cols - j);
-    bool is_crossed =
-        u->region == LOWER_PART ? j + cols > i + 1 : u->region == UPPER_PART && i + rows > j + 1;
-    if (rows == TILE_ROWS && cols == PANEL_COLUMNS && !is_crossed) {
-        update_whole_tile(u, from(u->b, i, j), *a, depth, x);
-        return;
-    }
-    band part;
-    set_band(&part, from(u->b, i, j), rows, cols, !is_crossed || u->region == LOWER_PART,
-             is_crossed ? i - j : cols);
-    update_part_of_tile(u, &part, *a, depth, x);
-}
-
-TB_INLINE void prefetch_tile(view b) {
-    for (int i = 0; i < TILE_ROWS; i++, b.data += b.down) {
-        UNROLL
-        for (int byte = 0; byte < PANEL_ROW_BYTES + 64; byte += 64)
-            __builtin_prefetch((char *)b.data + tb_min(byte, PANEL_ROW_BYTES - 1), 1, 2);
-    }
 }
 
 typedef struct {
-    int64_t first, end;
-} span;
+    packed_product product;
+    factor for_strips, for_panels;
+} turned_update;
 
-/* Of some columns, those that have elements to update in some rows. */
-TB_INLINE span columns_in_region(const product_update *u, span rows, span cols) {
-    if (u->region == LOWER_PART)
-        cols.end = tb_min(cols.end, rows.end);
-    if (u->region == UPPER_PART)
-        cols.first = tb_max(cols.first, rows.first / PANEL_COLUMNS * PANEL_COLUMNS);
-    return cols;
+TB_INLINE bool is_turned(const tb_problem *p) {
+    return labs(p->b.col_stride) != 1;
 }
 
-/* With one slab of the depth, from k on. */
-static void update_block(const product_update *u, span rows, span cols, strips a, vector *panels,
-                         int64_t k, int64_t depth) {
-    pack_panels(panels, from(u->c, k, cols.first), depth, cols.end - cols.first);
-    for (int64_t j = cols.first; j < cols.end; j += PANEL_COLUMNS) {
-        vector *x = panels + (j - cols.first) / LANES * depth * PARTS;
-        int width = (int)tb_min(MAX_WIDTH, tb_ceil_div(cols.end - j, LANES));
-        conjugate_panel_if(u->conjugate_a != u->conjugate_c, x, width, depth);
-        if (u->is_negated)
-            negate_panel(x, x, depth * PARTS * width);
-    }
-    for (int64_t i = rows.first; i < rows.end; i += TILE_ROWS) {
-        int64_t end = tb_min(i + TILE_ROWS, rows.end);
-        span some = columns_in_region(u, (span){i, end}, cols);
-        view strip = strip_at(a, i - rows.first);
-        if (k == 0 && !is_one(u->alpha))
-            scale_rows(from(u->b, i, cols.first), end - i, cols.end - cols.first, u->alpha);
-        for (int64_t j = some.first; j < some.end; j += PANEL_COLUMNS) {
-            bool is_last = j + PANEL_COLUMNS >= some.end;
-            prefetch_tile(is_last ? from(u->b, end, some.first) : from(u->b, i, j + PANEL_COLUMNS));
-            update_tile(u, i, j, &strip, depth, panels + (j - cols.first) / LANES * depth * PARTS);
-        }
-    }
-}
-
-TB_INLINE product_update turned_update(const tb_problem *p) {
-    product_update u = {view_of(&p->a), view_of(&p->b),
-                        view_of(&p->c), p->b.rows,
-                        p->b.cols,      p->a.cols,
-                        alpha_of(p),    p->b.region == TB_LOWER ? LOWER_PART : ALL_OF_B,
-                        p->a.conjugate, p->c.conjugate,
-                        p->c.negated,   p->b.hermitian && !p->c.negated};
-    if (labs(p->b.col_stride) != 1)
-        u = (product_update){
-            transposed(u.c), transposed(u.b), transposed(u.a), u.cols,
-            u.rows,          u.depth,         u.alpha,         u.region ? UPPER_PART : ALL_OF_B,
-            u.conjugate_c,   u.conjugate_a,   u.is_negated,    u.starts_from_b};
-    u.c = columns_flipped_if(u.b.across < 0, u.c, u.cols);
-    u.b = columns_flipped_if(u.b.across < 0, u.b, u.cols);
-    return u;
+/* For some rows of p. Whatever the layout, complex products are rounded as a factorisation's solves
+ * round them: those broadcast Cholesky's c, and LU's a. */
+static void turn(turned_update *t, const tb_problem *p, tb_range rows, bool is_for_lu) {
+    factor a = {transposed(from(view_of(&p->a), rows.first, 0)), p->a.conjugate, false};
+    factor c = {view_of(&p->c), p->c.conjugate, p->c.negated};
+    view b = from(view_of(&p->b), rows.first, 0);
+    bool turns = is_turned(p);
+    packed_product *u = &t->product;
+    t->for_strips = turns ? c : a;
+    t->for_panels = turns ? a : c;
+    u->b = turns ? transposed(b) : b;
+    u->rows = turns ? p->b.cols : rows.count;
+    u->cols = turns ? rows.count : p->b.cols;
+    u->region = p->b.region == TB_WHOLE ? ALL_OF_B : turns ? UPPER_PART : LOWER_PART;
+    u->diagonal = turns ? -rows.first : rows.first;
+    u->starts_from_b = is_for_lu || (p->b.hermitian && !p->c.negated);
+    u->is_mirrored = u->starts_from_b && turns == is_for_lu;
+    t->for_panels.home = columns_flipped_if(u->b.across < 0, t->for_panels.home, u->cols);
+    u->b = columns_flipped_if(u->b.across < 0, u->b, u->cols);
+    bool runs_backwards = t->for_strips.home.across < 0;
+    t->for_strips.home = columns_flipped_if(runs_backwards, t->for_strips.home, u->rows);
+    u->b = transposed(columns_flipped_if(runs_backwards, transposed(u->b), u->rows));
 }
 
 /* The size of each of the fewest parts of a total that are no larger than most. */
 TB_INLINE int64_t even_part(int64_t total, int64_t most, int64_t unit) {
-    return tb_round_up(tb_ceil_div(total, tb_ceil_div(total, most / unit * unit)), unit);
+    return tb_round_up(tb_ceil_div(total, tb_ceil_div(total, tb_max(most / unit, 1) * unit)), unit);
+}
+
+TB_INLINE int64_t columns_within(int64_t bytes, int64_t cols, int64_t depth) {
+    return even_part(cols, bytes / (depth * PANEL_ROW_BYTES) * PANEL_COLUMNS, PANEL_COLUMNS);
+}
+
+static void finish_diagonal(const tb_problem *p, tb_range rows) {
+    int64_t first = tb_max(rows.first, 0);
+    if (p->b.hermitian && p->b.region == TB_LOWER)
+        make_diagonal_real(from(view_of(&p->b), first, first),
+                           tb_min(rows.first + rows.count, p->b.cols) - first);
+}
+
+/* With one block of panels, that is packed once, and the strips a few at a time. */
+static void pack_and_update(const tb_problem *p, cpu_scratch scratch, bool is_for_lu) {
+    turned_update t;
+    packed_product *u = &t.product;
+    turn(&t, p, (tb_range){0, p->b.rows}, is_for_lu);
+    int64_t most_depth = tb_min(CPU_DEPTH, scratch.bytes / (4 * PANEL_ROW_BYTES));
+    int64_t slab = even_part(p->a.cols, most_depth, 1);
+    int64_t most_cols = columns_within(tb_min(cpu_cache_bytes, scratch.bytes) / 3, u->cols, slab);
+    bool is_one_block = most_cols >= u->cols;
+    vector *panels = cpu_take(&scratch, most_cols / PANEL_COLUMNS * slab * PANEL_ROW_BYTES);
+    int64_t room = tb_min(scratch.bytes / (slab * STRIP_ROW_BYTES), is_one_block ? 16 : INT32_MAX);
+    int64_t most_rows = even_part(u->rows, room * TILE_ROWS, TILE_ROWS);
+    vector *strips = cpu_take(&scratch, most_rows / TILE_ROWS * slab * STRIP_ROW_BYTES);
+    for (int64_t k = 0; k < p->a.cols; k += slab) {
+        plan_fetches(u, tb_min(slab, p->a.cols - k));
+        if (is_one_block)
+            pack_panels(panels, &t.for_panels, k, u->depth, (span){0, u->cols});
+        for (int64_t i = 0; i < u->rows; i += most_rows) {
+            span rows = {i, tb_min(i + most_rows, u->rows)};
+            span cols = {0, u->cols};
+            cols = is_one_block ? cols : columns_in_region(u, rows, cols);
+            pack_strips(strips, &t.for_strips, k, u->depth, rows);
+            for (int64_t j = cols.first; j < cols.end; j += most_cols) {
+                span block = {j, tb_min(j + most_cols, cols.end)};
+                if (!is_one_block)
+                    pack_panels(panels, &t.for_panels, k, u->depth, block);
+                if (k == 0)
+                    scale_rows(u->b, rows, block, alpha_of(p));
+                update_block(u, rows, block, strips, panels, false);
+            }
+        }
+    }
+    finish_diagonal(p, (tb_range){0, p->b.rows});
 }
 
 static void update(const tb_problem *p, cpu_scratch scratch) {
-    product_update u = turned_update(p);
-    int64_t room = tb_min(scratch.bytes, PANELS_BYTES);
-    int64_t slab = even_part(u.depth, tb_min(UPDATE_DEPTH, room / PANEL_ROW_BYTES), 1);
-    int64_t most_cols =
-        even_part(u.cols, room / (slab * PANEL_ROW_BYTES) * PANEL_COLUMNS, PANEL_COLUMNS);
-    vector *panels = cpu_take(&scratch, most_cols / PANEL_COLUMNS * slab * PANEL_ROW_BYTES);
-    bool packs_a = scratch.bytes > CPU_STACK_BYTES && u.cols > PANEL_COLUMNS;
-    int64_t row_bytes = strip_row_length(slab) * REAL_BYTES;
-    int64_t most_rows = packs_a ? even_part(u.rows, scratch.bytes / row_bytes, TILE_ROWS) : u.rows;
-    real *buffer = cpu_take(&scratch, packs_a ? most_rows * row_bytes : 0);
-    for (int64_t i = 0; i < u.rows; i += most_rows)
-        for (int64_t k = 0; k < u.depth; k += slab) {
-            span rows = {i, tb_min(i + most_rows, u.rows)};
-            span cols = columns_in_region(&u, rows, (span){0, u.cols});
-            cols.end = tb_min(tb_round_up(cols.end, PANEL_COLUMNS), u.cols);
-            int64_t depth = tb_min(slab, u.depth - k);
-            strips a = packs_a ? pack_strips(buffer, from(u.a, i, k), rows.end - i, depth)
-                               : (strips){from(u.a, i, k), TILE_ROWS * u.a.down};
-            for (int64_t j = cols.first; j < cols.end; j += most_cols)
-                update_block(&u, rows, (span){j, tb_min(j + most_cols, cols.end)}, a, panels, k,
-                             depth);
-        }
-    if (p->b.hermitian && p->b.region == TB_LOWER)
-        make_diagonal_real(u.b, p->b.cols);
+    pack_and_update(p, scratch, false);
+}
+
+static void update_for_lu(const tb_problem *p, cpu_scratch scratch) {
+    pack_and_update(p, scratch, true);
+}
+
+static cpu_packing packing_of(const tb_problem *p) {
+    return is_turned(p) ? (cpu_packing){PANEL_COLUMNS, PANEL_ROW_BYTES}
+                        : (cpu_packing){TILE_ROWS, STRIP_ROW_BYTES};
+}
+
+static void pack_shared(const tb_problem *p, tb_range rows, void *packed) {
+    factor a = {transposed(view_of(&p->a)), p->a.conjugate, false};
+    (is_turned(p) ? pack_panels : pack_strips)(packed, &a, 0, p->a.cols,
+                                               (span){rows.first, rows.first + rows.count});
+}
+
+static void update_from_shared(const tb_problem *p, tb_range rows, const void *packed,
+                               bool is_for_lu, cpu_scratch scratch) {
+    turned_update t;
+    packed_product *u = &t.product;
+    turn(&t, p, rows, is_for_lu);
+    plan_fetches(u, p->a.cols);
+    span all_rows = {0, u->rows};
+    span all_cols = {0, u->cols};
+    bool turns = is_turned(p);
+    int64_t own_bytes = turns ? tb_ceil_div(u->rows, TILE_ROWS) * STRIP_ROW_BYTES
+                              : tb_ceil_div(u->cols, PANEL_COLUMNS) * PANEL_ROW_BYTES;
+    vector *own = cpu_take(&scratch, u->depth * own_bytes);
+    if (turns)
+        pack_strips(own, &t.for_strips, 0, u->depth, all_rows);
+    else
+        pack_panels(own, &t.for_panels, 0, u->depth, all_cols);
+    /* Shared panels come from afar, so the cache holds two blocks of them, and all the strips. */
+    int64_t most_cols = columns_within(cpu_cache_bytes / (turns ? 8 : 2), u->cols, u->depth);
+    for (int64_t j = 0; j < u->cols; j += most_cols) {
+        span block = {j, tb_min(j + most_cols, u->cols)};
+        const vector *panels = turns ? packed : own;
+        scale_rows(u->b, all_rows, block, alpha_of(p));
+        update_block(u, all_rows, block, turns ? own : packed,
+                     panels + j / LANES * u->depth * PARTS, turns);
+    }
+    finish_diagonal(p, rows);
 }
 
 #endif

@@ -43,6 +43,8 @@ typedef int32_t lane_index;
 #endif
 
 #define LANES (VECTOR_BYTES / REAL_BYTES)
+/* Stronger than __builtin_expect, under which the end of an unrolled loop counts as cold. */
+#define RARELY(condition) __builtin_expect_with_probability(!!(condition), 0, 0.999)
 #define UNROLL _Pragma("GCC unroll 16")
 
 enum { IS_COMPLEX = PARTS == 2, ELEMENT_BYTES = PARTS * REAL_BYTES, ELEMENTS = LANES / PARTS };
