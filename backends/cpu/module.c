@@ -127,7 +127,7 @@ static tb_outcome run_step(tb_engine *engine, const tb_problem *p) {
 }
 
 __attribute__((noinline)) static void run_in_steps(const tb_problem *p, tb_report *report) {
-    tb_run_on(&(caller){{is_step, run_step, CPU_GRANULE, NULL}, p, report}.engine, p);
+    tb_run_on(&(caller){{is_step, run_step, .granule = CPU_GRANULE}, p, report}.engine, p);
 }
 
 /* Whether one kernel takes it whole. */

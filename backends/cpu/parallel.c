@@ -181,7 +181,7 @@ static tb_outcome run_leaf(tb_engine *engine, const tb_problem *p) {
 }
 
 static void run_each_item(const tb_config *config, cpu_plan plan, const tb_problem *p) {
-    parallel_engine e = {{is_leaf, run_leaf, CPU_GRANULE, NULL}, plan, config};
+    parallel_engine e = {{is_leaf, run_leaf, .granule = CPU_GRANULE}, plan, config};
     for (int64_t t = 0; t < p->batch; t++) {
         tb_problem item = tb_host_problem(p, t);
         tb_run_on(&e.engine, &item);

@@ -64,7 +64,7 @@ static tb_outcome run_leaf(tb_engine *engine, const tb_problem *p) {
 }
 
 cpu_serial_engine cpu_serial_engine_for(cpu_plan plan, cpu_scratch scratch) {
-    return (cpu_serial_engine){{is_leaf, run_leaf, CPU_GRANULE, NULL}, plan, scratch};
+    return (cpu_serial_engine){{is_leaf, run_leaf, .granule = CPU_GRANULE}, plan, scratch};
 }
 
 static tb_outcome run_with(cpu_plan plan, const tb_problem *p, cpu_scratch scratch) {

@@ -13,8 +13,12 @@ ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("TEST_BUILD", ROOT / "build")).resolve()
 LIBRARY = BUILD / "libtriblas.so"
 SOURCES = ROOT / "tests/programs"
+VENV_PYTHON = Path(os.environ.get("TEST_VENV", ROOT / "build-venv")) / "bin/python"
 SYSTEM = Path("/usr/lib") / f"{platform.machine()}-linux-gnu"
-KERNELS = re.findall(r"(?m)^ +X\((\w+),", (ROOT / "backends/gpu/kernels/catalogue.h").read_text())
+CATALOGUE = (ROOT / "backends/gpu/kernels/catalogue.h").read_text()
+KERNELS = re.findall(r"(?m)^ +X\((\w+),", CATALOGUE)
+# Those that need no capability.
+PORTABLE_KERNELS = re.findall(r"(?m)^ +X\((\w+), +\w+, +[1!]", CATALOGUE)
 # NVIDIA's OpenCL driver is named in this variable, and PoCL is not.
 POCL_ALONE = {"OCL_ICD_FILENAMES": ""}
 
@@ -45,8 +49,7 @@ def run(*command, env=None, check=True, **options):
 
 def routes(log):
     """The (routine, backend) pairs in a summary or a log of calls."""
-    lines = [line.split() for line in log.splitlines() if line.startswith("triblas: ")]
-    return {(w[1], w[2]) for w in lines if len(w) > 4 and (w[4] == "calls" or "order=" in w[3])}
+    return set(re.findall(r"(?m)^triblas: (\w+) +(cpu|opencl|hip|cuda|host) +(?:\d|order=)", log))
 
 
 def routes_under(backend, *routines):

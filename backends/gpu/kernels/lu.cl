@@ -1,72 +1,67 @@
-/* LU's factorisation of up to ROWS × COLS, in registers. Rows stay with their threads, and a swap
- * changes only the places where they will be stored. A row turns round by one register as each
- * column is finished, so the next column is always in the first. */
-#include "pivoting.cl"
+/* LU's factorisation of up to ROWS × COLS, in registers. Where the loop over the columns would be
+ * too long to unroll, the rows turn round by SPAN registers after as many steps. */
+enum {
+    SPAN = !CAN(UNROLL_WHOLE)           ? 1
+           : COLS * ELEMENT_BYTES > 256 ? 4
+                                        : (int)COLS,
+    KEEPS_FINISHED = true
+};
+#include "elimination.cl"
 
-#define FOR_MY_ROWS                                                                                \
-    UNROLL                                                                                         \
-    for (int i = 0; i < MY_ROWS; i++)
+/* The padding puts the rows of a warp's teams on different banks. */
+enum { IS_ROLLED = SPAN < (int)COLS, PIVOT_ROW = COLS + 16 / ELEMENT_BYTES };
+
+INLINE void turn(held_rows *h) {
+    FOR_MY_ROWS {
+        scalar turned[COLS];
+        FOR_COLS_FROM (0)
+            turned[col] = h->at[i][(col + SPAN) % COLS];
+        FOR_COLS_FROM (0)
+            h->at[i][col] = turned[col];
+    }
+}
 
 KERNEL {
-    SHARED candidate_list candidates;
-    SHARED scalar pivot_rows[TEAMS * COLS];
-    LOCAL scalar *u = pivot_rows + my_team() * COLS;
+    SHARED search searches;
+    SHARED scalar pivot_rows[TEAMS * PIVOT_ROW] ALIGNED(16);
+    SHARED int all_places[TEAMS * (COLS + 1)];
+    LOCAL scalar *u = pivot_rows + my_team() * PIVOT_ROW;
+    LOCAL int *places = all_places + my_team() * (COLS + 1);
     long item = LESSER(my_item(p), p.items - 1);
-    int rows = choose(item == my_item(p), (int)p.rows, 0);
-    bool is_leader = (my_row(0) == 0) & (rows > 0);
+    bool is_idle = item != my_item(p);
+    int rows = choose(is_idle, 0, (int)p.rows), count = (int)p.pivot_count;
     view b = OPERAND(b, item);
-    GLOBAL long *pivots = PIVOTS(item);
-    scalar held[MY_ROWS][COLS];
-    int place[MY_ROWS];
-    FOR_MY_ROWS {
-        place[i] = my_row(i);
-        int length = choose(place[i] < rows, (int)p.cols, 0);
-        GLOBAL const scalar *source = at(b, place[i], 0);
-        UNROLL
-        for (int k = 0; k < COLS; k++, source += b.across)
-            held[i][k] = k < length ? *source : make(0, 0);
-    }
+    held_rows h;
+    load_rows(&h, b, 0, rows, (int)p.cols);
 
-    int zero_pivot = 0;
+    int zero_pivot = 0, first = 0;
     ROLLED
-    for (int j = 0; j < (int)p.pivot_count; j++) {
-        candidate mine = no_candidate(j);
-        FOR_MY_ROWS {
-            if (place[i] >= j && place[i] < rows)
-                mine = with_element(mine, held[i][0], place[i], j);
+    for (; first < (IS_ROLLED ? count : 1); first += SPAN) {
+        UNROLL
+        for (int k = 0; k < SPAN; k++) {
+            int j = first + k, width = IS_ROLLED ? (int)p.cols - first : COLS;
+            if (SPAN > 1 && j >= count)
+                continue;
+            find_pivot(u, &places[j], &searches, &h, k, j, width);
+            swap_places(&h, j, places[j]);
+            eliminate(&h, u, k, j, width, &zero_pivot);
         }
-        int chosen = (int)best_row_in_team(&candidates, mine);
-        FOR_MY_ROWS {
-            if (place[i] == chosen) {
-                UNROLL
-                for (int k = 0; k < COLS; k++)
-                    u[k] = held[i][k];
-            }
-            place[i] = choose(place[i] == chosen, j, choose(place[i] == j, chosen, place[i]));
-        }
-        if (is_leader)
-            pivots[j * p.c.down] = p.origin + chosen + 1;
-        BARRIER();
-        zero_pivot = choose(!zero_pivot & equals(u[0], 0), j + 1, zero_pivot);
-        FOR_MY_ROWS {
-            int unfinished = choose((place[i] > j) & (place[i] < rows), (int)p.cols - j, 0);
-            scalar l = unfinished ? multiplier(held[i][0], u[0]) : held[i][0];
-            UNROLL
-            for (int k = 1; k < COLS; k++)
-                held[i][k - 1] = k < unfinished ? minus_product(held[i][k], l, u[k]) : held[i][k];
-            held[i][COLS - 1] = l;
-        }
+        if (IS_ROLLED)
+            turn(&h);
     }
 
     FOR_MY_ROWS {
-        int length = choose(place[i] < rows, (int)p.cols, 0);
-        UNROLL
-        for (int k = 0; k < COLS; k++) {
-            int col = (k + (int)p.pivot_count) & (COLS - 1);
-            if (col < length)
-                *at(b, place[i], col) = held[i][k];
+        int length = choose(my_row(i) < rows, (int)p.cols, 0);
+        GLOBAL scalar *home = at(b, h.place[i], 0);
+        FOR_COLS_FROM (0) {
+            int finished = IS_ROLLED ? (col + first) & (COLS - 1) : col;
+            if (finished < length)
+                *(IS_ROLLED ? at(b, h.place[i], finished) : home) = h.at[i][col];
+            home = stepped(home, b.across);
         }
+        if (!is_idle && my_row(i) < count)
+            PIVOTS(item)[my_row(i) * p.c.down] = p.origin + places[my_row(i)] + 1;
     }
-    if (is_leader)
-        set_info(&INFO(item), zero_pivot, p);
+    if (!is_idle && my_row(0) == 0)
+        set_info(&INFO(item), zero_pivot, p.origin);
 }

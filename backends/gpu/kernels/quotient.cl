@@ -40,8 +40,15 @@ INLINE scalar times(scalar x, real factor) {
     return make(re(x) * factor, im(x) * factor);
 }
 
-/* A complex quotient, x·conj(d) / |d|², is rounded about once, so it is exact if it
- * can be. */
+/* x·conj(d) / |d|², for moderate numbers. */
+INLINE scalar moderate_quotient(scalar x, scalar d) {
+    wide_real square = wide_dot(re(d), re(d), im(d), im(d));
+    real reciprocal = 1 / square.high;
+    return make(wide_quotient(wide_dot(re(x), re(d), im(x), im(d)), square, reciprocal),
+                wide_quotient(wide_dot(im(x), re(d), -re(x), im(d)), square, reciprocal));
+}
+
+/* A complex quotient is rounded about once, so it is exact if it can be. */
 INLINE scalar quotient(scalar x, scalar d) {
     if (!IS_COMPLEX)
         return make(re(x) / re(d), 0);
@@ -50,13 +57,10 @@ INLINE scalar quotient(scalar x, scalar d) {
     real x_restorer = factor_for(x, 1 / RESCALE, RESCALE);
     d = times(d, d_factor);
     x = times(x, x_factor);
-    wide_real square = wide_dot(re(d), re(d), im(d), im(d));
-    real reciprocal = 1 / square.high;
-    scalar q = make(wide_quotient(wide_dot(re(x), re(d), im(x), im(d)), square, reciprocal),
-                    wide_quotient(wide_dot(im(x), re(d), -re(x), im(d)), square, reciprocal));
+    scalar q = moderate_quotient(x, d);
     /* Factors that cancel are left out, since the first alone could leave the range. */
     if (x_factor != d_factor)
         q = times(times(q, d_factor), x_restorer);
-    bool is_over_infinity = reciprocal == 0;
+    bool is_over_infinity = isinf(fma(re(d), re(d), im(d) * im(d)));
     return is_over_infinity ? times(x, 0) : q;
 }

@@ -7,50 +7,44 @@ static const gpu_tuning *tuning(const tb_context *context, const tb_problem *p) 
     return gpu_tuning_of(context->limits.family, p->type);
 }
 
-static gpu_geometry geometry(const tb_context *context, const tb_problem *p, gpu_kernel kernel) {
-    return gpu_geometry_of(&context->limits, p->type, kernel);
-}
-
-static int64_t parts_of(const tb_problem *p) {
-    return tb_is_complex(p->type) ? 2 : 1;
-}
-
 /* Whether a kernel's tiles keep the device busy enough to their last wave. */
 static bool fills_waves(const tb_context *context, const tb_problem *p, gpu_kernel kernel,
                         int64_t percent) {
     int64_t tiles = gpu_tiles(context, p, kernel);
-    int64_t wave = (int64_t)geometry(context, p, kernel).resident * context->limits.units;
+    if (p->b.region == TB_LOWER)
+        tiles -= tiles * tb_max(0, p->b.cols - GPU_GRANULE) / (2 * p->b.rows);
+    int64_t wave = (int64_t)gpu_tile_of(context, p, kernel).resident * context->limits.units;
     return 100 * tiles >= percent * tb_round_up(tiles, wave);
 }
 
 /* A sweep saves a launch and the inverses' trip through memory, but has one group for a strip. */
 bool gpu_has_swept_leaves(const tb_context *context, const tb_problem *p) {
-    if (!geometry(context, p, GPU_sweep).wanted_threads || p->operation != TB_SOLVE || p->blocks)
+    if (!gpu_has_kernel(context, p, GPU_sweep) || p->operation != TB_SOLVE || p->blocks)
         return false;
-    return p->b.rows * parts_of(p) <= tuning(context, p)->always_swept ||
+    return p->b.rows * gpu_parts_of(p) <= tuning(context, p)->always_swept ||
            10 * gpu_strips(context, p, GPU_sweep) >= 8L * context->limits.units;
 }
 
 /* A chained solve takes any order. It is split only for updates that can fill the device. */
 bool gpu_is_small_enough(const tb_context *context, const tb_problem *p) {
     int64_t order = p->b.rows;
-    if (p->operation == TB_LU)
-        return p->b.cols <= geometry(context, p, gpu_lu_kernel(context, p)).cols;
     if (order <= GPU_GRANULE)
         return true;
     if (p->operation == TB_GRAM)
-        return false;
+        return order <= tuning(context, p)->inversion_leaf;
     if (p->operation == TB_MULTIPLY)
         return order <= tuning(context, p)->multiply_leaf;
     if (p->operation == TB_INVERT)
         return p->batch <= 8 && order <= tuning(context, p)->inversion_leaf;
+    if (gpu_substitutes(context, p))
+        return true;
     if (gpu_has_swept_leaves(context, p))
-        return order * parts_of(p) <= tuning(context, p)->swept_leaf;
+        return order * gpu_parts_of(p) <= tuning(context, p)->swept_leaf;
     if (!gpu_can(context->limits.family, GPU_CHAIN))
         return false;
     int64_t large_tiles =
-        order / 2 * p->b.cols * parts_of(p) * p->batch / (GPU_GRANULE * GPU_GRANULE / 2);
-    return order * parts_of(p) <= tuning(context, p)->chained_leaf || p->b.cols < GPU_GRANULE ||
+        order / 2 * p->b.cols * gpu_parts_of(p) * p->batch / (GPU_GRANULE * GPU_GRANULE / 2);
+    return order * gpu_parts_of(p) <= tuning(context, p)->chained_leaf || p->b.cols < GPU_GRANULE ||
            10 * large_tiles < 19L * context->limits.units;
 }
 
@@ -68,7 +62,21 @@ int64_t gpu_panel_rows(const tb_context *context, const tb_problem *p) {
     return 0;
 }
 
-gpu_kernel gpu_substitute_kernel(const tb_problem *p) {
+/* With fewer items, the wait for each row would show. */
+static bool is_narrow_batch(const tb_context *context, const tb_problem *p) {
+    gpu_geometry g = gpu_tile_of(context, p, GPU_substitute_narrow);
+    return g.wanted_threads && p->b.rows > 16 && p->b.rows <= g.rows && p->b.cols <= g.cols &&
+           p->batch >= 2L * context->limits.units;
+}
+
+bool gpu_substitutes(const tb_context *context, const tb_problem *p) {
+    return p->method != TB_INVERSE && !p->blocks &&
+           (p->b.rows <= GPU_SUBSTITUTION_ORDER || is_narrow_batch(context, p));
+}
+
+gpu_kernel gpu_substitute_kernel(const tb_context *context, const tb_problem *p) {
+    if (is_narrow_batch(context, p))
+        return GPU_substitute_narrow;
     return p->b.rows <= 8    ? GPU_substitute_8
            : p->b.rows <= 16 ? GPU_substitute_16
                              : GPU_substitute_32;
@@ -91,18 +99,6 @@ gpu_kernel gpu_solve_kernel(const tb_context *context, const tb_problem *p, int6
         }
     }
     return best;
-}
-
-gpu_kernel gpu_cholesky_kernel(const tb_problem *p) {
-    return p->b.rows <= 8 ? GPU_cholesky_8 : GPU_cholesky_32;
-}
-
-/* The shorter a kernel's tile, the wider it is, or the more items share a group. */
-gpu_kernel gpu_lu_kernel(const tb_context *context, const tb_problem *p) {
-    gpu_kernel kernel = p->b.cols <= geometry(context, p, GPU_lu_8).cols ? GPU_lu_8 : GPU_lu_32;
-    while (kernel < GPU_lu_tall && p->b.rows > geometry(context, p, kernel).rows)
-        kernel++;
-    return kernel;
 }
 
 /* Sums are stored fastest down b's columns, and chunks are copied in the order of their addresses.
@@ -138,13 +134,17 @@ static bool lies_in_whole_chunks(const tb_matrix *m, triblas_type type) {
 gpu_kernel gpu_update_kernel(const tb_context *context, const tb_problem *p) {
     enum { LEAST_HUGE_DEPTH = 512 };
     int64_t narrowest = tb_min(p->b.rows, p->b.cols);
-    bool is_large = narrowest > geometry(context, p, GPU_update_small).cols &&
+    bool is_large = narrowest > gpu_tile_of(context, p, GPU_update_small).cols &&
                     fills_waves(context, p, GPU_update_large, 80);
-    if (p->b.region == TB_LOWER || p->a.negated || p->c.negated)
+    bool is_general = p->b.region == TB_LOWER || p->a.negated || p->c.negated;
+    if (gpu_has_kernel(context, p, GPU_update_huge) && p->a.cols >= LEAST_HUGE_DEPTH &&
+        narrowest >= GPU_GRANULE && fills_waves(context, p, GPU_update_huge, 90)) {
+        if (lies_in_whole_chunks(&p->a, p->type) && lies_in_whole_chunks(&p->c, p->type))
+            return is_general ? GPU_update_general_huge : GPU_update_huge;
+        if (!is_general)
+            return GPU_update_wide;
+    }
+    if (is_general)
         return is_large ? GPU_update_general_large : GPU_update_general_small;
-    if (geometry(context, p, GPU_update_huge).wanted_threads && p->a.cols >= LEAST_HUGE_DEPTH &&
-        narrowest >= GPU_GRANULE && lies_in_whole_chunks(&p->a, p->type) &&
-        lies_in_whole_chunks(&p->c, p->type) && fills_waves(context, p, GPU_update_huge, 90))
-        return GPU_update_huge;
     return is_large ? GPU_update_large : GPU_update_small;
 }

@@ -1,7 +1,7 @@
 #include "plan.h"
 
-#include "choice.h"
 #include "engine.h"
+#include "factor_choice.h"
 
 typedef struct {
     tb_engine engine;
@@ -30,6 +30,8 @@ static int64_t leaf_bytes(const tb_context *context, const tb_problem *p) {
     int64_t order = p->b.rows;
     if (p->operation == TB_GRAM)
         return square_bytes(p);
+    if (p->operation == TB_SOLVE && gpu_substitutes(context, p))
+        return 0;
     int64_t bytes = order <= GPU_SUBSTITUTION_ORDER && p->method != TB_INVERSE
                         ? 0
                         : gpu_blocks_bytes(context, p, block_order(context, p->type));
@@ -73,9 +75,9 @@ static gpu_blocks invert_in_workspace(const device_engine *e, const tb_problem *
 
 static void solve(const device_engine *e, const tb_problem *p) {
     tb_context *context = e->context;
-    if (p->b.rows <= GPU_SUBSTITUTION_ORDER && p->method != TB_INVERSE && !p->blocks) {
+    if (gpu_substitutes(context, p)) {
         e->report->method = e->report->method ? e->report->method : TB_SUBSTITUTION;
-        gpu_launch_substitute(context, gpu_substitute_kernel(p), p, e->info, e->report);
+        gpu_launch_substitute(context, gpu_substitute_kernel(context, p), p, e->info, e->report);
         return;
     }
     e->report->method = p->method ? p->method : TB_INVERSE;
@@ -128,6 +130,7 @@ static void gram(device_engine e, const tb_problem *p) {
     tb_matrix x = take_columns(&e, p, p->b.rows);
     tb_problem product = tb_update_step(p, p->b, tb_adjoint(x), x);
     product.alpha.re = 0;
+    product.c.region = TB_LOWER;
     product.b.hermitian = product.c.negated = true;
     copy(&e, p, x, p->b, 0);
     update(&e, &product);
@@ -139,15 +142,35 @@ static void find_zero(device_engine *e, const tb_problem *p) {
     gpu_launch_find_zero(e->context, p, e->info, e->report);
 }
 
-/* The later kernels skip an item that fails. A granule is cut again, to the kernel's size. */
+/* The later kernels skip an item that fails. Without a chain, a granule is cut again, to the
+ * kernel's size. */
 static void cholesky(device_engine *e, const tb_problem *p) {
     e->info = gpu_info_of(p);
     device_engine finer = *e;
     finer.engine.granule = GPU_CHOLESKY_ORDER;
-    if (p->b.rows > GPU_CHOLESKY_ORDER)
-        tb_run_on(&finer.engine, p);
+    gpu_kernel kernel = gpu_cholesky_kernel(e->context, p);
+    if (p->b.rows <= GPU_CHOLESKY_ORDER)
+        gpu_launch_factorisation(e->context, kernel, p, e->report);
+    else if (e->engine.takes_whole_columns)
+        gpu_launch_cholesky_chain(e->context, kernel, p, gpu_cholesky_groups(e->context, p, kernel),
+                                  e->report);
     else
-        gpu_launch_factorisation(e->context, gpu_cholesky_kernel(p), p, e->report);
+        tb_run_on(&finer.engine, p);
+}
+
+static void swap(const device_engine *e, const tb_problem *p) {
+    gpu_launch_swap(e->context, gpu_swap_kernel(e->context, p), p, e->info, e->report);
+}
+
+static void lu(const device_engine *e, const tb_problem *p) {
+    gpu_kernel kernel = gpu_lu_kernel(e->context, p);
+    if (!gpu_is_lu_chain(kernel)) {
+        gpu_launch_factorisation(e->context, kernel, p, e->report);
+        return;
+    }
+    tb_problem swaps = tb_swap_step(p, p->b, 0, p->pivots.count);
+    gpu_launch_lu_chain(e->context, kernel, p, e->report);
+    swap(e, &swaps);
 }
 
 static bool is_leaf(const tb_engine *engine, const tb_problem *p) {
@@ -155,7 +178,10 @@ static bool is_leaf(const tb_engine *engine, const tb_problem *p) {
     if (p->operation == TB_UPDATE)
         return true;
     if (p->operation == TB_CHOLESKY)
-        return p->b.rows <= engine->granule;
+        return p->b.cols <=
+               (engine->takes_whole_columns ? gpu_cholesky_width(e->context, p) : engine->granule);
+    if (p->operation == TB_LU)
+        return p->b.cols <= gpu_lu_width(e->context, p);
     return tb_primitive_of(p) != TB_COMPOSITE && gpu_is_small_enough(e->context, p) &&
            (p->b.rows <= GPU_GRANULE || leaf_bytes(e->context, p) <= e->space.bytes);
 }
@@ -209,13 +235,13 @@ static tb_outcome run_leaf(tb_engine *engine, const tb_problem *p) {
         find_zero(e, p);
         break;
     case TB_PRIMITIVE_SWAP:
-        gpu_launch_strips(e->context, GPU_swap, p, e->info, e->report);
+        swap(e, p);
         break;
     case TB_PRIMITIVE_CHOLESKY:
         cholesky(e, p);
         break;
     case TB_PRIMITIVE_LU:
-        gpu_launch_factorisation(e->context, gpu_lu_kernel(e->context, p), p, e->report);
+        lu(e, p);
         break;
     case TB_COMPOSITE:
         __builtin_unreachable();
@@ -288,10 +314,11 @@ static void scale_and_solve(device_engine *e, const tb_problem *p) {
 }
 
 void gpu_plan(tb_context *context, const tb_problem *p, tb_report *report) {
-    device_engine e = {{is_leaf, run_leaf, GPU_GRANULE, panel_rows},
-                       context,
-                       context->workspace,
-                       .report = report};
+    device_engine e = {
+        {is_leaf, run_leaf, GPU_GRANULE, panel_rows, gpu_chains_cholesky(context, p)},
+        context,
+        context->workspace,
+        .report = report};
     if (p->type == TRIBLAS_HALF)
         run_in_single(&e, p);
     else if (tb_is_empty(p) && p->info.base)
