@@ -11,7 +11,7 @@ from support.interfaces import Fortran, Lapacke
 
 pytestmark = pytest.mark.large
 # One thread factors these orders in one kernel, and more threads in a sweep.
-FIRST_SWEEP = 301
+FIRST_SWEEP, FIRST_COMPLEX_SWEEP = 301, 201
 
 
 def on_threads(isa, threads, interface=Fortran):
@@ -28,7 +28,8 @@ def assert_same_bits(isa, call, interface=Fortran):
 @pytest.mark.parametrize("isa", ISAS)
 def test_factors_have_the_same_bits_at_any_depth(isa, dtype, rng):
     """Every second matrix is real, since even a zero's sign must not depend on the kernel."""
-    for order in range(FIRST_SWEEP, FIRST_SWEEP + 16, 1 if isa == "avx512" else 5):
+    first = FIRST_COMPLEX_SWEEP if m.is_complex(dtype) else FIRST_SWEEP
+    for order in range(first, first + 16, 1 if isa == "avx512" else 5):
         kind = dtype if order % 2 else np.finfo(dtype).dtype.type
         a = m.random(rng, kind, order + order % 3 * 70, order + order % 4 * 50).astype(dtype)
         positive = m.positive_definite(rng, kind, order).astype(dtype)

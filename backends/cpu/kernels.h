@@ -14,6 +14,7 @@ enum {
     CPU_SCALAR_ORDER = 8, /* the largest that is factored in scalars, with no scratch */
     CPU_SCALAR_COMPLEX_LU = 6,
     CPU_LANE_ORDER = 32,          /* the largest that is factored with an item in each lane */
+    CPU_LONE_ORDER = 200,         /* up to here nothing goes in a sweep */
     CPU_ROW_BYTES = 320,          /* scratch that such a kernel needs for each row */
     CPU_FACTORED_ROW_BYTES = 384, /* and one that solves with two triangles */
     CPU_LITTLE_WORK = 1 << 20,    /* in products */
@@ -62,10 +63,13 @@ TB_INLINE bool cpu_is_scalar_lu(const tb_matrix *m, bool is_complex) {
     return m->rows == 1 || m->rows * m->cols * (tb_min(m->rows, m->cols) + 2) <= 400 >> is_complex;
 }
 
-/* Of a solve with factors, or a system: whether it goes a column at a time. */
+/* Of a solve with factors, or a system: whether it goes a column at a time. A short complex
+ * pair goes faster in vectors. */
 TB_INLINE bool cpu_goes_by_columns(const tb_problem *p) {
+    bool is_good_pair =
+        p->b.rows <= CPU_CACHED_ORDER && (!tb_is_complex(p->type) || p->b.rows > 24);
     return p->b.row_stride == 1 && p->method != TB_INVERSE &&
-           (p->b.cols == 1 || (p->b.cols == 2 && p->b.rows <= CPU_CACHED_ORDER));
+           (p->b.cols == 1 || (p->b.cols == 2 && is_good_pair));
 }
 
 typedef void cpu_kernel(const tb_problem *p, cpu_scratch scratch);

@@ -147,7 +147,7 @@ __attribute__((noinline)) static void plan_and_run(const tb_problem *p, tb_repor
         report->method = plan.by_inverse ? TB_INVERSE : TB_SUBSTITUTION;
     if (tb_is_system(p) && !is_small_system(plan, p))
         run_in_steps(p, report);
-    else if (!is_plain(p) || p->b.rows > CPU_LEAF ||
+    else if (!is_plain(p) || p->b.rows > CPU_LONE_ORDER ||
              (p->threads > 1 && p->b.rows * p->b.cols > ONE_THREAD_ELEMENTS))
         cpu_run_parallel(settings, plan, p);
     else if (cpu_small_kernel(plan, p))

@@ -201,7 +201,7 @@ static void run_items(void *context, int64_t part) {
                                j->plan.is_across_items ? j->plan.kernels->lanes : 1);
     tb_problem some = tb_items(*j->p, items.first, items.count);
     some.threads = 1;
-    if (some.b.rows > CPU_LEAF)
+    if (some.b.rows > CPU_LONE_ORDER)
         run_each_item(j->config, j->plan, &some);
     else
         cpu_run_items(j->plan, &some);

@@ -38,8 +38,8 @@ TB_INLINE cpu_kernel *cpu_solve_kernel(cpu_plan plan, const tb_problem *p) {
 }
 
 TB_INLINE bool cpu_is_tiny_inverse(const tb_problem *p) {
-    return (p->operation == TB_CHECKED_INVERT || p->operation == TB_CHOLESKY_INVERT ||
-            p->operation == TB_LU_INVERT) &&
+    return (p->operation == TB_INVERT || p->operation == TB_CHECKED_INVERT ||
+            p->operation == TB_CHOLESKY_INVERT || p->operation == TB_LU_INVERT) &&
            p->b.rows >= 1 && p->b.rows <= CPU_TINY;
 }
 

@@ -5,7 +5,7 @@
 #include "sweep_steps.h"
 #include "thread.h"
 
-/* Up to these orders, each thread does better by itself. */
+/* Up to these orders, a sweep is not worth its packing and its traffic among the cores. */
 enum { LONE_SOLVE = 512, LONE_SQUARE = 300 };
 
 enum { FLOPS_PER_THREAD = 2000000, DEEP = 192, DEEPEST = 240, MOST_WIDTH = 288 };
@@ -21,11 +21,12 @@ static int useful_threads(const tb_problem *p) {
 
 bool cpu_has_sweeps(cpu_plan plan, const tb_problem *p) {
     int64_t order = tb_min(p->b.rows, p->b.cols);
+    bool is_large = order > (tb_is_complex(p->type) ? CPU_LONE_ORDER : LONE_SQUARE);
     switch (p->operation) {
     case TB_CHOLESKY:
     case TB_LU:
         /* A tall matrix is all panel, and has more for threads to do in Toledo's recursion. */
-        return order > LONE_SQUARE && p->b.rows <= 8 * order &&
+        return is_large && p->b.rows <= 8 * order &&
                (useful_threads(p) > 1 || !cpu_is_leaf(plan, p, CPU_HEAP_BYTES));
     case TB_SOLVE:
     case TB_CHOLESKY_SOLVE:
@@ -37,7 +38,7 @@ bool cpu_has_sweeps(cpu_plan plan, const tb_problem *p) {
     case TB_GRAM:
     case TB_CHOLESKY_INVERT:
     case TB_LU_INVERT:
-        return order > LONE_SQUARE;
+        return is_large;
     default:
         return false;
     }

@@ -155,7 +155,7 @@ TB_INLINE tb_fault tb_describe_trtri(tb_problem *p, triblas_type type, int layou
     if (fault)
         return fault;
     tb_start_problem(p, TB_INVERT, type, triblas_value(1, 0));
-    p->b = tb_fold_triangle(f, tb_matrix_of(a, layout, n, n));
+    tb_set_matrix(&p->b, tb_fold_triangle(f, tb_matrix_of(a, layout, n, n)));
     return TB_NO_FAULT;
 }
 
@@ -195,7 +195,7 @@ TB_INLINE tb_fault tb_describe_rank2(tb_problem *p, bool is_hermitian, triblas_t
     bool conjugate = by_rows && is_hermitian;
     tb_fold_vector(&p->a, conjugate ? y : x, n, tb_solves_in_reverse(f), conjugate);
     tb_fold_vector(&p->c, conjugate ? x : y, n, tb_solves_in_reverse(f), conjugate);
-    p->b = tb_fold_triangle(f, tb_matrix_of(a, layout, n, n));
+    tb_set_matrix(&p->b, tb_fold_triangle(f, tb_matrix_of(a, layout, n, n)));
     p->b.hermitian = is_hermitian;
     return TB_NO_FAULT;
 }

@@ -13,7 +13,7 @@ TB_INLINE tb_fault tb_describe_hermitian(tb_problem *p, tb_operation operation, 
     if (fault)
         return fault;
     tb_start_problem(p, operation, type, triblas_value(1, 0));
-    p->b = tb_fold_triangle(f, tb_matrix_of(a, layout, n, n));
+    tb_set_matrix(&p->b, tb_fold_triangle(f, tb_matrix_of(a, layout, n, n)));
     p->b.hermitian = operation == TB_CHOLESKY;
     return TB_NO_FAULT;
 }

@@ -162,6 +162,14 @@ static void move_padded_rows(bool packs, vector *cells, const view *home, int64_
         unpack(home, unshifted, 1, cols, LANES - first);
 }
 
+TB_INLINE void move_square(bool packs, vector *cells, view home) {
+    for (int k = 0; k < LANES; k += ELEMENTS)
+        if (packs)
+            pack_square(cells + k * PARTS, 1, from(home, k, 0), ELEMENTS, LANES);
+        else
+            unpack_square(from(home, k, 0), cells + k * PARTS, 1, ELEMENTS, LANES);
+}
+
 /* Up to LANES columns, from row i down. */
 TB_INLINE void move_columns(bool packs, chunks m, view a, int64_t i, int64_t rows, int64_t j,
                             int64_t cols) {
@@ -182,6 +190,8 @@ TB_INLINE void move_columns(bool packs, chunks m, view a, int64_t i, int64_t row
         view home = transposed(from(a, i, j));
         if (first > 0)
             move_padded_rows(packs, cells, &home, cols, first);
+        else if (cols == LANES && i + LANES <= rows)
+            move_square(packs, cells, (view){home.data, PARTS, home.across});
         else if (packs)
             pack(cells, 1, &home, cols, tb_min(LANES, rows - i));
         else
@@ -205,7 +215,7 @@ typedef vector block_tile[BLOCK_COLUMNS][PARTS * MAX_WIDTH];
 TB_INLINE void load_column(int width, vector *column, const vector *top, int64_t pitch) {
     UNROLL
     for (int v = 0; v < PARTS * width; v++)
-        column[v] = top[v % width * pitch + v / width];
+        column[v] = held_in_register(top[v % width * pitch + v / width]);
 }
 
 TB_INLINE void store_column(int width, vector *top, int64_t pitch, const vector *column) {

@@ -6,9 +6,14 @@
 
 #define BIT_OF_LANE(d, i) (1 << (i))
 
+/* Where a > b, neither being negative. SSE2 cannot compare 64-bit integers. */
+TB_INLINE index_vector is_above(index_vector a, index_vector b) {
+    return FUSES ? a > b : (b - a) >> (8 * REAL_BYTES - 1);
+}
+
 TB_INLINE index_vector lanes_of(unsigned bits) {
     const index_vector each = {EACH_LANE(BIT_OF_LANE, 0)};
-    return (each & (lane_index)(bits & ((1U << LANES) - 1))) == each;
+    return is_above(each & (lane_index)(bits & ((1U << LANES) - 1)), (index_vector){0});
 }
 
 /* The lanes whose bits are set, and zeros. Touches no other memory. */
@@ -136,7 +141,7 @@ TB_INLINE vector larger(vector a, vector b) {
 #elif VECTOR_BYTES == 64
     return (vector)_mm512_max_epi32((__m512i)a, (__m512i)b);
 #else
-    return chosen((index_vector)a > (index_vector)b, a, b);
+    return chosen(is_above((index_vector)a, (index_vector)b), a, b);
 #endif
 }
 
@@ -146,7 +151,7 @@ TB_INLINE vector smaller(vector a, vector b) {
 #elif VECTOR_BYTES == 64
     return (vector)_mm512_min_epi32((__m512i)a, (__m512i)b);
 #else
-    return chosen((index_vector)a > (index_vector)b, b, a);
+    return chosen(is_above((index_vector)a, (index_vector)b), b, a);
 #endif
 }
 

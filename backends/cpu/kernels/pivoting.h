@@ -38,7 +38,7 @@ TB_INLINE vector size_of_lanes(const vector *column) {
 }
 
 TB_INLINE void consider(search *s, vector size, int64_t chunk) {
-    index_vector is_larger = (index_vector)size > (index_vector)s->size;
+    index_vector is_larger = is_above((index_vector)size, (index_vector)s->size);
     s->chunk = (s->chunk & ~is_larger) | ((lane_index)chunk & is_larger);
     s->second = larger(s->second, smaller(s->size, size));
     s->size = larger(size, s->size);

@@ -10,6 +10,8 @@
 enum {
     STRIP_WIDTH = (TILE_ROWS + LANES - 1) / LANES,
     STRIP_ROW_BYTES = PARTS * STRIP_WIDTH * VECTOR_BYTES,
+    /* Steps in depth from one fetch to the next. With 16 registers, unrolling them would spill. */
+    FETCH_STEPS = REGISTERS == 32 ? 2 : 8,
     /* The lines of a tile's row, which need not be aligned. */
     ROW_LINES = (PANEL_ROW_BYTES + 63) / 64 + 1
 };
@@ -27,19 +29,19 @@ typedef struct {
      * bits then do not depend on how the depth is cut, either. */
     bool starts_from_b;
     bool is_mirrored; /* see subtract_mirrored */
-    /* For each pair of steps in depth, the line of the next tile to fetch then. */
-    int64_t fetches[CPU_DEPTH / 2];
+    /* The lines of the next tile, spread over the depth. */
+    int64_t fetches[CPU_DEPTH / FETCH_STEPS];
 } packed_product;
 
 TB_INLINE void plan_fetches(packed_product *u, int64_t depth) {
-    int64_t pairs = depth / 2;
+    int64_t count = depth / FETCH_STEPS;
     u->depth = depth;
-    for (int64_t k = 0, line = 0, credit = 0; k < pairs; k++) {
+    for (int64_t k = 0, line = 0, credit = 0; k < count; k++) {
         u->fetches[k] = line / ROW_LINES * u->b.down * REAL_BYTES +
                         tb_min(line % ROW_LINES * 64, PANEL_ROW_BYTES - 1);
         credit += TILE_ROWS * ROW_LINES;
-        line += credit >= pairs && line + 1 < TILE_ROWS * ROW_LINES;
-        credit -= credit >= pairs ? pairs : 0;
+        line += credit >= count && line + 1 < TILE_ROWS * ROW_LINES;
+        credit -= credit >= count ? count : 0;
     }
 }
 
@@ -52,7 +54,9 @@ typedef struct {
 TB_INLINE void subtract_step(int width, bool is_mirrored, tile t, const vector *a,
                              const vector *x) {
     vector row[PARTS * MAX_WIDTH];
-    store_row(width, row, x);
+    UNROLL
+    for (int v = 0; v < PARTS * width; v++)
+        row[v] = held_in_register(x[v]);
     UNROLL
     for (int i = 0; i < TILE_ROWS; i++)
         if (is_mirrored)
@@ -81,15 +85,19 @@ TB_INLINE void multiply_tile(int width, bool is_mirrored, const packed_product *
             pack_row(t[i] + v, width, row + v * LANES * PARTS, LANES);
     }
     lookahead ahead = *next;
-    for (const int64_t *fetch = u->fetches, *end = fetch + u->depth / 2; fetch < end; fetch++) {
+    for (const int64_t *fetch = u->fetches, *end = fetch + u->depth / FETCH_STEPS; fetch < end;
+         fetch++) {
         __builtin_prefetch(ahead.tile + *fetch, 0, 2);
         __builtin_prefetch(ahead.stream += ahead.step, 0, 2);
-        UNROLL
-        for (int k = 0; k < 2; k++, a += PARTS * STRIP_WIDTH, x += PARTS * width) {
+#if REGISTERS == 16
+        ROLLED
+#endif
+        for (int k = 0; k < FETCH_STEPS; k++, a += PARTS * STRIP_WIDTH, x += PARTS * width)
             subtract_step(width, is_mirrored, t, a, x);
-        }
     }
-    if (u->depth % 2)
+    ROLLED
+    for (uint64_t k = 0; k < (uint64_t)u->depth % FETCH_STEPS;
+         k++, a += PARTS * STRIP_WIDTH, x += PARTS * width)
         subtract_step(width, is_mirrored, t, a, x);
     UNROLL
     for (int i = 0; i < TILE_ROWS; i++, b += down) {
@@ -164,9 +172,9 @@ static void update_block(const packed_product *u, span rows, span cols, const ve
     int64_t strip_vectors = u->depth * PARTS * STRIP_WIDTH;
     int64_t panel_vectors = u->depth * PARTS * MAX_WIDTH;
     int64_t count = tb_ceil_div(cols.end - cols.first, PANEL_COLUMNS);
-    int64_t step = fetches_panels
-                       ? tb_ceil_div(2L * PANEL_ROW_BYTES * TILE_ROWS, rows.end - rows.first)
-                       : tb_ceil_div(2L * STRIP_ROW_BYTES, count);
+    int64_t step = fetches_panels ? tb_ceil_div((int64_t)FETCH_STEPS * PANEL_ROW_BYTES * TILE_ROWS,
+                                                rows.end - rows.first)
+                                  : tb_ceil_div((int64_t)FETCH_STEPS * STRIP_ROW_BYTES, count);
     lookahead next = {NULL, (const char *)(panels + count * panel_vectors), tb_min(step, 64)};
     for (int64_t i = rows.first; i < rows.end; i += TILE_ROWS, strips += strip_vectors) {
         span some = columns_in_region(u, (span){i, tb_min(i + TILE_ROWS, rows.end)}, cols);
@@ -179,7 +187,7 @@ static void update_block(const packed_product *u, span rows, span cols, const ve
                                : i + TILE_ROWS < rows.end   ? at(u->b, i + TILE_ROWS, some.first)
                                                             : at(u->b, rows.first, cols.end));
             update_at(u, i, j, strips, x, &next);
-            next.stream += next.step * (u->depth / 2);
+            next.stream += next.step * (u->depth / FETCH_STEPS);
         }
     }
 }

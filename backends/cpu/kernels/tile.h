@@ -84,7 +84,9 @@ TB_INLINE void subtract_from_tile(int width, tile t, view a, int64_t rows, int64
                                   const vector *x) {
     for (const vector *end = x + depth * PARTS * width; x < end; x += PARTS * width) {
         vector row[PARTS * MAX_WIDTH];
-        store_row(width, row, x);
+        UNROLL
+        for (int v = 0; v < PARTS * width; v++)
+            row[v] = held_in_register(x[v]);
         UNROLL
         for (int i = 0; i < TILE_ROWS; i++)
             subtract_row(width, t[i], at(a, tb_min(i, rows - 1), 0), row);

@@ -39,7 +39,7 @@ TB_INLINE void invert_in_scalars(int order, tiny_matrix x, view t, bool unit) {
 }
 
 TB_INLINE void invert_order(int order, const tb_problem *restrict p) {
-    if (!check_diagonal(order, p))
+    if (p->operation != TB_INVERT && !check_diagonal(order, p))
         return;
     view b = view_of(&p->b);
     tiny_matrix x;

@@ -45,6 +45,7 @@ typedef int32_t lane_index;
 #define LANES (VECTOR_BYTES / REAL_BYTES)
 /* Stronger than __builtin_expect, under which the end of an unrolled loop counts as cold. */
 #define RARELY(condition) __builtin_expect_with_probability(!!(condition), 0, 0.999)
+#define ROLLED _Pragma("GCC unroll 1")
 #define UNROLL _Pragma("GCC unroll 16")
 
 enum { IS_COMPLEX = PARTS == 2, ELEMENT_BYTES = PARTS * REAL_BYTES, ELEMENTS = LANES / PARTS };
@@ -113,6 +114,11 @@ enum { FUSES = true };
 #else
 enum { FUSES = false };
 #endif
+
+/* With few registers, the compiler would rather load a vector again for each use. */
+TB_INLINE vector held_in_register(vector v) {
+    return REGISTERS == 16 && FUSES ? ROUNDED(v) : v;
+}
 
 /* a·b + c, rounded once if FUSES and else twice, whatever the optimiser would do. */
 TB_INLINE vector multiply_add(vector a, vector b, vector c) {
