@@ -37,8 +37,9 @@ bool cpu_has_sweeps(cpu_plan plan, const tb_problem *p) {
     case TB_CHECKED_INVERT:
     case TB_GRAM:
     case TB_CHOLESKY_INVERT:
-    case TB_LU_INVERT:
         return is_large;
+    case TB_LU_INVERT:
+        return is_large && order > TB_ORDER_WITHOUT_PANEL;
     default:
         return false;
     }

@@ -92,9 +92,8 @@ TB_INLINE void store_whole(vector *column, const vector *x) {
 
 /* Divides column k of the block at j by its pivot, takes it from the later ones, and searches the
  * next. u is the pivot's row. */
-TB_INLINE search eliminate_column(chunks m, uint16_t *open, int64_t j, int k, int count,
-                                  int64_t row, const pivot_divisor *d,
-                                  const scalar u[BLOCK_COLUMNS]) {
+TB_INLINE search eliminate_column(chunks m, uint16_t *open, int64_t j, int k, int64_t row,
+                                  const pivot_divisor *d, const scalar u[BLOCK_COLUMNS]) {
     search s = {0};
     vector *block = cell(m, chunk_of(j), j);
     for (int64_t c = chunk_of(j); c < m.count; c++, block += m.pitch) {
@@ -106,8 +105,6 @@ TB_INLINE search eliminate_column(chunks m, uint16_t *open, int64_t j, int k, in
         divide_by_pivot(l, d);
         UNROLL
         for (int later = k + 1; later < BLOCK_COLUMNS; later++) {
-            if (later > k + 1 && later >= count)
-                break;
             store_row(1, y, block + later * PARTS);
             subtract_in_rows(bits, y, l,
                              (vector[]){broadcast(u[later].re), broadcast(u[later].im)});
@@ -199,7 +196,7 @@ __attribute__((noinline)) static void factor_block(const factoring *restrict f, 
             u[later] = lane_of((const vector *)home, 1, later * PARTS * LANES);
         pivot_divisor d;
         set_pivot_divisor(&d, size[0], u[k]);
-        s = eliminate_column(m, open, j, k, count, row, &d, u);
+        s = eliminate_column(m, open, j, k, row, &d, u);
     }
     int32_t places[BLOCK_COLUMNS] = {0};
     find_places(places, rows, j, count);
