@@ -88,7 +88,7 @@ TB_INLINE cpu_plan plan_for(const tb_problem *p) {
         p->operation == TB_RANK2 || order > CPU_LEAF)
         return plan;
     /* Contiguous columns are transposed in squares, which the order has to fill too. */
-    int64_t filled = p->operation == TB_LU ? order : p->b.cols;
+    int64_t filled = p->operation == TB_LU ? tb_max(order, p->b.cols) : p->b.cols;
     if (p->b.col_stride != 1)
         filled = tb_min(filled, tb_is_complex(p->type) ? 2 * order : order);
     for (int i = 1; i < 3 && 2 * filled <= plan.kernels->lanes; i++)
