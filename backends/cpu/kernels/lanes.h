@@ -82,13 +82,10 @@ TB_INLINE vector in_all_lanes(vector v, int64_t lane) {
 #endif
 }
 
-/* c − a·b in the lanes whose bits are set, and else c. a must be zero in those others. */
+/* c − a·b in the lanes whose bits are set, and else c. a must be zero in those others. An
+ * intrinsic would fuse even where the other kernels do not, as in a build with -O1. */
 TB_INLINE vector subtract_in(unsigned bits, vector c, vector a, vector b) {
-#if defined __AVX512F__
-    return INTRINSIC(_mm512_mask3_fnmadd)(a, b, c, bits);
-#else
     return merged(bits, c - a * b, c);
-#endif
 }
 
 TB_INLINE vector absolute(vector v) {
