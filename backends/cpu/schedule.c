@@ -188,12 +188,12 @@ static void start_chains(schedule *s) {
 }
 
 bool cpu_run_graph(const tb_config *config, cpu_graph *g) {
-    schedule s = {g, aligned_alloc(sizeof(chain), (size_t)g->blocks * sizeof(chain)),
-                  .unfinished = 1};
+    char *memory = malloc((size_t)(g->blocks + 1) * sizeof(chain));
     tb_cleanup cleanup;
-    _pthread_cleanup_push(&cleanup, free, s.blocks);
-    bool has_memory = s.blocks && cpu_heap_scratch().memory;
+    _pthread_cleanup_push(&cleanup, free, memory);
+    bool has_memory = memory && cpu_heap_scratch().memory;
     if (has_memory) {
+        schedule s = {g, (chain *)cpu_aligned(memory), .unfinished = 1};
         start_chains(&s);
         config->parallel_for(g->threads, g->threads, work, &s);
         /* In case only threads without scratch came. */

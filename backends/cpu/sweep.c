@@ -179,7 +179,7 @@ bool cpu_run_sweep(const tb_config *config, cpu_plan plan, const tb_problem *p) 
     char *memory = malloc((size_t)(s.graph.slots * s.slot_bytes + CPU_SCRATCH_ALIGNMENT));
     if (!memory)
         return false;
-    s.slots = memory + -(uintptr_t)memory % CPU_SCRATCH_ALIGNMENT;
+    s.slots = cpu_aligned(memory);
     tb_cleanup cleanup;
     _pthread_cleanup_push(&cleanup, free, memory);
     bool is_done = cpu_run_graph(config, &s.graph);
