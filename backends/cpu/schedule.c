@@ -19,6 +19,7 @@ typedef struct {
     _Atomic int finished;
 } chain;
 
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): what changes has its own line */
 typedef struct {
     cpu_graph *g;
     chain *blocks;
@@ -188,7 +189,7 @@ static void start_chains(schedule *s) {
 }
 
 bool cpu_run_graph(const tb_config *config, cpu_graph *g) {
-    char *memory = malloc((size_t)(g->blocks + 1) * sizeof(chain));
+    void *memory = malloc((size_t)(g->blocks + 1) * sizeof(chain));
     tb_cleanup cleanup;
     _pthread_cleanup_push(&cleanup, free, memory);
     bool has_memory = memory && cpu_heap_scratch().memory;

@@ -21,6 +21,7 @@ typedef struct {
 } cpu_task;
 
 typedef struct cpu_graph cpu_graph;
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): what changes has its own line */
 struct cpu_graph {
     int64_t steps, blocks;
     int slots, threads;

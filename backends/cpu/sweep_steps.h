@@ -27,6 +27,7 @@ typedef struct {
     void (*start_block)(const cpu_place *at);
 } cpu_steps;
 
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): what changes has its own line */
 struct cpu_sweep {
     cpu_graph graph;
     const cpu_steps *steps;
