@@ -21,6 +21,7 @@ typedef struct {
 } cpu_task;
 
 typedef struct cpu_graph cpu_graph;
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): what changes has its own line */
 struct cpu_graph {
     int64_t steps, blocks;
     int slots, threads;
@@ -34,6 +35,11 @@ struct cpu_graph {
     /* Also set if the caller jumps out, so a part that waits for another must watch it. */
     _Alignas(64) _Atomic bool is_over;
 };
+
+/* Moves on to the next cache line, for which a block from malloc needs room. */
+TB_INLINE char *cpu_aligned(char *memory) {
+    return memory + -(uintptr_t)memory % CPU_SCRATCH_ALIGNMENT;
+}
 
 /* Returns false, with nothing done, if memory is short. */
 bool cpu_run_graph(const tb_config *config, cpu_graph *g);
