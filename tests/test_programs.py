@@ -117,10 +117,11 @@ def test_scikit_learn_pytorch_and_jax():
     calls_by_statement(command, "cpu", IN_FRAMEWORKS, JAX_ENABLE_X64=1, JAX_PLATFORMS="cpu")
 
 
-def test_the_host_backend_gets_the_workspace_that_it_wants(python):
+@pytest.mark.parametrize("setting", [{"backend": "host"}, {"isa": "baseline"}], ids=str)
+def test_a_host_that_will_invert_gets_the_workspace_that_it_wants(python, setting):
     command = python, "-c", "import scipy.linalg.lapack as l; print(l.dgetri_lwork(500)[0])"
     wanted = run(*command).stdout
-    assert float(wanted) > 500 and run(*command, env=environment(backend="host")).stdout == wanted
+    assert float(wanted) > 500 and run(*command, env=environment(**setting)).stdout == wanted
 
 
 def test_scipy_with_a_bad_argument(python):

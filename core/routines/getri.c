@@ -49,7 +49,7 @@ static tb_function invert(tb_call *call, int layout, int64_t n, triblas_array a,
                                          tb_lapack_pivots(call, ipiv));
     if (!fault && work && lwork == QUERY) {
         /* With only the workspace that we need, the host would invert a column at a time. */
-        tb_function host = tb_get_settings()->backend == TB_HOST ? tb_pass_to_host(call) : NULL;
+        tb_function host = tb_may_go_to_host(call, &p) ? tb_pass_to_host(call) : NULL;
         if (host)
             return host;
         answer_query(call, n, work);

@@ -101,6 +101,10 @@ static bool is_host_faster(const tb_call *call, const tb_problem *p) {
            tb_device_of(TB_CPU)->is_untuned && call->binding->is_tuned;
 }
 
+bool tb_may_go_to_host(const tb_call *call, const tb_problem *p) {
+    return tb_get_settings()->backend == TB_HOST || (cpu_module() && is_host_faster(call, p));
+}
+
 tb_function tb_route_in_full(tb_call *call, tb_problem *p) {
     const tb_settings *settings = tb_get_settings();
     tb_function host = settings->backend == TB_HOST ? route_to_host(call, p, "named") : NULL;

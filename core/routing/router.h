@@ -21,6 +21,9 @@ TB_INLINE int64_t tb_work(const tb_problem *p) {
 
 tb_function tb_route_in_full(tb_call *call, tb_problem *p);
 
+/* Whether a call is passed on, unless a GPU takes it. */
+bool tb_may_go_to_host(const tb_call *call, const tb_problem *p);
+
 /* Runs a small problem on the cpu at once, if the settings allow that. */
 TB_INLINE bool tb_take_shortcut(const tb_thread_queries *queries, tb_problem *p) {
     const tb_module *cpu = atomic_load_explicit(&tb_shortcut, memory_order_acquire);
