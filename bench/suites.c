@@ -6,10 +6,10 @@
 #include <fnmatch.h>
 #include <string.h>
 
-static const suite *const lists[] = {host_suites, device_suites};
+static const suite *const lists[] = {host_suites, device_suites, NULL};
 
 bool add_shapes(shape_list *list, const char *word) {
-    for (int i = 0; i < COUNT(lists); i++)
+    for (int i = 0; lists[i]; i++)
         for (const suite *each = lists[i]; each->name; each++)
             if (strcasecmp(word, each->name) == 0) {
                 restart_draws();
@@ -40,7 +40,7 @@ void describe_suites(FILE *stream) {
     for (routine r = 0; r < ROUTINE_COUNT; r++)
         fprintf(stream, "%s%s", r == 0 ? "  " : r == POTRF ? "\n  " : " ", routine_rows[r]->name);
     fprintf(stream, "\nThe suites:\n");
-    for (int i = 0; i < COUNT(lists); i++)
+    for (int i = 0; lists[i]; i++)
         for (const suite *each = lists[i]; each->name; each++)
             fprintf(stream, "  %-19s %s\n", each->name, each->about);
 }

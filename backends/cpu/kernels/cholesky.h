@@ -183,8 +183,10 @@ __attribute__((noinline)) static void cholesky_in_scalars(const tb_problem *rest
 }
 
 static void conjugate_triangle(const tb_matrix *lower) {
+    if (!IS_COMPLEX)
+        return;
     view l = view_of(lower);
-    for (int64_t j = 0; IS_COMPLEX && j < lower->cols; j++)
+    for (int64_t j = 0; j < lower->cols; j++)
         for (int64_t i = j + 1; i < lower->rows; i++)
             put(at(l, i, j), conjugate_if(true, get(at(l, i, j))));
 }
