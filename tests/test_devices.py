@@ -304,7 +304,7 @@ def slow(*values):
 
 
 @pytest.mark.release
-@pytest.mark.parametrize("letter, extent", [("s", "full"), ("z", "brief"), slow("z", "full")])
+@pytest.mark.parametrize("letter, extent", [("s", "full"), slow("z", "full")])
 def test_work_groups_of_32(letter, extent):
     library.require("opencl")
     result = every_kernel(
@@ -319,7 +319,7 @@ def test_work_groups_of_32(letter, extent):
 
 
 @pytest.mark.release
-@pytest.mark.parametrize("letter, extent", [("s", "brief"), *[slow(x, "full") for x in "sdcz"]])
+@pytest.mark.parametrize("letter, extent", [slow("s", "brief"), *[slow(x, "full") for x in "sdcz"]])
 def test_oclgrind_finds_no_race(letter, extent, tmp_path):
     library.require("opencl")
     oclgrind = (
