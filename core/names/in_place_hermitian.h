@@ -35,16 +35,12 @@ HANDLER lapacke(tb_call *call, int64_t *info, LAPACKE_PARAMETERS) {
 TB_INLINE triblas_status native(triblas_handle *handle, tb_routine *routine, triblas_type type,
                                 triblas_layout layout, triblas_uplo uplo, int64_t n,
                                 triblas_array a, triblas_array info, int64_t batch) {
-    triblas_status status = tb_check_handle(handle, type);
+    triblas_status status = tb_begin_in_place(handle, routine, type, a);
     if (status)
         return status;
     tb_problem p;
-    tb_fault fault = tb_check_offset(a.offset, TB_BAD_A);
-    if (!fault)
-        fault = tb_describe_hermitian(&p, OPERATION, type, layout, uplo, n, a);
-    if (!fault)
-        fault = tb_check_batch_with_info(&p, batch, a, info);
-    return tb_submit(handle, routine, &p, fault);
+    tb_fault fault = tb_describe_hermitian(&p, OPERATION, type, layout, uplo, n, a);
+    return tb_submit(handle, routine, &p, tb_check_in_place(handle, &p, fault, a, info, batch));
 }
 
 #endif

@@ -29,14 +29,6 @@ TB_INLINE tb_fault tb_check_batch(tb_problem *p, int64_t batch, triblas_array ou
     return tb_outputs_overlap(p) ? TB_BAD_STRIDE : tb_check_array(output, of_output);
 }
 
-/* The same for a problem whose output is the matrix a, and that has an info for each item. */
-TB_INLINE tb_fault tb_check_batch_with_info(tb_problem *p, int64_t batch, triblas_array a,
-                                            triblas_array info) {
-    p->info = (tb_info){(void *)info.data, info.offset};
-    tb_fault fault = tb_check_batch(p, batch, a, TB_BAD_A);
-    return fault || batch == 0 ? fault : tb_check_contiguous(info, 1, TB_BAD_INFO);
-}
-
 /* The same for a solve that reads a. */
 TB_INLINE tb_fault tb_check_batch_of_solves(tb_problem *p, int64_t batch, triblas_array a,
                                             triblas_array b) {
@@ -55,6 +47,25 @@ TB_INLINE tb_pivots tb_native_pivots(triblas_array array) {
 
 /* For a batch that has been checked. Pivots that are read from host memory must all name a row. */
 tb_fault tb_check_pivots(const triblas_handle *handle, const tb_problem *p);
+
+/* A routine that overwrites a, and gives an info for each item, makes these checks before it
+ * describes its problem, and those below after. */
+TB_INLINE triblas_status tb_begin_in_place(const triblas_handle *handle, const tb_routine *routine,
+                                           triblas_type type, triblas_array a) {
+    triblas_status status = tb_check_handle(handle, type);
+    tb_fault fault = tb_check_offset(a.offset, TB_BAD_A);
+    return status || !fault ? status : tb_check_fault(routine->name, fault);
+}
+
+TB_INLINE tb_fault tb_check_in_place(const triblas_handle *handle, tb_problem *p, tb_fault fault,
+                                     triblas_array a, triblas_array info, int64_t batch) {
+    p->info = (tb_info){(void *)info.data, info.offset};
+    if (!fault)
+        fault = tb_check_batch(p, batch, a, TB_BAD_A);
+    if (!fault && batch > 0)
+        fault = tb_check_contiguous(info, 1, TB_BAD_INFO);
+    return fault || !p->pivots.count ? fault : tb_check_pivots(handle, p);
+}
 
 TB_INLINE tb_fault tb_check_alpha(triblas_scalar alpha) {
     return alpha.data ? tb_check_offset(alpha.offset, TB_BAD_ALPHA) : TB_NO_FAULT;

@@ -33,18 +33,12 @@ HANDLER lapacke(tb_call *call, int64_t *info, LAPACKE_PARAMETERS) {
 triblas_status triblas_getrf(triblas_handle *handle, triblas_type type, triblas_layout layout,
                              int64_t m, int64_t n, triblas_array a, triblas_array pivots,
                              triblas_array info, int64_t batch) {
-    triblas_status status = tb_check_handle(handle, type);
+    triblas_status status = tb_begin_in_place(handle, &getrf, type, a);
     if (status)
         return status;
     tb_problem p;
-    tb_fault fault = tb_check_offset(a.offset, TB_BAD_A);
-    if (!fault)
-        fault = tb_describe_general(&p, TB_LU, type, layout, m, n, a, tb_native_pivots(pivots));
-    if (!fault)
-        fault = tb_check_batch_with_info(&p, batch, a, info);
-    if (!fault)
-        fault = tb_check_pivots(handle, &p);
-    return tb_submit(handle, &getrf, &p, fault);
+    tb_fault fault = tb_describe_general(&p, TB_LU, type, layout, m, n, a, tb_native_pivots(pivots));
+    return tb_submit(handle, &getrf, &p, tb_check_in_place(handle, &p, fault, a, info, batch));
 }
 
 // clang-format off

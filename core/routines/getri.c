@@ -96,18 +96,12 @@ HANDLER lapacke(tb_call *call, int64_t *info, LAPACKE_PARAMETERS(double), WORK_P
 triblas_status triblas_getri(triblas_handle *handle, triblas_type type, triblas_layout layout,
                              int64_t n, triblas_array a, triblas_array pivots, triblas_array info,
                              int64_t batch) {
-    triblas_status status = tb_check_handle(handle, type);
+    triblas_status status = tb_begin_in_place(handle, &getri, type, a);
     if (status)
         return status;
     tb_problem p;
-    tb_fault fault = tb_check_offset(a.offset, TB_BAD_A);
-    if (!fault)
-        fault =
-            tb_describe_general(&p, TB_LU_INVERT, type, layout, n, n, a, tb_native_pivots(pivots));
-    if (!fault)
-        fault = tb_check_batch_with_info(&p, batch, a, info);
-    if (!fault)
-        fault = tb_check_pivots(handle, &p);
+    tb_fault fault = tb_describe_general(&p, TB_LU_INVERT, type, layout, n, n, a, tb_native_pivots(pivots));
+    fault = tb_check_in_place(handle, &p, fault, a, info, batch);
     if (fault || handle->target.context || n <= TB_ORDER_WITHOUT_PANEL || batch == 0)
         return tb_submit(handle, &getri, &p, fault);
     tb_cleanup cleanup;

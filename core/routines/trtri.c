@@ -34,17 +34,13 @@ HANDLER lapacke(tb_call *call, int64_t *info, LAPACKE_PARAMETERS) {
 triblas_status triblas_trtri(triblas_handle *handle, triblas_type type, triblas_layout layout,
                              triblas_uplo uplo, triblas_diag diag, int64_t n, triblas_array a,
                              triblas_array info, int64_t batch) {
-    triblas_status status = tb_check_handle(handle, type);
+    triblas_status status = tb_begin_in_place(handle, &trtri, type, a);
     if (status)
         return status;
     tb_problem p;
-    tb_fault fault = tb_check_offset(a.offset, TB_BAD_A);
-    if (!fault)
-        fault = tb_describe_trtri(&p, type, layout, uplo, diag, n, a);
-    if (!fault)
-        fault = tb_check_batch_with_info(&p, batch, a, info);
+    tb_fault fault = tb_describe_trtri(&p, type, layout, uplo, diag, n, a);
     p.operation = TB_CHECKED_INVERT;
-    return tb_submit(handle, &trtri, &p, fault);
+    return tb_submit(handle, &trtri, &p, tb_check_in_place(handle, &p, fault, a, info, batch));
 }
 
 // clang-format off

@@ -101,26 +101,28 @@ static bool is_host_faster(const tb_call *call, const tb_problem *p) {
            tb_device_of(TB_CPU)->is_untuned && call->binding->is_tuned;
 }
 
+/* Why every call is passed on, or NULL. A GPU module needs the cpu module too, to finish a call
+ * that the device drops. */
+static const char *reason_to_pass_all(void) {
+    return tb_get_settings()->backend == TB_HOST ? "named" : cpu_module() ? NULL : "no cpu module";
+}
+
 bool tb_may_go_to_host(const tb_call *call, const tb_problem *p) {
-    return tb_get_settings()->backend == TB_HOST || (cpu_module() && is_host_faster(call, p));
+    return reason_to_pass_all() || is_host_faster(call, p);
 }
 
 tb_function tb_route_in_full(tb_call *call, tb_problem *p) {
-    const tb_settings *settings = tb_get_settings();
-    tb_function host = settings->backend == TB_HOST ? route_to_host(call, p, "named") : NULL;
+    const char *reason = reason_to_pass_all();
+    tb_function host = reason ? route_to_host(call, p, reason) : NULL;
     if (host)
         return host;
-    /* A GPU module needs the cpu module too, to finish a call that the device drops. */
-    if (!cpu_module()) {
-        host = route_to_host(call, p, "no cpu module");
-        if (host)
-            return host;
+    if (reason && !cpu_module()) {
         tb_say("cannot run %s: there is no cpu module, and no host BLAS has it",
                call->symbol->name);
         abort();
     }
     p->threads = tb_thread_count(&call->binding->thread_queries);
-    tb_target target = tb_choose(settings->backend, p);
+    tb_target target = tb_choose(tb_get_settings()->backend, p);
     if (target.backend == TB_CPU && is_host_faster(call, p))
         host = route_to_host(call, p, "faster than the baseline kernels");
     if (host)
