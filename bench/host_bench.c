@@ -51,7 +51,7 @@ static double time_call(const call *c, double budget, bool *is_wrong) {
     for (int run = 0;
          run == 0 || spent < budget || (run < 3 && best < 0.2) || (run < 2 && best < 4); run++) {
         for (int64_t i = 0; i < copies; i++)
-            memcpy(memory + i * spacing, t->b.data, (size_t)t->b.bytes);
+            copy_operand(memory + i * spacing, &t->b);
         if (t->shape.is_cold) {
             evict(memory, t->b.bytes);
             evict(c->a, t->a.bytes);

@@ -28,6 +28,26 @@ void for_each_task(int64_t elements, int64_t count, tb_task *task, void *context
     tb_parallel_for(is_shared ? CPU_COUNT(&allowed) : 1, count, task, context);
 }
 
+enum { COPY_CHUNK = 1 << 21 };
+
+typedef struct {
+    char *to;
+    const operand *from;
+} copying;
+
+static void copy_chunk(void *context, int64_t chunk) {
+    const copying *c = context;
+    int64_t first = chunk * COPY_CHUNK;
+    memcpy(c->to + first, c->from->data + first,
+           (size_t)tb_min(COPY_CHUNK, c->from->bytes - first));
+}
+
+/* Up to 128 MiB stays with this thread, which decides whose caches a call finds it in. */
+void copy_operand(void *to, const operand *from) {
+    for_each_task(from->bytes / 32, tb_ceil_div(from->bytes, COPY_CHUNK), copy_chunk,
+                  &(copying){to, from});
+}
+
 void free_trial(trial *t) {
     free(t->a.data);
     free(t->b.data);

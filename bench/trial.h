@@ -26,6 +26,7 @@ typedef struct {
     factoriser *factorise;
 } trial;
 
+void copy_operand(void *to, const operand *from);
 void free_trial(trial *t);
 
 /* What a call must read and write at least. */

@@ -154,13 +154,26 @@ vector hermitian_times(view m, int uplo, vector x) {
     return y;
 }
 
+/* In blocks, so that most of the work is in products, which run on all cores. */
 vector solved(view triangle, vector x) {
+    enum { BLOCK = 1024 };
     vector y = zeros(x.length);
-    for (int64_t step = 0; step < x.length; step++) {
-        int64_t i = triangle.has_lower ? step : x.length - 1 - step;
-        entry known = part_of_product(&triangle, i, y.at, 0, x.length);
-        y.at[i].value = (x.at[i].value - known.value) / diagonal_element(&triangle, i);
+    vector known = zeros(x.length);
+    for (int64_t done = 0; done < x.length; done += BLOCK) {
+        int64_t count = tb_min(BLOCK, x.length - done);
+        int64_t first = triangle.has_lower ? done : x.length - done - count;
+        int64_t earliest = triangle.has_lower ? 0 : first + count;
+        view beside = block_of(triangle, first, earliest, count, done);
+        add_product((view){beside.type, beside.stored, true, true, STORED_DIAGONAL},
+                    (vector){y.at + earliest, done}, (vector){known.at + first, count});
+        for (int64_t step = 0; step < count; step++) {
+            int64_t i = first + (triangle.has_lower ? step : count - 1 - step);
+            entry near = part_of_product(&triangle, i, y.at, first, first + count);
+            y.at[i].value =
+                (x.at[i].value - known.at[i].value - near.value) / diagonal_element(&triangle, i);
+        }
     }
+    free(known.at);
     free(x.at);
     return y;
 }

@@ -19,13 +19,19 @@ static void offload_factor(shape_list *list) {
                 r == GESV ? 1 : order);
 }
 
+/* Each routine once in each octave. The largest come first, and have `auto` start the GPU. Only
+ * three are in the top octave, where the CPU takes seconds. */
 static void routing_factor(shape_list *list) {
-    for (int i = 0; i < 63; i++) {
-        routine r = (routine)(POTRF + i % (ROUTINE_COUNT - POTRF));
-        int64_t order = log_uniform(2, 16384);
-        triblas_type type = order > 6000 ? TRIBLAS_DOUBLE : (triblas_type)below(4);
-        add(list, "random shapes", r, type, NULL, order, r == GETRF ? order : log_uniform(1, 256));
-    }
+    const char *group = "random shapes";
+    add(list, group, POTRF, TRIBLAS_DOUBLE, "LLNN", 16384, 16384);
+    add(list, group, GESV, TRIBLAS_DOUBLE, "LLNN", 9001, 1);
+    add(list, group, POCON, TRIBLAS_DOUBLE, "LUNN", 10001, 1);
+    for (int64_t least = 4096; least >= 2; least /= 2)
+        for (routine r = POTRF; r < ROUTINE_COUNT; r++) {
+            int64_t order = log_uniform(least, 2 * least - 1);
+            triblas_type type = (triblas_type)below(order > 4096 ? 2 : 4);
+            add(list, group, r, type, NULL, order, r == GETRF ? order : log_uniform(1, 256));
+        }
 }
 
 static void routing(shape_list *list) {
