@@ -50,6 +50,7 @@ def test_help_and_version():
     manual = (ROOT / "tools/triblas.1").read_text().replace("\\-", "-")
     for command in ["", "run", "info", "check", "bench"]:
         text = run(TRIBLAS, *command.split(), "--help").stdout
+        assert run(TRIBLAS, *command.split(), "-h").stdout == text
         assert text.startswith(f"usage: triblas {command}")
         assert all(option in manual for option in re.findall(r"--[a-z-]+", text))
 

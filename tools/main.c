@@ -61,6 +61,8 @@ int main(int argc, char **argv) {
         if (strcasecmp(word, commands[i].name) != 0)
             continue;
         argv[1] = "triblas"; /* getopt starts its messages with this */
+        if (argc > 2 && strcmp(argv[2], "-h") == 0)
+            argv[2] = "--help";
         if (find_library(library))
             return commands[i].run(argc - 1, argv + 1, library);
         tb_say("libtriblas.so.0 is neither beside this program nor in %s", LIBDIR_FROM_BINDIR);

@@ -22,7 +22,8 @@ def _take_beside(library: Library, a: Any, name: str, other: Any, dtype: object)
     if library_of(type(other)) is not library:
         raise TypeError(f"a is of type {type(a).__name__}, but {name} of {type(other).__name__}")
     if other.dtype != dtype:
-        raise TypeError(f"{name} must have dtype {dtype}, not {other.dtype}")
+        hint = ". They count from 1, so add 1 to SciPy's" if name == "pivots" else ""
+        raise TypeError(f"{name} must have dtype {dtype}, not {other.dtype}{hint}")
     if library.device(other) != library.device(a):
         raise ValueError(f"a is on {library.device(a)}, but {name} on {library.device(other)}")
     return library.adopt(other)

@@ -230,7 +230,7 @@ def test_refuses_bad_arguments(xp):
         triblas.solve_triangular(eye, ones, trans="X", overwrite_b=True)
     with pytest.raises(TypeError, match="pair"):
         triblas.lu_solve(eye, ones)
-    with pytest.raises(TypeError, match="pivots must have dtype .*int64"):
+    with pytest.raises(TypeError, match="pivots must have dtype .*int64.*count from 1"):
         triblas.lu_solve((eye, xp.put(np.arange(3, dtype="int32"))), ones)
     with pytest.raises(ValueError, match=r"pivots must have shape \(3,\)"):
         triblas.lu_solve((eye, xp.put(np.arange(2))), ones)
