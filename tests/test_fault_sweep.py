@@ -15,7 +15,13 @@ ROUTINES = [*SOLVES.split(), *FACTORISATIONS.split()]
 # An order and a count of columns. Under the cap, the smaller matrix stays on the device and comes
 # back in several slices, and the larger no longer fits.
 CAP = {"device_memory": "4M"}
-PLACES = {"whole": ((150, 3), {}), "resident": ((200, 3), CAP), "streamed": ((410, 3), CAP)}
+PLACES = {
+    "whole": ((150, 3), {}),
+    "resident": ((200, 3), CAP),
+    "streamed": ((410, 3), CAP),
+    # Four panels, which come back while the later ones are factored.
+    "overlapped": ((400, 3), {"device_memory": "8M", "num_threads": 4}),
+}
 FIRST = 80
 
 
@@ -71,6 +77,11 @@ def test_every_step_of_a_solve(routine, place):
 @pytest.mark.parametrize("routine", FACTORISATIONS.split()[:7])
 def test_every_step_of_a_factorisation(routine):
     once_the_kernels_are_built(routine, "resident", SHIM_COARSE=1)
+
+
+@pytest.mark.parametrize("routine", ["posv_indefinite", "gesv_singular"])
+def test_some_steps_of_a_factorisation_that_overlaps_its_copies(routine):
+    once_the_kernels_are_built(routine, "overlapped", 5, SHIM_COARSE=1)
 
 
 @pytest.mark.parametrize("routine", FACTORISATIONS.split()[:4])

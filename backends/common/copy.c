@@ -80,8 +80,25 @@ TB_INLINE void swap_in_columns(const tb_problem *p, size_t size, int64_t first, 
     }
 }
 
+/* Swaps that reach most of a long column find it in the cache, having fetched it in order during
+ * those of the column before. */
+TB_INLINE void swap_in_long_column(const tb_problem *restrict p, size_t size, int64_t j) {
+    char *column = tb_address(&p->b, (int64_t)size, 0, j);
+    const char *next = column + p->b.col_stride * (int64_t)size;
+    for (int64_t i = 0; i < p->pivots.count; i++) {
+        if ((size_t)i * size % 64 == 0)
+            __builtin_prefetch(next + (size_t)i * size, 1, 2);
+        swap_bytes(column + (size_t)i * size, column + (size_t)tb_pivot_row(p, i) * size, size);
+    }
+}
+
 TB_INLINE void swap_rows(const tb_problem *restrict p, size_t size) {
+    enum { LONG_COLUMN = 512 };
+    bool is_long = p->pivots.count >= tb_max(LONG_COLUMN, p->b.rows / 2) && p->b.row_stride == 1 &&
+                   !p->pivots.are_undone;
     int64_t j = 0;
+    for (; is_long && j < p->b.cols; j++)
+        swap_in_long_column(p, size, j);
     for (; j + 4 <= p->b.cols; j += 4)
         swap_in_columns(p, size, j, 4);
     for (; j < p->b.cols; j++)

@@ -1,7 +1,8 @@
 gpu_sources = files('bounds.c', 'entry.c', 'family.c', 'isolation.c', 'module.c', 'prepared.c',
                     'plans/check.c', 'plans/choice.c', 'plans/context.c', 'plans/factor_choice.c',
                     'plans/launch.c', 'plans/plan.c', 'plans/run.c',
-                    'staging/packing.c', 'staging/pipeline.c', 'staging/stager.c', 'staging/staging.c')
+                    'staging/overlap.c', 'staging/packing.c', 'staging/pipeline.c', 'staging/stager.c',
+                    'staging/staging.c')
 gpu = declare_dependency(
   link_whole: static_library('gpu', gpu_sources,
                              dependencies: common, gnu_symbol_visibility: 'hidden',

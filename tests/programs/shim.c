@@ -2,8 +2,8 @@
  *
  *   SHIM_FAIL=N      the Nth allocation or runtime call fails
  *   SHIM_COARSE=1    of OpenCL launches in a row, only the first counts as such a call
- *   SHIM_COUNT=1     at exit, print the number of such calls, the peak of device memory, and the
- *                    bytes that crossed the link
+ *   SHIM_COUNT=1     at exit, print the number of such calls, the peak of device memory, the
+ *                    bytes that crossed the link, and the slices that went up after one came down
  *   SHIM_DEVICE=...  gpu, amd or accelerator: the OpenCL device claims to be one;
  *                    single: it has no FP64; idle: its kernels do nothing;
  *                    small: its largest buffer is 2 MiB; stingy: it refuses those over 1 MiB;
@@ -27,7 +27,8 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-static atomic_long calls, launches, held, peak, uploaded, downloaded;
+static atomic_long calls, launches, held, peak, uploaded, downloaded, turnabouts;
+static atomic_bool has_downloaded_slice;
 static _Thread_local bool has_just_launched;
 
 /* dladdr would do, but takes a millisecond for each of a compiler's allocations. */
@@ -79,8 +80,8 @@ static bool device_is(const char *kind) {
 __attribute__((destructor)) static void print_counts(void) {
     /* A runtime may start other programs, which inherit the preload. */
     if (getenv("SHIM_COUNT") && calls)
-        printf("calls %ld launches %ld peak %ld held %ld up %ld down %ld\n", calls, launches, peak,
-               held, uploaded, downloaded);
+        printf("calls %ld launches %ld peak %ld held %ld up %ld down %ld turnabouts %ld\n", calls,
+               launches, peak, held, uploaded, downloaded, turnabouts);
 }
 
 void *__libc_malloc(size_t);           // NOLINT(bugprone-reserved-identifier)
@@ -183,12 +184,18 @@ long cuStreamSynchronize(WORDS) {
     return FAILS() ? CUDA_ERROR_LAUNCH_FAILED : result;
 }
 
+/* More than a self-check moves at once. */
+enum { SLICE_BYTES = 700 << 10 };
+
 long clEnqueueWriteBuffer(WORDS) {
+    turnabouts += e > SLICE_BYTES && has_downloaded_slice;
     uploaded += e;
     return FAILS() ? CL_OUT_OF_RESOURCES : REAL(OPENCL);
 }
 
 long clEnqueueReadBuffer(WORDS) {
+    if (e > SLICE_BYTES)
+        has_downloaded_slice = true;
     downloaded += e;
     return FAILS() ? CL_OUT_OF_RESOURCES : REAL(OPENCL);
 }

@@ -1,6 +1,7 @@
 #include "pipeline.h"
 
 #include "operation.h"
+#include "plans/choice.h"
 
 static tb_matrix *matrix_of(tb_problem *p, gpu_part part) {
     return part == GPU_SLICE_A ? &p->a : part == GPU_SLICE_C ? &p->c : &p->b;
@@ -29,6 +30,36 @@ int64_t gpu_item_bytes(const tb_problem *p) {
     for (gpu_part part = 0; part < GPU_NO_OPERAND; part++)
         bytes += bytes_for_each_item(&slice, part);
     return bytes;
+}
+
+int64_t gpu_integer_bytes(const tb_problem *p) {
+    const tb_definition *definition = tb_definition_of(p);
+    return ((definition->roles.pivots ? p->pivots.count : 0) + (definition->roles.info ? 1 : 0)) *
+           (int64_t)sizeof(int64_t);
+}
+
+int64_t gpu_column_bytes(const tb_matrix *m, triblas_type type) {
+    return tb_round_up(m->rows, GPU_LINE_ALIGNMENT) * tb_element_size(type);
+}
+
+int64_t gpu_columns_per_slice(int64_t slice_bytes, int64_t column_bytes) {
+    int64_t columns = tb_max(1, slice_bytes / column_bytes);
+    int64_t unit = columns >= GPU_GRANULE          ? GPU_GRANULE
+                   : columns >= GPU_LINE_ALIGNMENT ? GPU_LINE_ALIGNMENT
+                                                   : 1;
+    return columns / unit * unit;
+}
+
+gpu_slice gpu_copy_slice(const tb_problem *copy, gpu_part resident, int64_t first, int64_t end,
+                         int64_t slice_bytes) {
+    int64_t top = copy->a.region == TB_WHOLE ? 0 : first;
+    tb_matrix rest = tb_block(copy->a, top, first, copy->a.rows - top, end - first);
+    int64_t count =
+        tb_min(gpu_columns_per_slice(slice_bytes, gpu_column_bytes(&rest, copy->type)), rest.cols);
+    gpu_slice slice = {*copy, resident, resident == GPU_SLICE_A ? count : 0};
+    slice.problem.a = tb_cols(rest, 0, count);
+    slice.problem.b = tb_block(copy->b, top, first, rest.rows, count);
+    return slice;
 }
 
 static tb_matrix packed(gpu_stage *stage, gpu_part part, const void *buffer) {
@@ -94,8 +125,11 @@ static void pack_and_unpack(gpu_pipeline *line) {
     line->finished += back->slice.units;
 }
 
-static void compute(gpu_pipeline *line, gpu_stage *stage, tb_report *report) {
+static void compute(gpu_pipeline *line, tb_report *report) {
+    gpu_stage *stage = &line->stages[GPU_COMPUTE];
     tb_problem p = stage->slice.problem;
+    if (!p.batch)
+        return;
     for (gpu_part part = 0; part < GPU_SLICE_PIVOTS; part++)
         if (role_of(&stage->slice, part))
             *matrix_of(&p, part) = packed(stage, part, stage->on_device);
@@ -103,37 +137,7 @@ static void compute(gpu_pipeline *line, gpu_stage *stage, tb_report *report) {
     p.info = (tb_info){stage->on_device, first_word(stage, GPU_SLICE_INFO)};
     p.first_item = 0;
     gpu_run(line->context, &p, report);
-}
-
-/* Runs all five stages side by side, and moves each slice on to its next. */
-static void advance(gpu_pipeline *line, tb_report *report) {
-    gpu_queue *busy[3];
-    int count = 0;
-    gpu_stage *stage = &line->stages[GPU_UPLOAD];
-    gpu_space range = range_of(stage, TB_READ);
-    if (range.bytes) {
-        gpu_upload(line->up, range.buffer, range.offset, stage->to_upload + range.offset,
-                   range.bytes, report);
-        gpu_flush(busy[count++] = line->up, report);
-    }
-    stage = &line->stages[GPU_DOWNLOAD];
-    range = range_of(stage, TB_WRITTEN);
-    if (range.bytes) {
-        gpu_download(line->down, stage->downloaded + range.offset, range.buffer, range.offset,
-                     range.bytes, report);
-        gpu_flush(busy[count++] = line->down, report);
-    }
-    stage = &line->stages[GPU_COMPUTE];
-    if (stage->slice.problem.batch) {
-        compute(line, stage, report);
-        gpu_flush(busy[count++] = line->context->queue, report);
-    }
-    if (!report->status)
-        pack_and_unpack(line);
-    while (count > 0)
-        gpu_finish(busy[--count], report);
-    memmove(&line->stages[1], &line->stages[0], (GPU_STAGES - 1) * sizeof *stage);
-    line->stages[GPU_PACK] = (gpu_stage){0};
+    gpu_flush(line->context->queue, report);
 }
 
 void gpu_free_pipeline(gpu_pipeline *line) {
@@ -162,29 +166,78 @@ void gpu_begin_slices(gpu_pipeline *line, int64_t bytes, tb_report *report) {
     if (bytes > line->buffer_bytes && !report->status)
         grow_buffers(line, bytes, report);
     memset(line->stages, 0, sizeof line->stages);
-    line->sent = line->finished = 0;
+    line->turns = line->finished = 0;
 }
 
-void gpu_send(gpu_pipeline *line, const gpu_slice *slice, tb_report *report) {
-    if (report->status)
-        return;
-    int64_t turn = line->sent++;
-    gpu_stage *stage = &line->stages[GPU_PACK];
-    *stage =
-        (gpu_stage){*slice, .to_upload = line->upload_buffers[turn % GPU_UPLOAD_BUFFERS].memory,
-                    .downloaded = line->download_buffers[turn % GPU_DOWNLOAD_BUFFERS].memory,
-                    .on_device = line->device_buffers[turn % GPU_DEVICE_BUFFERS]};
+static void place(const gpu_pipeline *line, gpu_stage *stage, const gpu_slice *slice,
+                  tb_report *report) {
+    stage->slice = *slice;
     for (gpu_part part = 0; part < GPU_NO_OPERAND; part++)
         stage->start[part + 1] =
             stage->start[part] + bytes_for_each_item(&stage->slice, part) * slice->problem.batch;
     if (stage->start[GPU_NO_OPERAND] > line->buffer_bytes)
         tb_fail(report, TRIBLAS_OUT_OF_MEMORY, "the device memory that may be used is too small");
-    else
-        advance(line, report);
+}
+
+void gpu_begin_turn(gpu_pipeline *line, const gpu_slice *slice, tb_report *report) {
+    int64_t turn = line->turns++;
+    gpu_stage *stage = &line->stages[GPU_PACK];
+    *stage = (gpu_stage){.to_upload = line->upload_buffers[turn % GPU_UPLOAD_BUFFERS].memory,
+                         .downloaded = line->download_buffers[turn % GPU_DOWNLOAD_BUFFERS].memory,
+                         .on_device = line->device_buffers[turn % GPU_DEVICE_BUFFERS]};
+    if (slice)
+        place(line, stage, slice, report);
+    stage = &line->stages[GPU_UPLOAD];
+    gpu_space range = range_of(stage, TB_READ);
+    if (range.bytes) {
+        gpu_upload(line->up, range.buffer, range.offset, stage->to_upload + range.offset,
+                   range.bytes, report);
+        gpu_flush(line->up, report);
+    }
+    stage = &line->stages[GPU_DOWNLOAD];
+    range = range_of(stage, TB_WRITTEN);
+    if (range.bytes) {
+        gpu_download(line->down, stage->downloaded + range.offset, range.buffer, range.offset,
+                     range.bytes, report);
+        gpu_flush(line->down, report);
+    }
+    compute(line, report);
+}
+
+void gpu_send_back(gpu_pipeline *line, const gpu_slice *slice, tb_report *report) {
+    place(line, &line->stages[GPU_COMPUTE], slice, report);
+    compute(line, report);
+}
+
+void gpu_end_turn(gpu_pipeline *line, tb_report *report) {
+    if (!report->status)
+        pack_and_unpack(line);
+    if (line->stages[GPU_COMPUTE].slice.problem.batch)
+        gpu_finish(line->context->queue, report);
+    if (range_of(&line->stages[GPU_DOWNLOAD], TB_WRITTEN).bytes)
+        gpu_finish(line->down, report);
+    if (range_of(&line->stages[GPU_UPLOAD], TB_READ).bytes)
+        gpu_finish(line->up, report);
+    memmove(&line->stages[1], &line->stages[0], (GPU_STAGES - 1) * sizeof *line->stages);
+}
+
+/* Into the buffer that has just been unpacked. */
+const void *gpu_peek(gpu_pipeline *line, gpu_space range, tb_report *report) {
+    char *spare = line->download_buffers[(line->turns - 1) % GPU_DOWNLOAD_BUFFERS].memory;
+    gpu_download(line->context->queue, spare, range.buffer, range.offset, range.bytes, report);
+    gpu_finish(line->context->queue, report);
+    return spare;
+}
+
+void gpu_send(gpu_pipeline *line, const gpu_slice *slice, tb_report *report) {
+    if (report->status)
+        return;
+    gpu_begin_turn(line, slice, report);
+    gpu_end_turn(line, report);
 }
 
 int64_t gpu_end_slices(gpu_pipeline *line, tb_report *report) {
-    for (int stage = GPU_UPLOAD; stage < GPU_STAGES && !report->status; stage++)
-        advance(line, report);
+    for (int stage = GPU_UPLOAD; stage < GPU_STAGES; stage++)
+        gpu_send(line, NULL, report);
     return line->finished;
 }

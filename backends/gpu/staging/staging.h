@@ -5,7 +5,8 @@
  *     by columns   independent columns of b         a, if it is a matrix  some columns of b
  *     in place     columns that need each other     b                     some columns, each way
  *
- * A system is factored in place, and then solved by columns.
+ * A large factorisation in place overlaps its copies, as overlap.h tells. A system is factored in
+ * place, and then solved by columns.
  */
 #ifndef GPU_STAGING_H
 #define GPU_STAGING_H
