@@ -14,7 +14,7 @@ folders = {
                'potri', 'potrs', 'prepared', 'syr2', 'trcon', 'trsm', 'trsm_batch', 'trsm_batch_strided',
                'trsv', 'trtri', 'trtrs'],
   'names': ['conclude', 'estimate'],
-  'native': ['handle', 'status', 'submit'],
+  'native': ['bridge', 'handle', 'status', 'submit'],
   'routing': ['auto', 'cost', 'loader', 'log', 'numerics', 'offload', 'pass_on', 'router'],
 }
 core_sources = []

@@ -1,13 +1,9 @@
 /* Runs a native routine on DLPack tensors, over any batch dimensions. The Python package has
  * checked their shapes, types and devices. */
+#include "cpython.h"
 #include "dlpack.h"
+#include "tb_bridge.h"
 #include "tb_matrix.h"
-
-/* Of Python's stable ABI, so that no Python is needed to build this, and any can load it. */
-void *PyCapsule_GetPointer(void *capsule, const char *name);
-int PyCapsule_IsValid(void *capsule, const char *name);
-void *PyEval_SaveThread(void);
-void PyEval_RestoreThread(void *state);
 
 /* In the order of Routine in _native.py. */
 typedef enum { TRSM, POTRF, POTRS, GETRF, GETRS, GETRI } routine;
@@ -15,7 +11,7 @@ typedef enum { TRSM, POTRF, POTRS, GETRF, GETRS, GETRI } routine;
 enum { A, B, PIVOTS, INFO, OPERAND_COUNT };
 enum { MOST_DIMENSIONS = 64 };
 
-/* As Call in _native.py. */
+/* As _native.py packs it. */
 typedef struct {
     routine routine;
     triblas_layout layout;
@@ -24,6 +20,7 @@ typedef struct {
     triblas_diag diag;
     int b_is_vector;
     int factors_first; /* getrf comes before getrs or getri */
+    int keeps_a;       /* it is contiguous, and a copy is factored */
 } call;
 
 typedef struct {
@@ -74,6 +71,17 @@ static int64_t leading_dimension(const call *c, const dlpack_tensor *t, int oper
     return tb_max(stride_of(t, !along), tb_max(length_of(t, along), 1));
 }
 
+static void *data_of(const dlpack_tensor *t) {
+    return t && t->data ? (char *)t->data + t->byte_offset : NULL;
+}
+
+static int64_t size_of(const dlpack_tensor *t) {
+    int64_t elements = 1;
+    for (int d = 0; d < t->ndim; d++)
+        elements *= t->shape[d];
+    return elements;
+}
+
 static triblas_type type_of(const dlpack_tensor *t) {
     if (t->code == DLPACK_COMPLEX)
         return t->bits == 64 ? TRIBLAS_COMPLEX_FLOAT : TRIBLAS_COMPLEX_DOUBLE;
@@ -102,8 +110,7 @@ static void describe(job *j, const dlpack_tensor *const *tensors) {
     j->right_sides = tensors[B] && !c->b_is_vector ? length_of(tensors[B], 0) : 1;
     for (int i = 0; i < OPERAND_COUNT; i++) {
         const dlpack_tensor *t = tensors[i];
-        j->arrays[i] = triblas_single(t && t->data ? (char *)t->data + t->byte_offset : NULL,
-                                      t ? leading_dimension(c, t, i) : 0);
+        j->arrays[i] = triblas_single(data_of(t), t ? leading_dimension(c, t, i) : 0);
     }
     j->dimension_count = 1;
     j->dimensions[0] = (dimension){.count = 1};
@@ -199,28 +206,75 @@ static const dlpack_tensor *tensor_in(void *capsule) {
                                                   : NULL;
 }
 
-/* Each operand is a capsule, which is only borrowed, or None. Pivots and info that the caller does
- * not want go to spare. */
-TRIBLAS_API triblas_status triblas_python_run(triblas_handle *handle, const call *c, void *a,
-                                              void *b, void *pivots, void *info, void *spare) {
-    const dlpack_tensor *t[] = {tensor_in(a), tensor_in(b), tensor_in(pivots), tensor_in(info)};
+/* Cuts a matrix like a from the start of room. */
+static dlpack_tensor take_like(dlpack_tensor *room, const dlpack_tensor *a) {
+    dlpack_tensor taken = *a;
+    taken.data = room->data;
+    taken.byte_offset = room->byte_offset;
+    room->byte_offset += (uint64_t)tb_round_up(size_of(a) * a->bits / 8, sizeof(int64_t));
+    return taken;
+}
+
+/* Both are contiguous. With an order of 1, every element is a triangle of its own. */
+static triblas_status copy(triblas_handle *handle, const call *c, int64_t order,
+                           const dlpack_tensor *from, const dlpack_tensor *to) {
+    return triblas_bridge_copy(handle, type_of(from), c->uplo, order, data_of(from), data_of(to),
+                               size_of(from) / (order * order));
+}
+
+/* The first are as many as the operands, and in their order. */
+enum { SPARE = OPERAND_COUNT, SOURCE, TENSOR_COUNT };
+
+/* Pivots and info that the caller does not want go to the spare tensor, as does a copy of a. The
+ * source, if there is one, is first copied to b, or else its triangle to a. */
+static triblas_status run_call(triblas_handle *handle, const call *c,
+                               const dlpack_tensor *const *given) {
+    const dlpack_tensor *t[TENSOR_COUNT];
+    memcpy(t, given, sizeof t);
     if (!t[A] || t[t[B] ? B : A]->ndim > MOST_DIMENSIONS)
         return TRIBLAS_BAD_ARGUMENT;
-    const dlpack_tensor *given = tensor_in(spare);
-    dlpack_tensor room = given ? *given : (dlpack_tensor){0};
+    triblas_status status = TRIBLAS_SUCCESS;
+    dlpack_tensor room = t[SPARE] ? *t[SPARE] : (dlpack_tensor){0};
+    dlpack_tensor spare_a;
     vectors spare_pivots;
     vectors spare_info;
-    if (given && c->factors_first)
+    if (c->keeps_a) {
+        spare_a = take_like(&room, t[A]);
+        status = copy(handle, c, 1, t[A], &spare_a);
+        t[A] = &spare_a;
+    }
+    if (t[SPARE] && c->factors_first)
         t[PIVOTS] = take_vectors(&spare_pivots, &room, t[A], length_of(t[A], 0));
-    if (given && !t[INFO])
+    if (t[SPARE] && !t[INFO])
         t[INFO] = take_vectors(&spare_info, &room, t[A], 1);
-
-    void *python = PyEval_SaveThread();
-    triblas_status status = TRIBLAS_SUCCESS;
-    if (c->factors_first)
+    if (!status && t[SOURCE])
+        status = t[B] ? copy(handle, c, 1, t[SOURCE], t[B])
+                      : copy(handle, c, length_of(t[A], 0), t[SOURCE], t[A]);
+    if (!status && c->factors_first)
         status = run(handle, c, GETRF, (const dlpack_tensor *[]){t[A], NULL, t[PIVOTS], t[INFO]});
-    if (!status)
-        status = run(handle, c, c->routine, t);
+    return status ? status : run(handle, c, c->routine, t);
+}
+
+/* Takes a handle's address, a call as bytes, and for each tensor a capsule, which is only borrowed,
+ * or None. Returns the status. */
+static void *run_for_python(void *self, void *const *arguments, ssize_t count) {
+    (void)self;
+    if (count != 2 + TENSOR_COUNT)
+        return PyLong_FromLong(TRIBLAS_BAD_ARGUMENT);
+    triblas_handle *handle = PyLong_AsVoidPtr(arguments[0]);
+    call c;
+    memcpy(&c, PyBytes_AsString(arguments[1]), sizeof c);
+    const dlpack_tensor *tensors[TENSOR_COUNT];
+    for (int i = 0; i < TENSOR_COUNT; i++)
+        tensors[i] = tensor_in(arguments[2 + i]);
+    void *python = PyEval_SaveThread();
+    triblas_status status = run_call(handle, &c, tensors);
     PyEval_RestoreThread(python);
-    return status;
+    return PyLong_FromLong(status);
+}
+
+/* A built-in function, since a call through ctypes takes over a microsecond. */
+TRIBLAS_API void *triblas_python_function(void) {
+    static python_method method = {"run", run_for_python, PYTHON_FASTCALL, NULL};
+    return PyCFunction_NewEx(&method, NULL, NULL);
 }

@@ -40,7 +40,7 @@ def test_the_library_exports_these_names_only():
     native = """version status_string last_error create destroy device_name warm_up workspace_size
         set_workspace trsm trsv trtri syr2 her2 invert_blocks prepare solve release opencl_create
         opencl_wait opencl_record cuda_create hip_create potrf potrs potri getrf getrs getri
-        thread_count limit_threads"""
+        thread_count limit_threads bridge_copy"""
     assert exports(LIBRARY) == {
         *[
             s.format(name, upper=name.upper())

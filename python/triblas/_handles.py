@@ -11,7 +11,7 @@ from . import _native
 
 # Each holds 64 MiB of device memory.
 MOST_STREAMS = 16
-# Integers for the pivots and info that nobody reads. They spare a small call two allocations.
+# Integers for the pivots, info and factors that nobody reads. They spare a small call allocations.
 SPARE_LENGTH = 1 << 14
 
 
@@ -25,6 +25,7 @@ class Handle:
         self.lock = lock
         if status := getattr(_native.library, constructor)(ctypes.byref(self.pointer), argument):
             raise _native.error(status)
+        self.address = self.pointer.value
 
 
 @functools.cache

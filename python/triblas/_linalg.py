@@ -12,6 +12,7 @@ from ._operands import (
     claim,
     is_by_columns,
     readable,
+    solution_for,
     take_matrices,
     take_pivots,
     take_right_sides,
@@ -58,11 +59,16 @@ def cholesky(
     It reads only that triangle of a. The result's other triangle is zero.
     """
     library, matrices = take_matrices(a)
-    by_columns = overwrite_a and is_by_columns(library, matrices)
+    is_small = library.is_small(matrices)
+    by_columns = overwrite_a and not is_small and is_by_columns(library, matrices)
     in_place = overwrite_a and claim(library, matrices, by_columns)
-    factor: Array = library.triangle(matrices, lower, in_place)
+    factor: Array
+    if is_small:
+        factor, source = matrices if in_place else library.empty_like(matrices), matrices
+    else:
+        factor, source = library.triangle(matrices, lower, in_place), None
     potrf = call(Routine.POTRF, by_columns and in_place, lower)
-    _factor(library, potrf, factor, INDEFINITE if check else None)
+    _factor(library, potrf, factor, INDEFINITE if check else None, source=source)
     return factor
 
 
@@ -131,10 +137,19 @@ def solve(
     if check and overwrite_b:
         # b must stay as it is if a is singular.
         return lu_solve(lu_factor(a, overwrite_a=overwrite_a), b, overwrite_b=True, check=False)
-    lu, by_columns = _to_be_factored(library, matrices, overwrite_a)
-    x: Array = writable(library, sides, shape, by_columns, overwrite_b)
-    gesv = call(Routine.GETRS, by_columns, b_is_vector=sides.ndim == 1, factors_first=True)
-    _factor(library, gesv, lu, SINGULAR if check else None, b=x, spare_pivots=lu.shape[-1])
+    keeps_a = not overwrite_a and library.is_small(matrices)
+    lu, by_columns = (
+        (matrices, False) if keeps_a else _to_be_factored(library, matrices, overwrite_a)
+    )
+    x: Array
+    x, source = solution_for(library, sides, shape, by_columns, overwrite_b)
+    gesv = call(
+        Routine.GETRS, by_columns, b_is_vector=sides.ndim == 1, factors_first=True, keeps_a=keeps_a
+    )
+    # An element takes the room of at most two integers.
+    order = lu.shape[-1]
+    spare = order + 2 * order * order * keeps_a
+    _factor(library, gesv, lu, SINGULAR if check else None, b=x, source=source, spare=spare)
     return x
 
 
@@ -144,7 +159,7 @@ def inv(a: Array, *, overwrite_a: bool = False, check: bool = True) -> Array:
     inverse: Array
     inverse, by_columns = _to_be_factored(library, matrices, overwrite_a)
     getri = call(Routine.GETRI, by_columns, factors_first=True)
-    _factor(library, getri, inverse, SINGULAR if check else None, spare_pivots=matrices.shape[-1])
+    _factor(library, getri, inverse, SINGULAR if check else None, spare=matrices.shape[-1])
     return inverse
 
 
@@ -162,19 +177,22 @@ def _to_be_factored(library: Library, a: Any, overwrite: bool) -> tuple[Any, boo
 
 def _factor(
     library: Library,
-    routine: object,
+    routine: bytes,
     a: Any,
     complaint: str | None,
     *,
     b: Any = None,
     pivots: Any = None,
-    spare_pivots: int = 0,
+    source: Any = None,
+    spare: int = 0,
 ) -> None:
-    """Runs a routine that factors a. With a complaint, it waits and looks for a failed item."""
+    """Runs a routine that factors a, and needs `spare` integers of scratch for each item.
+
+    With a complaint, it waits and looks for a failed item.
+    """
     batch = tuple(a.shape)[:-2]
     info = library.integers(a, (*batch, 1)) if complaint else None
-    spare = math.prod(batch) * (spare_pivots + (info is None))
-    library.run(routine, a, b, pivots, info, spare)
+    library.run(routine, a, b, pivots, info, math.prod(batch) * (spare + (info is None)), source)
     if complaint:
         check_info(info, complaint)
 
@@ -191,6 +209,6 @@ def _solve(
 ) -> Any:
     """The solution takes the layout of the factors, since a native call has only one."""
     factors, by_columns = readable(library, factors)
-    x = writable(library, b, shape, by_columns, overwrite)
-    library.run(call(routine, by_columns, *flags), factors, x, pivots, None)
+    x, source = solution_for(library, b, shape, by_columns, overwrite)
+    library.run(call(routine, by_columns, *flags), factors, x, pivots, None, 0, source)
     return x

@@ -3,6 +3,7 @@
 import ctypes
 import enum
 import functools
+import struct
 from pathlib import Path
 
 # Where meson-python puts a wheel's libraries.
@@ -19,21 +20,14 @@ class Routine(enum.IntEnum):
     TRSM, POTRF, POTRS, GETRF, GETRS, GETRI = range(6)
 
 
-class Call(ctypes.Structure):
-    _fields_ = [
-        (name, ctypes.c_int)
-        for name in ("routine", "layout", "uplo", "trans", "diag", "b_is_vector", "factors_first")
-    ]
-
-
 ROW_MAJOR, COL_MAJOR = 101, 102
 NO_TRANS, TRANS, CONJ_TRANS = 111, 112, 113
 UPPER, LOWER = 121, 122
 NON_UNIT, UNIT = 131, 132
 BAD_ARGUMENT, OUT_OF_MEMORY = 1, 4
 
-run = _bridge.triblas_python_run
-run.argtypes = [ctypes.c_void_p, ctypes.c_void_p, *[ctypes.py_object] * 5]
+_bridge.triblas_python_function.restype = ctypes.py_object
+run = _bridge.triblas_python_function()
 
 
 @functools.cache
@@ -45,11 +39,14 @@ def call(
     unit_diagonal: bool = False,
     b_is_vector: bool = False,
     factors_first: bool = False,
-) -> object:
+    keeps_a: bool = False,
+) -> bytes:
     """The second argument of `run`."""
     layout = COL_MAJOR if by_columns else ROW_MAJOR
     uplo, diag = LOWER if lower else UPPER, UNIT if unit_diagonal else NON_UNIT
-    return ctypes.byref(Call(routine, layout, uplo, trans, diag, b_is_vector, factors_first))
+    return struct.pack(
+        "8i", routine, layout, uplo, trans, diag, b_is_vector, factors_first, keeps_a
+    )
 
 
 def error(status: int) -> Exception:

@@ -92,3 +92,12 @@ def writable(library: Library, array: Any, shape: Shape, by_columns: bool, overw
     if by_columns and not is_vector:
         return library.copy(array.swapaxes(-1, -2)).swapaxes(-1, -2)
     return library.copy(array)
+
+
+def solution_for(
+    library: Library, b: Any, shape: Shape, by_columns: bool, overwrite: bool
+) -> tuple[Any, Any]:
+    """As `writable`, and then None; or an empty array, and the source to fill it from."""
+    if not (overwrite or by_columns) and library.is_small(b) and b.shape == shape:
+        return library.empty_like(b), b
+    return writable(library, b, shape, by_columns, overwrite), None

@@ -1,6 +1,7 @@
 """The seven functions, on whichever arrays --arrays names."""
 
 import concurrent.futures
+import itertools
 
 import numpy as np
 import pytest
@@ -158,6 +159,20 @@ def test_a_large_matrix(xp, rng):
 def test_batches_around_the_size_of_the_handles_scratch(xp, rng, batch):
     a, b = needing_pivots(rng, (batch, 3, 3), "float64"), general(rng, (batch, 3, 1), "float64")
     assert_close(xp.get(triblas.solve(xp.put(a), xp.put(b), check=False)), np.linalg.solve(a, b))
+
+
+@pytest.mark.parametrize("n", [64, 65])
+def test_matrices_around_the_size_that_the_bridge_copies(xp, rng, dtype, n):
+    values = definite(rng, (n, n), dtype)
+    a = xp.put(values)
+    for check in True, False:
+        assert_close(xp.get(triblas.solve(a, a, check=check)), np.eye(n))
+    assert_close(xp.get(triblas.solve_triangular(a, a)), solved(np.triu(values), values))
+    for lower, overwrite in itertools.product([True, False], repeat=2):
+        half = xp.put(with_nan_in_other_triangle(values, lower))
+        factor = xp.get(triblas.cholesky(half, lower=lower, overwrite_a=overwrite))
+        assert_close(factor if lower else adjoint(factor), np.linalg.cholesky(values))
+    np.testing.assert_array_equal(xp.get(a), values)
 
 
 def test_empty_arrays(xp):

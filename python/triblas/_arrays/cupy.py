@@ -6,7 +6,7 @@ import cupy
 
 from .._handles import MOST_STREAMS, SPARE_LENGTH, Handle, gpu
 from .._layout import SCATTERED, Layout, Shape, layout_of
-from .base import Library
+from .base import SMALL, Library
 
 _NO_WAIT = -1
 _PER_THREAD_STREAM = 2
@@ -38,11 +38,15 @@ class CuPy(Library):
     int64 = cupy.dtype(cupy.int64)
     export = staticmethod(lambda array: array.__dlpack__(stream=_NO_WAIT))
     broadcast_to = staticmethod(cupy.broadcast_to)
+    empty_like = staticmethod(lambda array: cupy.ndarray(array.shape, array.dtype))
 
     def adopt(self, array: Any) -> Any:
         if array.data.device_id != cupy.cuda.runtime.getDevice():
             raise ValueError(f"the array is on {array.device}, which is not CuPy's current device")
         return array
+
+    def is_small(self, array: Any) -> bool:
+        return bool(0 < array.size <= SMALL and array.flags.c_contiguous)
 
     def device(self, array: Any) -> object:
         return array.data.device_id
@@ -63,12 +67,12 @@ class CuPy(Library):
         if not array.flags.c_contiguous:
             return array.copy()
         # This spares the host half the time of copy().
-        result = cupy.ndarray(array.shape, array.dtype)
+        result = self.empty_like(array)
         result.data.copy_from_device_async(array.data, array.nbytes)
         return result
 
     def triangle(self, array: Any, lower: bool, in_place: bool) -> Any:
-        result = array if in_place else cupy.empty(array.shape, array.dtype)
+        result = array if in_place else self.empty_like(array)
         return _keep_triangle(array, array.shape[-1], bool(lower), result)
 
     def integers(self, beside: Any, shape: Shape) -> Any:

@@ -5,7 +5,7 @@ import torch
 
 from .._handles import MOST_STREAMS, SPARE_LENGTH, Handle, gpu, on_host
 from .._layout import Layout, Shape, layout_of
-from .base import Library
+from .base import SMALL, Library
 
 
 @functools.lru_cache(MOST_STREAMS)
@@ -20,6 +20,7 @@ class PyTorch(Library):
     int64 = torch.int64
     export = staticmethod(torch.utils.dlpack.to_dlpack)
     broadcast_to = staticmethod(torch.broadcast_to)
+    empty_like = staticmethod(torch.empty_like)
 
     def adopt(self, array: Any) -> Any:
         if not (array.is_cuda or array.is_cpu):
@@ -28,6 +29,9 @@ class PyTorch(Library):
             raise ValueError("triblas has no gradients: use tensor.detach() or torch.no_grad()")
         # DLPack has no word for these flags.
         return array.resolve_conj().resolve_neg() if array.is_conj() or array.is_neg() else array
+
+    def is_small(self, array: Any) -> bool:
+        return bool(array.is_cuda and 0 < array.numel() <= SMALL and array.is_contiguous())
 
     def device(self, array: Any) -> object:
         return array.device
