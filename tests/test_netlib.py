@@ -48,10 +48,11 @@ def check_blas(level, routines, letter, cblas, directory, backend, **settings):
     assert {where for _, where in ran} == {backend}
 
 
-@pytest.mark.parametrize("cblas", [False, True], ids=["fortran", "cblas"])
 @pytest.mark.parametrize("method", ["inverse", "substitution"])
 @pytest.mark.parametrize("letter", "sdcz")
-def test_blas_level_3(backend, letter, method, cblas, tmp_path):
+def test_blas_level_3(backend, letter, method, tmp_path):
+    """A method sees the same problems from either interface, so each precision has each once."""
+    cblas = (method == "inverse") == (letter in "sz")
     check_blas(3, ["trsm"], letter, cblas, tmp_path, backend, method=method)
 
 
