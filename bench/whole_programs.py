@@ -1,8 +1,8 @@
 """Times the programs in bench/whole without and with triblas, and compares what they print.
 
-Time inside LAPACK is the log's total, for the routines that triblas has. Without triblas it comes
-from the host backend, which passes each call on to the program's own LAPACK. Time in all is that
-of the process, with Python's start and the GPU's.
+Time inside LAPACK is the log's total, for the routines that triblas has. It includes the GPU's
+start, which is also shown by itself. Without triblas it comes from the host backend, which passes
+each call on to the program's own LAPACK. Time in all is that of the process, with Python's start.
 """
 
 import argparse
@@ -36,6 +36,7 @@ class Run:
     results: list[float]
     in_all: float
     in_lapack: float
+    in_start: float
     backends: set[str]
 
 
@@ -45,12 +46,13 @@ def run(command: list[str]) -> Run:
     seconds = time.perf_counter() - start
     if process.returncode:
         sys.exit(f"{' '.join(command)} failed:\n{process.stderr}")
-    totals = re.findall(r"(?m)^triblas: \w+ (\w+) \d+ calls (\S+) s", process.stderr)
+    totals = re.findall(r"(?m)^triblas: (\w+) (\w+) \d+ calls (\S+) s", process.stderr)
     return Run(
         [float(word) for word in process.stdout.split()],
         seconds,
-        sum(float(spent) for _, spent in totals),
-        {backend for backend, _ in totals},
+        sum(float(spent) for _, _, spent in totals),
+        sum(float(spent) for name, _, spent in totals if name == "start"),
+        {backend for name, backend, _ in totals if name != "start"},
     )
 
 
@@ -63,9 +65,8 @@ def measure(name: str, options: argparse.Namespace) -> list[Run]:
     if options.unlogged:
         commands += [program, [*preload, options.backend, *program]]
     rounds = [[run(command) for command in commands] for _ in range(options.rounds)]
-    best = rounds[0][:2]
+    best = [min((each[side] for each in rounds), key=lambda r: r.in_lapack) for side in (0, 1)]
     for side, runs in enumerate(best):
-        runs.in_lapack = min(each[side].in_lapack for each in rounds)
         runs.in_all = min(each[side - 2].in_all for each in rounds)
     return best
 
@@ -100,26 +101,27 @@ def parse_options() -> argparse.Namespace:
 def main() -> int:
     options = parse_options()
     os.environ.pop("TRIBLAS_LOG_FILE", None)
-    print(f"{'seconds':23}{'inside LAPACK':>24}{'in all':>24}")
-    print(f"{'program':17}{'size':>6}{' without    with   ratio' * 2}  backends")
+    print(f"{'seconds':23}{'inside LAPACK':>24}{'in all':>24}{'LAPACK but for':>18}")
+    print(f"{'program':17}{'size':>6}{' without    with   ratio' * 2} the start   ratio  backends")
     ratios = []
     wrong = 0
     for name in options.programs or SIZES:
         without, with_triblas = measure(name, options)
         pairs = (without.in_lapack, with_triblas.in_lapack), (without.in_all, with_triblas.in_all)
+        once_started = without.in_lapack / (with_triblas.in_lapack - with_triblas.in_start)
         is_right = agree(without.results, with_triblas.results)
         wrong += not is_right
         print(
             f"{name:17}{round(SIZES[name] * options.scale):6}"
             + "".join(f"{old:8.2f}{new:8.2f}{old / new:7.2f}x" for old, new in pairs),
-            "",
+            f"{with_triblas.in_start:9.2f}{once_started:7.2f}x ",
             *sorted(with_triblas.backends),
             *[] if is_right else ["WRONG"],
             flush=True,
         )
-        ratios.append([old / new for old, new in pairs])
-    means = map(statistics.geometric_mean, zip(*ratios, strict=True))
-    print(f"{'geometric mean':23}" + "".join(f"{mean:23.2f}x" for mean in means))
+        ratios.append([*(old / new for old, new in pairs), once_started])
+    in_lapack, in_all, once_started = map(statistics.geometric_mean, zip(*ratios, strict=True))
+    print(f"{'geometric mean':23}{in_lapack:23.2f}x{in_all:23.2f}x{once_started:17.2f}x")
     return 1 if wrong else 0
 
 

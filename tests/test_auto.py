@@ -5,7 +5,7 @@ import sys
 
 import pytest
 from support import library
-from support.paths import POCL_ALONE, SYSTEM, environment, needs, program, run
+from support.paths import POCL_ALONE, SYSTEM, environment, needs, program, routes, run
 from support.shim import SHIM, simulated_driver
 
 pytestmark = pytest.mark.release
@@ -40,7 +40,7 @@ def test_small_or_narrow_calls_load_no_gpu_runtime(call):
 def work(scenario="work", driver="", **settings):
     preload = f"{SHIM} {driver}"
     return program(
-        "sharing", scenario, LD_DEBUG="files", LD_PRELOAD=preload, **SLOW_CPU, **settings
+        "sharing", scenario, LD_DEBUG="files", LD_PRELOAD=preload, **SLOW_CPU | settings
     ).stderr
 
 
@@ -101,10 +101,16 @@ def on_simulated_cuda(scenario, speed, driver=None, **settings):
     "speed, verdict", [(99, ("cuda", FASTER)), (-10000, ("cpu", "the GPU would be slower"))]
 )
 def test_the_faster_side_is_taken(speed, verdict):
-    """For solves; for gesv and posv with one right-hand side, and getri; never for gecon."""
+    """For solves; for gesv and posv with one right-hand side, getri and gecon."""
     solving, factoring = on_simulated_cuda("solve_and_then_factor", speed).split("\nfactoring\n")
     assert (reasons(solving)[0], reasons(solving)[-1]) == (WAITING, verdict)
-    assert reasons(factoring) == [verdict] * 3 + [TOO_SMALL]
+    assert reasons(factoring) == [verdict] * 4
+    assert "triblas: start cuda took" in solving
+
+
+def test_a_summary_shows_the_start():
+    log = on_simulated_cuda("work", 99, log="summary")
+    assert routes(log) == {("dtrsm", "cpu"), ("start", "cuda"), ("dtrsm", "cuda")}
 
 
 def test_factorisations_are_measured_only_when_one_is_called():

@@ -79,6 +79,13 @@ TB_INLINE tb_outcome tb_outcome_on_host(const tb_problem *p) {
     return can_stop && *tb_info_of(p) ? TB_SINGULAR : TB_DONE;
 }
 
+/* For TB_CONDITION: whether a holds factors, and about how many solves an estimate takes. */
+TB_INLINE bool tb_estimates_from_factors(const tb_problem *p) {
+    return p->a.region == TB_WHOLE || p->a.hermitian;
+}
+
+enum { TB_TYPICAL_SOLVES = 5 };
+
 double tb_flops(const tb_problem *p);
 
 /* For definitions that only move or compare. */

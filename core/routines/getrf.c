@@ -37,7 +37,8 @@ triblas_status triblas_getrf(triblas_handle *handle, triblas_type type, triblas_
     if (status)
         return status;
     tb_problem p;
-    tb_fault fault = tb_describe_general(&p, TB_LU, type, layout, m, n, a, tb_native_pivots(pivots));
+    tb_fault fault =
+        tb_describe_general(&p, TB_LU, type, layout, m, n, a, tb_native_pivots(pivots));
     return tb_submit(handle, &getrf, &p, tb_check_in_place(handle, &p, fault, a, info, batch));
 }
 

@@ -100,7 +100,8 @@ triblas_status triblas_getri(triblas_handle *handle, triblas_type type, triblas_
     if (status)
         return status;
     tb_problem p;
-    tb_fault fault = tb_describe_general(&p, TB_LU_INVERT, type, layout, n, n, a, tb_native_pivots(pivots));
+    tb_fault fault =
+        tb_describe_general(&p, TB_LU_INVERT, type, layout, n, n, a, tb_native_pivots(pivots));
     fault = tb_check_in_place(handle, &p, fault, a, info, batch);
     if (fault || handle->target.context || n <= TB_ORDER_WITHOUT_PANEL || batch == 0)
         return tb_submit(handle, &getri, &p, fault);

@@ -27,6 +27,22 @@ static double solves_in(const tb_problem *p) {
     return solves || factors(p) ? solves : p->operation == TB_LU_INVERT ? 2 : 1;
 }
 
+/* An estimate makes several solves with one column, for which a GPU gets the factors only once. */
+static double amount_of_estimate(const tb_rates *rates, const tb_problem *p, int term) {
+    tb_matrix both_triangles = tb_whole(p->a);
+    switch (term) {
+    case TB_CALLS:
+        return TB_TYPICAL_SOLVES;
+    case TB_ROWS:
+        return 2.0 * TB_TYPICAL_SOLVES * (double)p->b.rows;
+    case TB_BYTES_OF_A:
+        return rates->is_gpu ? bytes_of(p, &p->a)
+                             : TB_TYPICAL_SOLVES * bytes_of(p, &both_triangles);
+    default:
+        return 0;
+    }
+}
+
 /* The items of a batch take their rows and pivots side by side. */
 static double amount(const tb_problem *p, int term) {
     bool inverts = !factors(p) && (p->b.region == TB_LOWER || p->operation == TB_LU_INVERT);
@@ -58,8 +74,10 @@ static double amount(const tb_problem *p, int term) {
 
 double tb_predict_seconds(const tb_rates *rates, const tb_problem *p) {
     double seconds = 0;
+    bool is_estimate = p->operation == TB_CONDITION;
     for (int term = 0; term < tb_terms_of(p); term++)
-        seconds += rates->seconds_for[term] * amount(p, term);
+        seconds += rates->seconds_for[term] *
+                   (is_estimate ? amount_of_estimate(rates, p, term) : amount(p, term));
     return seconds;
 }
 
@@ -141,6 +159,7 @@ static void fit_by_gauss_seidel(tb_rates *rates, int first, int end, const tb_pr
 }
 
 void tb_measure_solving(const tb_side_to_time *side, tb_rates *rates, tb_report *report) {
+    rates->is_gpu = side->gpu;
     int64_t elements = TB_PROBE_BYTES / tb_element_size(side->type);
     int64_t longest = (int64_t)sqrt((double)elements) - 8;
     tb_problem probes[TB_TERMS] = {[TB_CALLS] = solve_probe(side, 128, 128),

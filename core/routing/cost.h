@@ -26,6 +26,7 @@ int tb_terms_of(const tb_problem *p);
 
 typedef struct {
     double seconds_for[TB_TERMS];
+    bool is_gpu;
 } tb_rates;
 
 double tb_predict_seconds(const tb_rates *rates, const tb_problem *p);

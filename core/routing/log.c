@@ -47,11 +47,15 @@ static void choose_tally(void) {
     pthread_atfork(NULL, NULL, start_child);
 }
 
-static tb_tally_row *row_for(const tb_event *e) {
+static void count_process(void) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, choose_tally);
     if (!is_process_counted && !atomic_exchange(&is_process_counted, true))
         tally->processes++;
+}
+
+static tb_tally_row *row_for(const tb_event *e) {
+    count_process();
     _Atomic(tb_tally_row *) *known = &e->routine->rows[e->type][e->backend];
     if (!*known) {
         char name[sizeof own_tally.rows->routine];
@@ -78,6 +82,20 @@ void tb_log(const tb_event *e) {
     if (row)
         tb_add_to_row(row, &(tb_totals){1, (uint64_t)(1e9 * own.seconds), (uint64_t)own.flops,
                                         e->order, e->columns, e->batch});
+}
+
+void tb_log_start(tb_backend backend, double seconds) {
+    const tb_settings *settings = tb_get_settings();
+    const char *name = tb_backend_names[backend];
+    if (settings->log == TB_LOG_CALLS)
+        tb_append_to_log(settings->log_file, "start %s took %.1f us", name, 1e6 * seconds);
+    if (settings->log != TB_LOG_SUMMARY)
+        return;
+    count_process();
+    counted.seconds += seconds;
+    tb_tally_row *row = tb_find_row(tally, "start", name);
+    if (row)
+        tb_add_to_row(row, &(tb_totals){.calls = 1, .nanoseconds = (uint64_t)(1e9 * seconds)});
 }
 
 __attribute__((destructor)) static void print_summary(void) {

@@ -7,14 +7,11 @@
 #include <fenv.h>
 #include <math.h>
 
-enum { MOST_COLUMNS_TRIED = 4, TYPICAL_SOLVES = 5 };
-
-static bool is_factored(const tb_problem *p) {
-    return p->a.region == TB_WHOLE || p->a.hermitian;
-}
+enum { MOST_COLUMNS_TRIED = 4 };
 
 static double flops_per_element(const tb_problem *p) {
-    return (double)p->b.rows * TYPICAL_SOLVES * (is_factored(p) ? 2 : 1) / (double)p->b.cols;
+    return (double)p->b.rows * TB_TYPICAL_SOLVES * (tb_estimates_from_factors(p) ? 2 : 1) /
+           (double)p->b.cols;
 }
 
 /* The two columns, in the order of memory. */
@@ -161,7 +158,7 @@ static double power_of_two_near(double x) {
  * is huge, and vectors that are no larger than 1 or than ‖A‖ reach the end of the range. */
 static double reciprocal_condition(tb_engine *engine, const tb_problem *p) {
     vectors v = {p->type, p->b.rows, (char *)p->b.base};
-    double norm = is_factored(p) ? p->alpha.re : triangle_norm(engine, p, v);
+    double norm = tb_estimates_from_factors(p) ? p->alpha.re : triangle_norm(engine, p, v);
     if (norm == 0 || !isfinite(norm))
         return 0;
     solver s;
