@@ -353,7 +353,7 @@ def test_compute_sanitizer(tool, letter):
 @pytest.mark.release
 @pytest.mark.parametrize("letter", "sdcz")
 def test_no_hip_kernel_spills(letter, tmp_path):
-    bundle = needs(BUILD / f"backends/hip/portable_{letter}.bin").read_bytes()
+    bundle = needs(BUILD / f"backends/hip/fma_plain_{letter}.bin").read_bytes()
     readelf = needs("llvm-readelf")
     starts = [found.start() for found in re.finditer(b"\x7fELF", bundle)]
     assert len(starts) >= 2

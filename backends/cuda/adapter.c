@@ -77,7 +77,7 @@ static gpu_device *new_device(int id, intptr_t place, gpu_limits *limits, tb_rep
     if (!report->status)
         api_check_architecture(id, report);
     limits->summary.is_gpu = limits->summary.has_double = true;
-    limits->family = IS_FOR_NVIDIA ? gpu_nvidia_family(major, minor, false) : GPU_portable_family;
+    limits->family = IS_FOR_NVIDIA ? gpu_nvidia_family(major, minor, false) : GPU_fma_plain_family;
     limits->memory = limits->largest_allocation = (int64_t)memory;
     gpu_device *device = new_object(sizeof *device, report);
     if (device)

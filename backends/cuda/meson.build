@@ -15,10 +15,10 @@ driver = declare_dependency(link_args: ['-L' + toolkit / 'lib64/stubs', '-lcuda'
                             dependencies: cuda_headers)
 
 # Each family has PTX for its oldest device, and machine code for those of nvidia_architectures.
-targets = {'portable': ['-gencode=arch=compute_75,code=compute_75'],
-           'h100': ['-gencode=arch=compute_90,code=compute_90']}
+targets = {'fma_nvidia': ['-gencode=arch=compute_75,code=compute_75'],
+           'sm90': ['-gencode=arch=compute_90,code=compute_90']}
 foreach architecture : get_option('nvidia_architectures')
-  family = architecture in ['90', '100'] ? 'h100' : 'portable'
+  family = architecture in ['90', '100'] ? 'sm90' : 'fma_nvidia'
   targets += {family: targets[family] + f'-gencode=arch=compute_@architecture@,code=sm_@architecture@'}
 endforeach
 

@@ -1,13 +1,12 @@
 #include "family.h"
 
 #define FIELD(name, value) .name = (value),
-#define TUNINGS(tuning)                                                                            \
-    {                                                                                              \
-        {tuning(FIELD, 1, 4)}, {tuning(FIELD, 1, 8)}, {tuning(FIELD, 2, 8)}, {                     \
-            tuning(FIELD, 2, 16)                                                                   \
-        }                                                                                          \
-    }
-#define ROW(name) {#name, GPU_CAPABILITIES_OF(name), TUNINGS(GPU_TUNING_OF(name))},
+#define TUNING(name, parts, bytes)                                                                 \
+    { GPU_TUNINGS(FIELD, GPU_COLUMN_OF(name), parts, bytes) }
+#define ROW(name)                                                                                  \
+    {#name,                                                                                        \
+     GPU_CAPABILITIES_OF(name),                                                                    \
+     {TUNING(name, 1, 4), TUNING(name, 1, 8), TUNING(name, 2, 8), TUNING(name, 2, 16)}},
 
 static const struct {
     const char *name;
@@ -31,6 +30,6 @@ const gpu_tuning *gpu_tuning_of(gpu_family family, triblas_type type) {
 /* Only 9.0 and 10.0 have both the instruction and fast FP64. */
 gpu_family gpu_nvidia_family(int major, int minor, bool is_opencl) {
     if ((major == 9 || major == 10) && minor == 0)
-        return is_opencl ? GPU_h100_opencl_family : GPU_h100_family;
-    return GPU_portable_family;
+        return is_opencl ? GPU_sm90_opencl_family : GPU_sm90_family;
+    return major >= 7 ? GPU_fma_nvidia_family : GPU_fma_plain_family;
 }

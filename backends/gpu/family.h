@@ -12,7 +12,7 @@ typedef enum { GPU_FAMILIES(GPU_FAMILY_ID) GPU_FAMILY_COUNT } gpu_family;
 
 #define GPU_TUNING_FIELD(name, value) int name;
 typedef struct {
-    GPU_PORTABLE_TUNING(GPU_TUNING_FIELD, 1, 4)
+    GPU_TUNINGS(GPU_TUNING_FIELD, GPU_PLAIN, 1, 4)
 } gpu_tuning;
 
 const char *gpu_family_name(gpu_family family);

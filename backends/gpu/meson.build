@@ -12,7 +12,8 @@ gpu = declare_dependency(
 # Each kernel's source includes the files that it needs.
 kernel_files = ['base.cl', 'block.cl', 'bundle.cl', 'catalogue.h', 'chain.cl', 'chunked_ring.cl',
                 'chunked_slab.cl', 'common.cl', 'divisor.cl', 'elimination.cl', 'families.h',
-                'fold.h', 'info.cl', 'mail.cl', 'operands.cl', 'pivoting.cl', 'prelude.cl',
+                'fold.h', 'info.cl', 'mail.cl', 'operands.cl', 'piece_fma.cl', 'piece_mma.cl',
+                'pivoting.cl', 'prelude.cl',
                 'ptx.cl', 'quotient.cl', 'ring.cl', 'root.cl', 'scalar.cl', 'slab.cl',
                 'slab_ring.cl', 'square.cl', 'team.cl', 'tile.cl', 'tile_fma.cl', 'tile_mma.cl',
                 'update_tile.cl', 'variant.cl']

@@ -27,15 +27,15 @@ else
   amd_images = []
   foreach letter, shape : types
     amd_images += custom_target(
-      output: f'portable_@letter@.bin', input: ahead_of_time, depend_files: kernel_sources,
+      output: f'fma_plain_@letter@.bin', input: ahead_of_time, depend_files: kernel_sources,
       env: {'HIP_PLATFORM': 'amd'},
-      command: [hipcc, '--genco', '-O3', '-DFAMILY=portable', flags, kernel_includes,
+      command: [hipcc, '--genco', '-O3', '-DFAMILY=fma_plain', flags, kernel_includes,
                 '-DREAL_BYTES=@0@'.format(shape[0]), '-DPARTS=@0@'.format(shape[1]),
                 '@INPUT@', '-o', '@OUTPUT@'])
   endforeach
   hip_images = declare_dependency(
     sources: custom_target(output: 'images.stamp.h', input: amd_images, command: stamp),
-    compile_args: ['-DIS_FOR_NVIDIA=0', '-DIMAGE_FAMILIES(F)=F(portable)',
+    compile_args: ['-DIS_FOR_NVIDIA=0', '-DIMAGE_FAMILIES(F)=F(fma_plain)',
                    '-DAMD_ARCHITECTURES="@0@"'.format(','.join(get_option('amd_architectures'))),
                    '-DIMAGE_DIRECTORY="@0@"'.format(meson.current_build_dir())])
 endif

@@ -68,7 +68,7 @@ static void describe(gpu_device *d, tb_report *report) {
     limits->summary.is_cpu = type & CL_DEVICE_TYPE_CPU;
     limits->summary.is_gpu = type & CL_DEVICE_TYPE_GPU;
     limits->summary.has_double = doubles != 0;
-    limits->family = vendor == nvidia ? nvidia_family(d) : GPU_portable_family;
+    limits->family = vendor == nvidia ? nvidia_family(d) : GPU_fma_plain_family;
     limits->events = opencl_events;
     limits->units = (int)tb_max(units, 1);
     limits->memory = (int64_t)memory;

@@ -57,7 +57,7 @@ void gpu_launch(gpu_queue *queue, triblas_type type, gpu_kernel kernel, int64_t 
 
 gpu_device *gpu_device_of_queue(void *native, gpu_limits *limits, tb_report *report) {
     *limits = (gpu_limits){.summary = {.name = "MMA emulator", .count = 1, .has_double = true},
-                           .family = GPU_h100_family,
+                           .family = GPU_sm90_family,
                            .units = 4,
                            .memory = 1 << 30,
                            .largest_allocation = 1 << 30};

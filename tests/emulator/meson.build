@@ -19,7 +19,7 @@ foreach letter, shape : types
     output: f'kernels_@letter@.o', input: ahead_of_time,
     depend_files: [kernel_sources, files('include/cuda_fp16.h', 'group.h')],
     command: [cxx, '-x', 'c++', '-c', '-O2', '-fPIC', '-fvisibility=hidden', '-fno-exceptions',
-              '-fno-strict-aliasing', '-I' + meson.current_source_dir() / 'include', kernel_includes, '-DFAMILY=h100',
+              '-fno-strict-aliasing', '-I' + meson.current_source_dir() / 'include', kernel_includes, '-DFAMILY=sm90',
               '-DREAL_BYTES=@0@'.format(shape[0]), '-DPARTS=@0@'.format(shape[1]),
               f'-Dtriblas_=@letter@_', '@INPUT@', '-o', '@OUTPUT@'])
 endforeach

@@ -22,10 +22,7 @@ enum { GPU_LARGE_SHARED_BYTES = 200 << 10, GPU_WIDE_SHARED_BYTES = 99 << 10, GPU
 /* As many columns as take this many bytes of a thread's registers, for one row. */
 #define GPU_FITTING(bytes, most) ((bytes) / GPU_ELEMENT < (most) ? (bytes) / GPU_ELEMENT : (most))
 
-/* Whether one launch factors a wide panel. */
-#define GPU_CHAINS_FACTORS (CAN(CHAIN) && CAN(WARPS) && CAN(MMA))
-
-/* The columns that such a launch's groups publish at once. */
+/* The columns that the groups of a factorisation's chain publish at once. */
 enum { GPU_CHOLESKY_PIECE = 16, GPU_LU_TURN = 4 };
 
 /* For mail.cl: the shortest tile that has members, and the 64-bit words in each of their boxes. */
@@ -71,20 +68,20 @@ enum { GPU_LEAST_MEMBER_ROWS = 1024, GPU_MOST_MEMBERS = 32 };
     X(cholesky_8,    cholesky,     1,            128, 8, 8, 8)                                     \
     X(cholesky_16,   cholesky,     CAN(WARPS),   128, 16, 16, 4)                                   \
     X(cholesky_32,   cholesky,     1,            128, 32, 32, GPU_ELEMENT < 16 ? 4 : 2)            \
-    X(cholesky_small, cholesky_chain, GPU_CHAINS_FACTORS, 128, 64, 64 / PARTS, 3)                  \
-    X(cholesky_large, cholesky_chain, GPU_CHAINS_FACTORS, 128, 128 / PARTS, 64, 2)                 \
+    X(cholesky_small, cholesky_chain, CAN(CHAIN), 128, 64, 64 / PARTS, 3)                          \
+    X(cholesky_large, cholesky_chain, CAN(CHAIN), 128, 128 / PARTS, 64, 2)                         \
     X(lu_4,          lu,           CAN(WARPS),   128, 4, 4, 8)                                     \
     X(lu_8,          lu,           1,            128, 8, 8, 4)                                     \
     X(lu_16,         lu,           CAN(WARPS),   128, 16, 16, GPU_ELEMENT < 16 ? 4 : 2)            \
     X(lu_32,         lu,           1,            128, 32, 32, GPU_ELEMENT < 16 ? 4 : 2)            \
-    X(lu_256,        lu,           !GPU_CHAINS_FACTORS, 256, 256, GPU_FITTING(256, 32), 1)         \
-    X(lu_1024,       lu,           !GPU_CHAINS_FACTORS, 256, 1024, GPU_FITTING(128, 16), 1)        \
-    X(lu_chain_64,   lu_chain,     GPU_CHAINS_FACTORS, 32, 64, 16 / PARTS, 16)                     \
-    X(lu_chain_128,  lu_chain,     GPU_CHAINS_FACTORS, 32, 128, 16 / PARTS, 8)                     \
-    X(lu_chain_256,  lu_chain,     GPU_CHAINS_FACTORS, 64, 256, 16 / PARTS, 4)                     \
-    X(lu_chain_512,  lu_chain,     GPU_CHAINS_FACTORS, 256, 512, 16 / PARTS, 2)                    \
-    X(lu_chain_1024, lu_chain,     GPU_CHAINS_FACTORS, 256, 1024, 16 / PARTS, 1)                   \
-    X(lu_chain_2048, lu_chain,     GPU_CHAINS_FACTORS && PARTS == 1,                               \
+    X(lu_256,        lu,           !CAN(CHAIN), 256, 256, GPU_FITTING(256, 32), 1)                 \
+    X(lu_1024,       lu,           !CAN(CHAIN), 256, 1024, GPU_FITTING(128, 16), 1)                \
+    X(lu_chain_64,   lu_chain,     CAN(CHAIN) && CAN(WARPS), 32, 64, 16 / PARTS, 16)               \
+    X(lu_chain_128,  lu_chain,     CAN(CHAIN), CAN(WARPS) ? 32 : 64, 128, 16 / PARTS, 8)           \
+    X(lu_chain_256,  lu_chain,     CAN(CHAIN), 64, 256, 16 / PARTS, 4)                             \
+    X(lu_chain_512,  lu_chain,     CAN(CHAIN), 256, 512, 16 / PARTS, 2)                            \
+    X(lu_chain_1024, lu_chain,     CAN(CHAIN), 256, 1024, 16 / PARTS, 1)                           \
+    X(lu_chain_2048, lu_chain,     CAN(CHAIN) && PARTS == 1,                                       \
       256, 2048, GPU_FITTING(64, 16), 1)                                                           \
     X(lu_tall,       lu_tall,      1,            256, 1024, GPU_FITTING(64, 8), 1)                 \
     X(swap,          swap,         1,            256, TUNED(swapped_at_once), 16, 2)               \

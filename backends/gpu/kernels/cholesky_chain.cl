@@ -1,6 +1,6 @@
 /* Cholesky's factorisation of some columns in their whole height, with a group for each tile.
  * Tickets go down the columns of tiles. A group subtracts the columns to its left as they are
- * published, and then finishes its own, STEP at a time, with a thread for each row. Each row of
+ * published, and then finishes its own, TURN at a time, with a thread for each row. Each row of
  * tiles has a counter of its finished columns.
  *
  * The sums hold conjugates, as in an update with a conjugated c. */
@@ -11,12 +11,15 @@ enum { IS_GENERAL = true, HAS_WHOLE_ROWS = true };
 #include "info.cl"
 #include "root.cl"
 
-/* How many columns are published at once. */
-enum { PIECE = GPU_CHOLESKY_PIECE };
+/* How many columns are finished at once, and how many are published at once. */
+enum { TURN = 4, PIECE = GPU_CHOLESKY_PIECE };
+
+/* Of the tile's first 8 columns, each thread has so many, side by side, and one right factor. */
+enum { MY_FIRST_COLS = MY_COLS / MY_FACTORS };
 
 /* This takes the ring's place once the products are done. */
 typedef struct {
-    scalar given[STEP][PITCH(ROWS)];
+    scalar given[TURN][PITCH(ROWS)];
     scalar solved[PIECE][PITCH(ROWS)];
     scalar diagonal[PIECE * PITCH(COLS)]; /* that piece of the diagonal tile, for a tile below it */
     scalar overrun[COLS / 2];             /* which reads for dropped sums may reach */
@@ -68,7 +71,7 @@ INLINE int end_of_good_columns(long info, long origin, int end) {
 INLINE void load_piece(LOCAL finishing *f, tile t, int first, GLOBAL const long *info,
                        long origin) {
     view diagonal = transposed(from(t.b, t.first_col, t.first_col + first));
-    loader l = loader_of(diagonal, t.cols, COLS);
+    loader l = loader_of(diagonal, t.cols, COLS, 1);
     UNROLL
     for (int k = 0; k < PIECE; k += SLAB)
         load_slab_from(f->diagonal + k * PITCH(COLS), COLS, l, k * diagonal.down,
@@ -85,24 +88,24 @@ INLINE void load_piece(LOCAL finishing *f, tile t, int first, GLOBAL const long 
     AWAIT_COPIES(0);
 }
 
-/* The factor of the STEP × STEP corner of some columns. */
+/* The factor of the TURN × TURN corner of some columns. */
 typedef struct {
-    scalar at[STEP][STEP];
-    divisor roots[STEP];
+    scalar at[TURN][TURN];
+    divisor roots[TURN];
 } corner;
 
-#define FOR_STEP(index, first)                                                                     \
+#define FOR_TURN(index, first)                                                                     \
     UNROLL                                                                                         \
-    for (int index = 0; index < STEP; index++)                                                     \
+    for (int index = 0; index < TURN; index++)                                                     \
         if (index >= (first))
 
 /* Returns false if it has to be done again with care. A pivot that fails stands for its root. */
 INLINE bool factor_corner(corner *l, LOCAL finishing *f, int row, int first, bool takes_care) {
-    FOR_STEP (j, 0)
-        FOR_STEP (i, j)
-            l->at[i][j] = f->given[j][row + i];
+    FOR_TURN(j, 0)
+    FOR_TURN(i, j)
+    l->at[i][j] = f->given[j][row + i];
     bool is_right = true;
-    FOR_STEP (j, 0) {
+    FOR_TURN(j, 0) {
         real pivot = re(l->at[j][j]);
         is_right &= has_quick_root(pivot);
         l->roots[j] = takes_care ? divisor_of(sqrt(pivot)) : quick_root(pivot);
@@ -111,75 +114,83 @@ INLINE bool factor_corner(corner *l, LOCAL finishing *f, int row, int first, boo
             if (THREAD == 0)
                 f->bad = LESSER(f->bad, first + j);
         }
-        FOR_STEP (i, j + 1) {
+        FOR_TURN(i, j + 1) {
             l->at[i][j] = over(l->at[i][j], l->roots[j]);
-            FOR_STEP (k, j + 1)
-                subtract_if(k <= i, &l->at[i][k], l->at[i][j], conjugate_if(true, l->at[k][j]));
+            FOR_TURN(k, j + 1)
+            subtract_if(k <= i, &l->at[i][k], l->at[i][j], conjugate_if(true, l->at[k][j]));
         }
     }
     return is_right;
 }
 
-/* Solves this thread's row in the STEP columns from first on. On the diagonal, each thread factors
+/* Solves this thread's row in the TURN columns from first on. On the diagonal, each thread factors
  * their corner for itself, which is quicker than to hear of it. */
 INLINE void solve_row(LOCAL finishing *f, tile t, int first, bool is_diagonal) {
     int line = first & (PIECE - 1);
     corner l;
-    scalar x[STEP];
-    FOR_STEP (j, 0)
-        x[j] = f->given[j][THREAD];
+    scalar x[TURN];
+    FOR_TURN(j, 0)
+    x[j] = f->given[j][THREAD];
     if (is_diagonal) {
         if (!factor_corner(&l, f, t.corner + first, first, false))
             factor_corner(&l, f, t.corner + first, first, true);
     } else {
-        FOR_STEP (j, 0) {
+        FOR_TURN(j, 0) {
             divisor d = {0, f->roots[line + j], f->reciprocals[line + j]};
             l.roots[j] = d;
-            FOR_STEP (i, j + 1)
-                l.at[i][j] = f->diagonal[place(line, first + i, COLS) + j * PITCH(COLS)];
+            FOR_TURN(i, j + 1)
+            l.at[i][j] = f->diagonal[place(line, first + i, COLS) + j * PITCH(COLS)];
         }
     }
-    FOR_STEP (j, 0) {
+    FOR_TURN(j, 0) {
         f->solved[line + j][THREAD] = x[j] = over(x[j], l.roots[j]);
-        FOR_STEP (k, j + 1)
-            x[k] = minus_product(x[k], x[j], conjugate_if(true, l.at[k][j]));
+        FOR_TURN(k, j + 1)
+        x[k] = minus_product(x[k], x[j], conjugate_if(true, l.at[k][j]));
         if (is_diagonal && THREAD == 0)
             f->roots[line + j] = l.roots[j].value;
     }
 }
 
+/* Subtracts the TURN columns that have just been solved, from the first count factors' sums. */
+INLINE void subtract_turn(sums *s, LOCAL const finishing *f, tile t, int first, int first_factor,
+                          int count, bool is_diagonal) {
+    UNROLL
+    for (int k = 0; k < TURN; k += STEP) {
+        int line = (first & (PIECE - 1)) + k + my_depth();
+        LOCAL const scalar *right =
+            is_diagonal ? &f->solved[line][t.corner] : &f->diagonal[place(line, 0, COLS)];
+        left_factors l;
+        right_factors r;
+        UNROLL
+        for (int i = 0; i < MY_ROWS; i++)
+            l.at[i] = f->solved[line][my_row(i)];
+        UNROLL
+        for (int j = 0; j < MY_FACTORS; j++)
+            r.at[j] = j < count ? right[first_factor + my_factor(j)] : make(0, 0);
+        subtract_in_part(s, &l, true, &r, count);
+    }
+}
+
 /* Finishes one half of the first 8 columns of sums, which are the tile's from left on. After the
  * second half, the others move into their place. */
-INLINE void finish_step(sums *s, LOCAL finishing *f, tile t, int left, int part, bool is_diagonal) {
-    int first = left + part * STEP, line = (first & (PIECE - 1)) + my_depth();
-    if (my_col(0) / STEP == part) {
-        UNROLL
-        for (int i = 0; i < 2 * MY_ROWS; i++)
-            f->given[my_col(i % 2) % STEP][my_row(i / 2)] =
-                conjugate_if(true, get_sum(s, i / 2, i % 2));
+INLINE void finish_turn(sums *s, LOCAL finishing *f, tile t, int left, int part, bool is_diagonal) {
+    int first = left + part * TURN;
+    if (my_col(0) / TURN == part) {
+        FOR_MY_SUMS {
+            if (j < MY_FIRST_COLS)
+                f->given[my_col(j) % TURN][my_row(i)] = conjugate_if(true, get_sum(s, i, j));
+        }
     }
     BARRIER();
     if (THREAD < ROWS)
         solve_row(f, t, first, is_diagonal);
     BARRIER();
-    left_factors l;
-    right_factors r;
-    UNROLL
-    for (int i = 0; i < MY_ROWS; i++)
-        l.at[i] = f->solved[line][my_row(i)];
-    LOCAL const scalar *right =
-        is_diagonal ? &f->solved[line][t.corner] : &f->diagonal[place(line, 0, COLS)];
-    right += left + 8 * part;
-    bool is_wide = left < COLS / 2;
-    UNROLL
-    for (int j = 0; j < MY_FACTORS; j++)
-        r.at[j] = j < MY_FACTORS / 2 || is_wide ? right[my_factor(j)] : make(0, 0);
     if (part)
-        shift_sums(s, 2);
-    if (is_wide)
-        subtract_in_part(s, &l, true, &r, MY_FACTORS - part);
+        shift_sums(s, MY_FIRST_COLS);
+    if (left < COLS / 2)
+        subtract_turn(s, f, t, first, left + 8 * part, MY_FACTORS - part, is_diagonal);
     else
-        subtract_in_part(s, &l, true, &r, MY_FACTORS / 2 - part);
+        subtract_turn(s, f, t, first, left + 8 * part, MY_FACTORS / 2 - part, is_diagonal);
 }
 
 /* Neighbouring threads take neighbouring addresses. The rest of a failed column is not stored. */
@@ -217,9 +228,9 @@ INLINE void finish_tile(sums *s, LOCAL finishing *f, LOCAL int *words, tile t, G
             load_piece(f, t, first, info, origin);
         }
         ROLLED
-        for (int left = first; left < end; left += 2 * STEP) {
-            finish_step(s, f, t, left, 0, is_diagonal);
-            finish_step(s, f, t, left, 1, is_diagonal);
+        for (int left = first; left < end; left += 2 * TURN) {
+            finish_turn(s, f, t, left, 0, is_diagonal);
+            finish_turn(s, f, t, left, 1, is_diagonal);
         }
         store_piece(f, t, first, is_diagonal);
         BARRIER();

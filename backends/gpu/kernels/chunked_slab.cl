@@ -20,7 +20,7 @@ typedef struct {
     int per_k, per_x; /* the strides in shared memory */
 } loader;
 
-INLINE loader loader_of(view m, int cols, int length) {
+INLINE loader loader_of(view m, int cols, int length, int run) {
     bool along_k = has_contiguous_columns(m);
     int k = along_k ? THREAD * CHUNK % SLAB : THREAD / LOADERS_PER_LINE;
     int x = along_k ? THREAD * CHUNK / SLAB : THREAD % LOADERS_PER_LINE * CHUNK;

@@ -4,7 +4,7 @@
 #define CAN(capability) ((GPU_CAPABILITIES_OF(FAMILY) & GPU_##capability) != 0)
 #define TUNED(name) ((int)tuned_##name)
 #define TUNED_VALUE(name, value) tuned_##name = (value),
-enum { GPU_TUNING_OF(FAMILY)(TUNED_VALUE, PARTS, PARTS *REAL_BYTES) };
+enum { GPU_TUNINGS(TUNED_VALUE, GPU_COLUMN_OF(FAMILY), PARTS, PARTS *REAL_BYTES) };
 
 #include "prelude.cl"
 

@@ -43,7 +43,7 @@ typedef struct ALIGNED(8) {
 
 /* What the teams of a group share in their searches. */
 typedef struct {
-    keys of_warps[THREADS / 32] ALIGNED(16);
+    keys best[CAN(WARPS) ? THREADS / 32 : 2] ALIGNED(16); /* of each warp, or of columns in turn */
     candidate_list candidates;
 } search;
 
@@ -61,11 +61,56 @@ INLINE void show_row(LOCAL scalar *u, const held_rows *h, int i, int k, int widt
     }
 }
 
-#if CAN(WARPS)
 INLINE keys greater_keys(keys one, keys other) {
     keys greater = {GREATER(one.up, other.up), GREATER(one.down, other.down)};
     return greater;
 }
+
+#if CAN(WARPS)
+enum { GUESSES = true };
+
+INLINE keys greatest_in_team(LOCAL search *s, keys best, int j) {
+    if (WARPS > 0) {
+        best.up = most_in_warp(best.up);
+        best.down = most_in_warp(best.down);
+    }
+    UNROLL
+    for (int distance = 1; distance < (WARPS > 0 ? 1 : TEAM); distance *= 2) {
+        int lane = THREAD % GPU_LANES ^ distance;
+        keys other = {int_from_lane(best.up, lane), int_from_lane(best.down, lane)};
+        best = greater_keys(best, other);
+    }
+    if (WARPS > 1 && THREAD % GPU_LANES == 0)
+        s->best[THREAD / GPU_LANES] = best;
+    team_barrier();
+    UNROLL
+    for (int warp = 0; warp < (WARPS > 1 ? WARPS : 0); warp++)
+        best = warp ? greater_keys(best, s->best[warp]) : s->best[0];
+    return best;
+}
+
+/* All who share the exact search's barriers must come to it together. */
+INLINE bool any_is_in_doubt(bool mine) {
+    return WARPS > 0 ? mine : any_in_warp(mine);
+}
+#else
+/* Only a chain's team is the whole group. The kernel clears the first keys. */
+enum { GUESSES = !KEEPS_FINISHED };
+
+INLINE keys greatest_in_team(LOCAL search *s, keys mine, int j) {
+    ATOMIC_MAX(&s->best[j & 1].up, mine.up);
+    ATOMIC_MAX(&s->best[j & 1].down, mine.down);
+    BARRIER();
+    keys none = {0, 0};
+    if (THREAD == 0)
+        s->best[~j & 1] = none;
+    return s->best[j & 1];
+}
+
+INLINE bool any_is_in_doubt(bool mine) {
+    return mine;
+}
+#endif
 
 /* The sizes' first bits settle nearly every search, in a third of the instructions: they do if the
  * greatest keys of both kinds are one row's, and finite. Returns the name that this gives to that
@@ -77,28 +122,11 @@ INLINE int guess_pivot(int names[MY_ROWS], LOCAL search *s, const held_rows *h, 
         keys of_row = {names[i] = size | my_row(i), size | (ROWS - 1 - my_row(i))};
         mine = i ? greater_keys(mine, of_row) : of_row;
     }
-    keys best = mine;
-    if (WARPS > 0) {
-        best.up = most_in_warp(mine.up);
-        best.down = most_in_warp(mine.down);
-    }
-    UNROLL
-    for (int distance = 1; distance < (WARPS > 0 ? 1 : TEAM); distance *= 2) {
-        int lane = THREAD % GPU_LANES ^ distance;
-        keys other = {int_from_lane(best.up, lane), int_from_lane(best.down, lane)};
-        best = greater_keys(best, other);
-    }
-    if (WARPS > 1 && THREAD % GPU_LANES == 0)
-        s->of_warps[THREAD / GPU_LANES] = best;
-    team_barrier();
-    UNROLL
-    for (int warp = 0; warp < (WARPS > 1 ? WARPS : 0); warp++)
-        best = warp ? greater_keys(best, s->of_warps[warp]) : s->of_warps[0];
+    keys best = greatest_in_team(s, mine, j);
     bool is_in_doubt =
         ((best.up ^ best.down) != ROWS - 1) | (best.up >= first_word_of_size(make(INFINITY, 0)));
-    return (WARPS > 0 ? is_in_doubt : any_in_warp(is_in_doubt)) ? -1 : best.up;
+    return any_is_in_doubt(is_in_doubt) ? -1 : best.up;
 }
-#endif
 
 /* Names each row by its place. Returns the pivot's, or −1 if the team has no row that could be it.
  */
@@ -115,10 +143,8 @@ INLINE int search_exactly(int names[MY_ROWS], LOCAL search *s, const held_rows *
 /* Shows the team the pivot's row and its place, or a place of −1. */
 INLINE void find_pivot(LOCAL scalar *u, LOCAL int *place, LOCAL search *s, const held_rows *h,
                        int k, int j, int width) {
-    int names[MY_ROWS], chosen = -1;
-#if CAN(WARPS)
-    chosen = guess_pivot(names, s, h, k, j);
-#endif
+    int names[MY_ROWS];
+    int chosen = GUESSES ? guess_pivot(names, s, h, k, j) : -1;
     if (chosen < 0) {
         chosen = search_exactly(names, s, h, k, j);
         if (chosen < 0 && my_row(0) == 0)

@@ -3,77 +3,77 @@
 #ifndef GPU_FAMILIES_H
 #define GPU_FAMILIES_H
 
-/* The capabilities, of a device with its driver and compiler. Any one may come without the others.
- */
-#define GPU_MMA 1           /* multiplies tiles by FP64 mma.m16n8k4: tile_mma.cl */
+/* The capabilities, of a device with its driver and compiler. */
+#define GPU_MMA 1           /* multiplies tiles by FP64 mma.m8n8k4: tile_mma.cl */
 #define GPU_ASYNC_COPY 2    /* copies to shared memory, and prefetches, in the background */
 #define GPU_CHAIN 4         /* a group that has started keeps running, so others may wait for it */
 #define GPU_LARGE_SHARED 8  /* GPU_LARGE_SHARED_BYTES for a launch, and buffers are addresses */
 #define GPU_EARLY_LAUNCH 16 /* starts a kernel before the one ahead of it has finished */
 #define GPU_UNROLL_WHOLE 32 /* unrolls long loops without spilling, which AMD's compiler cannot */
 #define GPU_WARPS 64        /* has warps of GPU_LANES threads, which share values and find maxima */
+#define GPU_TALL_MMA 128    /* has mma.m16n8k4 too, which is twice as fast */
+#define GPU_MFMA 256        /* multiplies tiles by AMD's FP64 matrix instruction */
 #define GPU_LANES 32
 
-#define GPU_H100 (GPU_WARPS | GPU_MMA | GPU_ASYNC_COPY | GPU_CHAIN | GPU_UNROLL_WHOLE)
+#define GPU_SM70 (GPU_CHAIN | GPU_UNROLL_WHOLE)
+#define GPU_SM80 (GPU_SM70 | GPU_WARPS | GPU_ASYNC_COPY)
+#define GPU_SM90 (GPU_SM80 | GPU_MMA | GPU_TALL_MMA)
 
-/* Each family's capabilities and tuning. */
+/* Each family's capabilities, and its column of the tunings. */
 // clang-format off
-#define GPU_FAMILIES(F) F(portable) F(h100_opencl) F(h100)
-#define GPU_FAMILY_portable     0,                                              GPU_PORTABLE_TUNING
-#define GPU_FAMILY_h100_opencl  GPU_H100,                                       GPU_H100_TUNING
-#define GPU_FAMILY_h100         GPU_H100 | GPU_LARGE_SHARED | GPU_EARLY_LAUNCH, GPU_H100_TUNING
+#define GPU_FAMILIES(F)                                                                            \
+    F(fma_plain) F(fma_amd) F(fma_nvidia) F(mfma) F(sm80_fma) F(sm80) F(sm90_opencl) F(sm90)
+#define GPU_FAMILY_fma_plain    0,                                              GPU_PLAIN
+#define GPU_FAMILY_fma_amd      GPU_CHAIN,                                      GPU_CHAINED
+#define GPU_FAMILY_fma_nvidia   GPU_SM70,                                       GPU_CHAINED
+#define GPU_FAMILY_mfma         GPU_CHAIN | GPU_MFMA,                           GPU_CHAINED
+#define GPU_FAMILY_sm80_fma     GPU_SM80,                                       GPU_CHAINED
+#define GPU_FAMILY_sm80         GPU_SM80 | GPU_MMA,                             GPU_TENSOR
+#define GPU_FAMILY_sm90_opencl  GPU_SM90,                                       GPU_TENSOR
+#define GPU_FAMILY_sm90         GPU_SM90 | GPU_LARGE_SHARED | GPU_EARLY_LAUNCH, GPU_TENSOR
 
-/* A tuning sets each of these, for an element of so many parts (2 if complex) and bytes. This one
- * fits the 32 KiB of local memory that every OpenCL device has, and any group limit from 32 up. */
-#define GPU_PORTABLE_TUNING(SET, parts, bytes)                                                     \
-    SET(block, 32 / (parts))           /* the order of an inverted diagonal block */               \
-    SET(solve_8_threads, 64)                                                                       \
-    SET(solve_64_threads, 256)                                                                     \
-    SET(widest_read_ahead, 0)          /* the widest solve that loads a pass ahead */              \
-    SET(has_plain_loads, 0)            /* a second path, with no tests, for whole pieces of a */   \
-    SET(small_update_side, 32)                                                                     \
-    SET(large_update_cols, 64 / (parts))                                                           \
-    SET(large_update_threads, 256)                                                                 \
-    SET(most_stages, 2)                /* in an update's ring of slabs */                          \
-    SET(columns_added_at_once, 1)      /* by a thread, at the end of an update */                  \
-    SET(rank2_cols, 8 / (parts))       /* for each thread */                                       \
-    SET(swapped_at_once, (bytes) <= 8 ? 8 : 4) /* elements, by each thread */                      \
-    SET(caps_registers, 0)             /* so that the catalogue's resident groups do fit */        \
-    SET(multiply_leaf, 128)            /* the largest orders taken whole, from 128 */              \
-    SET(inversion_leaf, 128)                                                                       \
-    SET(chained_leaf, 0)               /* these three are halved for complex types */              \
-    SET(swept_leaf, 0)                                                                             \
-    SET(always_swept, 0)               /* the order up to which even a few columns are swept */    \
-    SET(thinnest_panel, 0)             /* of a solve's rows; 0 splits in halves */
+#define GPU_PLAIN(plain, chained, tensor) (plain)
+#define GPU_CHAINED(plain, chained, tensor) (chained)
+#define GPU_TENSOR(plain, chained, tensor) (tensor)
 
-/* NVIDIA's OpenCL gives a group just under 48 KiB of shared memory, which bounds the block. */
-#define GPU_H100_TUNING(SET, parts, bytes)                                                         \
-    SET(block, (bytes) <= 8 ? 64 : 32)                                                             \
-    SET(solve_8_threads, (bytes) <= 8 ? 128 : 64) /* a warp for each 16 rows of the block */       \
-    SET(solve_64_threads, 128)                                                                     \
-    SET(widest_read_ahead, 16)         /* these have registers to spare, and latency to hide */    \
-    SET(has_plain_loads, 1)                                                                        \
-    SET(small_update_side, 64 / (parts))                                                           \
-    SET(large_update_cols, 64)                                                                     \
-    SET(large_update_threads, 128)                                                                 \
-    SET(most_stages, 5)                                                                            \
-    SET(columns_added_at_once, 2)                                                                  \
-    SET(rank2_cols, (bytes) == 8 ? 4 : 8 / (parts))                                                \
-    SET(swapped_at_once, (bytes) <= 8 ? 16 : 8)                                                    \
-    SET(caps_registers, 1)                                                                         \
-    SET(multiply_leaf, 256)                                                                        \
-    SET(inversion_leaf, 2048)                                                                      \
-    SET(chained_leaf, 512)                                                                         \
-    SET(swept_leaf, 256)                                                                           \
-    SET(always_swept, 128)                                                                         \
-    SET(thinnest_panel, 256)
+/* For an element of so many parts (2 if complex) and bytes. The plain column fits the 32 KiB of
+ * local memory that every OpenCL device has, and any group limit from 32 up. The others fit the
+ * 48 KiB, less a little, of NVIDIA's OpenCL. */
+#define GPU_TUNINGS(SET, OF, parts, bytes)                                                         \
+    SET(shared_bytes, OF(32000, 48000, 48000))                                                     \
+    /* The order of an inverted diagonal block. */                                                 \
+    SET(block, OF(32, 64, 64) / ((bytes) <= 8 ? 1 : 2))                                            \
+    /* With mma, a warp for each 16 rows of the block. */                                          \
+    SET(solve_8_threads, OF(64, 128, (bytes) <= 8 ? 128 : 64))                                     \
+    SET(solve_64_threads, OF(256, (bytes) == 4 ? 128 : 256, 128))                                  \
+    /* The widest solve that loads a pass ahead. Those have registers to spare. */                 \
+    SET(widest_read_ahead, OF(0, 16, 16))                                                          \
+    /* A second path, with no tests, for loads that are clear of any edge. */                      \
+    SET(has_plain_loads, OF(0, 1, 1))                                                              \
+    SET(small_update_side, OF(32, 64 / (parts), 64 / (parts)))                                     \
+    SET(large_update_cols, OF((bytes) == 4 ? 128 : 64 / (parts), (bytes) == 4 ? 128 : 64, 64))     \
+    SET(large_update_threads, OF(256, (bytes) == 8 ? 128 : 256, 128))                              \
+    /* By a thread, at the end of an update. */                                                    \
+    SET(columns_added_at_once, OF(1, 2, 2))                                                        \
+    /* These two are for each thread. */                                                           \
+    SET(rank2_cols, OF(8 / (parts), 8 / (parts), (bytes) == 8 ? 4 : 8 / (parts)))                  \
+    SET(swapped_at_once, OF(8, 16, 16) / ((bytes) <= 8 ? 1 : 2))                                   \
+    /* The largest orders taken whole, from 128. The last three are halved for complex types. */   \
+    SET(multiply_leaf, OF(128, 256, 256))                                                          \
+    SET(inversion_leaf, OF(128, 2048, 2048))                                                       \
+    SET(chained_leaf, OF(0, 512, 512))                                                             \
+    SET(swept_leaf, OF(0, 0, 256))                                                                 \
+    /* The order up to which even a few columns are swept. */                                      \
+    SET(always_swept, OF(0, 0, 128))                                                               \
+    /* Of a solve's rows. 0 splits in halves. */                                                   \
+    SET(thinnest_panel, OF(0, 256, 256))
 // clang-format on
 
 #define GPU_CAPABILITIES_OF(family) GPU_PICK(GPU_FIRST, family)
-#define GPU_TUNING_OF(family) GPU_PICK(GPU_SECOND, family)
+#define GPU_COLUMN_OF(family) GPU_PICK(GPU_SECOND, family)
 #define GPU_PICK(which, family) GPU_APPLY(which, GPU_FAMILY_##family)
 #define GPU_APPLY(which, row) which(row)
-#define GPU_FIRST(capabilities, tuning) (capabilities)
-#define GPU_SECOND(capabilities, tuning) tuning
+#define GPU_FIRST(capabilities, column) (capabilities)
+#define GPU_SECOND(capabilities, column) column
 
 #endif

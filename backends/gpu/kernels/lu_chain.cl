@@ -78,6 +78,15 @@ INLINE void follow(held_rows *h, const multipliers *l, LOCAL desk *d, LOCAL scal
         }
 }
 
+/* The row's number ends in the member's. */
+INLINE candidate offer_of(LOCAL const desk *d, int member, int k, int j) {
+    int place = d->letters[member].with.place;
+    candidate offer = candidate_of(d->letters[member].row[k], place, j);
+    offer.row = offer.row * GPU_MOST_MEMBERS + member;
+    offer.size = place < 0 ? -1 : offer.size;
+    return offer;
+}
+
 /* The letter with the pivot's row, once each member has written its best. To publish progress takes
  * as long as the mail does, so any is published meanwhile. */
 INLINE LOCAL const letter *best_letter(LOCAL desk *d, mail *m, int k, int j, GLOBAL int *progress) {
@@ -87,11 +96,15 @@ INLINE LOCAL const letter *best_letter(LOCAL desk *d, mail *m, int k, int j, GLO
     if (progress && THREAD == THREADS - 1)
         publish_progress(progress, j);
     receive_letters(d, m, k, false);
-    int member = LESSER(THREAD % GPU_LANES, m->members - 1), place = d->letters[member].with.place;
-    candidate offer = candidate_of(d->letters[member].row[k], place, j);
-    offer.row = offer.row * GPU_MOST_MEMBERS + member;
-    offer.size = place < 0 ? -1 : offer.size;
-    return d->letters + (unsigned)best_in_warp(offer).row % GPU_MOST_MEMBERS;
+#if CAN(WARPS)
+    candidate best = best_in_warp(offer_of(d, LESSER(THREAD % GPU_LANES, m->members - 1), k, j));
+#else
+    candidate best = offer_of(d, 0, k, j);
+    ROLLED
+    for (int member = 1; member < m->members; member++)
+        best = better(best, offer_of(d, member, k, j));
+#endif
+    return d->letters + (unsigned)best.row % GPU_MOST_MEMBERS;
 }
 
 INLINE void write_column(const held_rows *h, cursor *next, int k, int chosen, gpu_parameters p) {
@@ -150,6 +163,8 @@ KERNEL {
     SHARED int words[2];
     if (THREAD < TURN)
         d.stamps[THREAD] = 0;
+    if (!CAN(WARPS) && THREAD == 0)
+        searches.best[0].up = searches.best[0].down = 0;
     int ticket = (int)my_ticket(words, counters, p);
     mail m = mail_for(counters, ticket, p);
     int item = ticket / m.members % (int)p.items;

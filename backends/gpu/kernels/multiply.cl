@@ -3,7 +3,7 @@
 #include "block.cl"
 
 KERNEL {
-    SHARED scalar tile[TILE_ELEMENTS];
+    SHARED scalar tile[SHARED_ELEMENTS] ALIGNED(16);
     long strips = ceil_div(p.cols, COLS);
     long item = (p.first_group + GROUP) / strips;
     if (IS_SKIPPED(item))
@@ -12,7 +12,7 @@ KERNEL {
     int cols = (int)LESSER(COLS, p.cols - first_col);
     view a = OPERAND(a, item);
     view b = from(OPERAND(b, item), 0, first_col);
-    loader from_b = loader_of(b, cols, COLS);
+    loader from_b = loader_of(b, cols, COLS, RIGHT_RUN);
     for (long top = (p.rows - 1) / BLOCK * BLOCK; top >= 0; top -= BLOCK) {
         int rows = (int)LESSER(BLOCK, p.rows - top);
         sums s;

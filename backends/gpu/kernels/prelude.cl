@@ -68,11 +68,14 @@
 #define UNROLL_BY(count) PRAGMA(unroll count)
 #define ROLLED UNROLL_BY(1)
 
-/* For a long loop that indexes no array. */
+/* For a long loop that indexes no array. The second keeps it short enough for the instruction
+ * cache. */
 #if CAN(UNROLL_WHOLE)
 #define UNROLL_SOME UNROLL
+#define UNROLL_SHORT UNROLL_BY(8)
 #else
 #define UNROLL_SOME UNROLL_BY(2)
+#define UNROLL_SHORT UNROLL_BY(2)
 #endif
 
 #if REAL_BYTES == 8

@@ -41,10 +41,19 @@ INLINE void await_earlier_kernels(void) {
 #if CAN(MMA)
 /* tile_mma.cl shows which lane holds what. */
 INLINE void multiply_in_warp(double *upper, double *lower, const double *left, double right) {
+#if CAN(TALL_MMA)
     asm("mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64 "
         "{%0, %1, %2, %3}, {%4, %5}, {%6}, {%0, %1, %2, %3};"
         : "+d"(upper[0]), "+d"(upper[1]), "+d"(lower[0]), "+d"(lower[1])
         : "d"(left[0]), "d"(left[1]), "d"(right));
+#else
+    asm("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {%0, %1}, {%2}, {%3}, {%0, %1};"
+        : "+d"(upper[0]), "+d"(upper[1])
+        : "d"(left[0]), "d"(right));
+    asm("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {%0, %1}, {%2}, {%3}, {%0, %1};"
+        : "+d"(lower[0]), "+d"(lower[1])
+        : "d"(left[1]), "d"(right));
+#endif
 }
 #endif
 

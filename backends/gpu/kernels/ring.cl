@@ -2,7 +2,7 @@
  * The kernel sets their sizes, and RING_BYTES. */
 enum {
     STAGE_ELEMENTS = LEFT_ELEMENTS + RIGHT_ELEMENTS,
-    STAGES = LESSER(TUNED(most_stages), RING_BYTES / (STAGE_ELEMENTS * ELEMENT_BYTES)),
+    STAGES = CAN(ASYNC_COPY) ? LESSER(5, RING_BYTES / (STAGE_ELEMENTS * ELEMENT_BYTES)) : 2,
     /* How much of the product is left when b is called into the cache. */
     PREFETCH_DEPTH = 128
 };
@@ -16,12 +16,8 @@ INLINE void read_factors(factors *f, LOCAL const scalar *stage, int k, loader a,
     int skew = skew_of(k);
     LOCAL const scalar *left = stage + skew + (k + my_depth()) * a.per_k;
     LOCAL const scalar *right = stage + LEFT_ELEMENTS + skew + (k + my_depth()) * c.per_k;
-    UNROLL
-    for (int i = 0; i < MY_ROWS; i++)
-        f->left.at[i] = left[my_row(i) * a.per_x];
-    UNROLL
-    for (int j = 0; j < MY_FACTORS; j++)
-        f->right.at[j] = right[my_factor(j) * c.per_x];
+    read_left(&f->left, left, a.per_x);
+    read_right(&f->right, right, c.per_x);
 }
 
 /* All groups reach their end together, and would then all wait for memory. */
@@ -43,10 +39,16 @@ typedef struct {
     loader from_a, from_c;
     long a_down, c_down;
     int depth;
+    int whole_depth; /* up to which no slab meets an edge */
 } factor_pair;
 
 INLINE factor_pair pair_of(view a, int rows, view c, int cols, int depth) {
-    factor_pair f = {loader_of(a, rows, ROWS), loader_of(c, cols, COLS), a.down, c.down, depth};
+    factor_pair f = {loader_of(a, rows, ROWS, LEFT_RUN),
+                     loader_of(c, cols, COLS, RIGHT_RUN),
+                     a.down,
+                     c.down,
+                     depth,
+                     rows == ROWS && cols == COLS ? depth : 0};
     return f;
 }
 
@@ -55,6 +57,40 @@ INLINE void load_stage(LOCAL scalar *stage, factor_pair f, int k) {
     load_slab(stage + LEFT_ELEMENTS, COLS, f.from_c, k * f.c_down, f.depth - k);
     END_BATCH_OF_COPIES();
 }
+
+/* A stage's slabs are fetched while it is still in use, and put there once it is spent. Copies in
+ * the background need no registers, and start only then. */
+#if CAN(ASYNC_COPY)
+typedef int fetched;
+
+INLINE void fetch_stage(fetched *held, factor_pair f, int k) {
+}
+
+INLINE void put_stage(LOCAL scalar *stage, const fetched *held, factor_pair f, int k) {
+    load_stage(stage, f, k);
+}
+#else
+typedef struct {
+    scalar left[ROWS / HOP], right[COLS / HOP];
+} fetched;
+
+INLINE void fetch_slabs(fetched *held, factor_pair f, int k, bool are_whole) {
+    fetch_slab(held->left, ROWS, f.from_a, k * f.a_down, f.depth - k, 0, are_whole);
+    fetch_slab(held->right, COLS, f.from_c, k * f.c_down, f.depth - k, 0, are_whole);
+}
+
+INLINE void fetch_stage(fetched *held, factor_pair f, int k) {
+    if (TUNED(has_plain_loads) && k + SLAB <= f.whole_depth)
+        fetch_slabs(held, f, k, true);
+    else
+        fetch_slabs(held, f, k, false);
+}
+
+INLINE void put_stage(LOCAL scalar *stage, const fetched *held, factor_pair f, int k) {
+    put_slab(stage + f.from_a.place, ROWS, LEFT_RUN, held->left);
+    put_slab(stage + LEFT_ELEMENTS + f.from_c.place, COLS, RIGHT_RUN, held->right);
+}
+#endif
 
 INLINE void fill_ring(LOCAL scalar *ring, factor_pair f) {
     ROLLED
@@ -77,6 +113,8 @@ INLINE void subtract_from_ring(sums *s, LOCAL scalar *ring, factor_pair f, bool 
     for (int ahead = STAGES * SLAB; ahead < f.depth + STAGES * SLAB; ahead += SLAB) {
         if (prefetches && ahead == time_to_prefetch)
             prefetch_tile(b, rows, cols);
+        fetched held;
+        fetch_stage(&held, f, ahead);
         UNROLL_SOME
         for (int k = STEP; k <= SLAB; k += STEP) {
             now = next;
@@ -90,7 +128,7 @@ INLINE void subtract_from_ring(sums *s, LOCAL scalar *ring, factor_pair f, bool 
             read_factors(&next, stage, k % SLAB, f.from_a, f.from_c);
             subtract_step(s, &now.left, conjugate_a, &now.right);
             if (k == SLAB)
-                load_stage(spent, f, ahead);
+                put_stage(spent, &held, f, ahead);
         }
     }
     AWAIT_COPIES(0);

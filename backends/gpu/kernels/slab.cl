@@ -17,28 +17,27 @@ INLINE int place(int k, int x, int length) {
     return k * PITCH(length) + skew_of(k) + x;
 }
 
-INLINE void read_right(right_factors *right, LOCAL const scalar *slabs, int k) {
-    slabs += place(k, 0, COLS) + my_depth() * PITCH(COLS) + my_factor(0);
-    UNROLL
-    for (int j = 0; j < MY_FACTORS; j++)
-        right->at[j] = slabs[my_factor(j) - my_factor(0)];
+/* Where this thread finds its factors for the STEP from k. */
+INLINE LOCAL const scalar *my_line(LOCAL const scalar *slabs, int k, int length) {
+    return slabs + place(k, 0, length) + my_depth() * PITCH(length);
 }
 
 /* A thread's share in copying a slab. Neighbouring threads take neighbouring addresses. */
 typedef struct {
     GLOBAL const scalar *source;
     long hop;
-    int k, place, length_left;
+    int k, place, length_left, run;
     int per_k, per_x; /* the strides in shared memory, but for the skew */
 } loader;
 
 enum { HOP = THREADS / SLAB };
 
-INLINE loader loader_of(view m, int cols, int length) {
+INLINE loader loader_of(view m, int cols, int length, int run) {
     bool along_k = has_contiguous_columns(m);
     int k = choose(along_k, THREAD % SLAB, THREAD / HOP);
     int x = choose(along_k, THREAD / SLAB, THREAD % HOP);
-    loader l = {at(m, k, x), HOP * m.across, k, place(k, x, length), cols - x, PITCH(length), 1};
+    loader l = {at(m, k, x), HOP * m.across, k, place(k, dealt(x, length, run), length), cols - x,
+                run,         PITCH(length),  1};
     return l;
 }
 
@@ -50,9 +49,26 @@ INLINE void load_slab_from(LOCAL scalar *slab, int length, loader l, long offset
     int length_left = l.k < depth ? l.length_left : 0;
     UNROLL
     for (int x = 0; x < length; x += HOP, source += l.hop)
-        start_copy(slab + l.place + x, source, x >= first && x < length_left);
+        start_copy(slab + l.place + dealt(x, length, l.run), source, x >= first && x < length_left);
 }
 
 INLINE void load_slab(LOCAL scalar *slab, int length, loader l, long offset, int depth) {
     load_slab_from(slab, length, l, offset, depth, 0);
+}
+
+/* The same copy in two halves, by way of registers, so that other work can hide its wait. A slab
+ * that is_whole has nothing to leave out. */
+INLINE void fetch_slab(scalar *held, int length, loader l, long offset, int depth, int first,
+                       bool is_whole) {
+    GLOBAL scalar *source = (GLOBAL scalar *)l.source + offset;
+    int length_left = l.k < depth ? l.length_left : 0;
+    UNROLL
+    for (int x = 0; x < length; x += HOP, source = stepped(source, l.hop))
+        held[x / HOP] = is_whole || (x >= first && x < length_left) ? *source : make(0, 0);
+}
+
+INLINE void put_slab(LOCAL scalar *my_place, int length, int run, const scalar *held) {
+    UNROLL
+    for (int x = 0; x < length; x += HOP)
+        my_place[dealt(x, length, run)] = held[x / HOP];
 }

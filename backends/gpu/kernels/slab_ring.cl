@@ -1,13 +1,16 @@
 /* The ring of the updates that take any layout. */
-enum { SLAB = 8 };
+/* Slabs that pass through registers are as deep as those allow, since each is one wait for memory.
+ */
+enum {
+    SLAB = !CAN(ASYNC_COPY) && (ROWS + COLS) * ELEMENT_BYTES <= LESSER(4 * THREADS, 512) ? 16 : 8
+};
 #include "tile.cl"
 
 #include "slab.cl"
 
-/* NVIDIA's OpenCL has just under 48 KiB. */
 enum {
     LEFT_ELEMENTS = SLAB * PITCH(ROWS),
     RIGHT_ELEMENTS = SLAB * PITCH(COLS),
-    RING_BYTES = 48000
+    RING_BYTES = TUNED(shared_bytes)
 };
 #include "update_tile.cl"

@@ -5,11 +5,12 @@
  * waits for the groups above it, which hold earlier tickets and so are already running. */
 #include "block.cl"
 
-/* The narrowest has registers for both pieces of a refinement, before it waits for anything. */
-enum { LOADS_AHEAD = COLS <= TUNED(widest_read_ahead), HOLDS_DIAGONAL = LOADS_AHEAD && COLS == 8 };
+/* With mma, the narrowest has registers for both pieces of a refinement, before it waits. */
+enum { LOADS_AHEAD = COLS <= TUNED(widest_read_ahead), HOLDS_DIAGONAL = CAN(MMA) && COLS == 8 };
 
 INLINE LOCAL scalar *my_place(LOCAL scalar *tile, int i, int j) {
-    return tile + place(my_row(i), my_col(j), COLS);
+    return tile + place(my_row(i), dealt(my_col(0), COLS, RIGHT_RUN), COLS) +
+           dealt(my_col(j) - my_col(0), COLS, RIGHT_RUN);
 }
 
 /* A block of rows takes a pass for each block above it, and then these. With r the right-hand side
@@ -81,7 +82,7 @@ INLINE bool rejects_estimate(const sums *s, LOCAL int *is_inverse_unfit) {
 }
 
 KERNEL {
-    SHARED scalar tile[TILE_ELEMENTS];
+    SHARED scalar tile[SHARED_ELEMENTS] ALIGNED(16);
     SHARED int is_inverse_unfit;
     long strips = ceil_div(p.cols, COLS);
     long strip = p.first_group + GROUP;
@@ -108,7 +109,7 @@ KERNEL {
     bool conjugate = HAS(CONJUGATE);
     view a = OPERAND(a, item);
     view b = from(OPERAND(b, item), 0, first_col);
-    loader from_b = loader_of(b, cols, COLS);
+    loader from_b = loader_of(b, cols, COLS, RIGHT_RUN);
 
     for (int block = first_block; block < end_block; block++) {
         int top = block_start(p, block);

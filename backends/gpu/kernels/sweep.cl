@@ -111,7 +111,7 @@ INLINE void subtract_rows(sums *s, base_rows x, LOCAL const scalar *square, int 
     right_factors right[BASE / STEP];
     UNROLL
     for (int step = 0; step < BASE / STEP; step++)
-        read_right(&right[step], square, step * STEP);
+        read_right(&right[step], my_line(square, step * STEP, COLS), 1);
     UNROLL
     for (int step = 0; step < BASE / STEP; step++)
         subtract_in_part(s, &x.steps[step], false, &right[step], count);
@@ -276,7 +276,7 @@ KERNEL {
     w.cols = (int)LESSER(STRIP_COLS, p.cols - first_col);
     w.unit = HAS(UNIT);
     w.conjugate = HAS(CONJUGATE);
-    w.from_a = loader_of(transposed(w.a), w.rows, COLS);
+    w.from_a = loader_of(transposed(w.a), w.rows, COLS, RIGHT_RUN);
     w.from_a.place = place(line_of(w.from_a.k), w.rows - w.from_a.length_left, COLS);
     for (int k = 0; k < ORDER - STAGE; k += STAGE)
         start_stage(square, w, 0, k);

@@ -12,6 +12,7 @@
  *                               right(my_depth(), my_factor(j))
  *     add_real_products()       c += left·right, with the first count of the right factors
  *     LINE_PADDING, SLAB_SKEW   for factors in shared memory
+ *     LEFT_RUN, RIGHT_RUN       how many of a thread's factors should be neighbours there
  */
 #if CAN(MMA)
 #include "tile_mma.cl"
@@ -97,6 +98,27 @@ typedef struct {
 typedef struct {
     scalar at[MY_FACTORS];
 } right_factors;
+
+/* A line of factors in shared memory is cut into as many equal parts as a run has, and those are
+ * dealt out in turn. This is where element x comes to lie. */
+INLINE int dealt(int x, int length, int run) {
+    return run == 1 ? x : x % (length / run) * run + x / (length / run);
+}
+
+/* From a line whose elements are stride apart. */
+INLINE void read_left(left_factors *left, LOCAL const scalar *line, int stride) {
+    line += dealt(my_row(0), ROWS, LEFT_RUN) * stride;
+    UNROLL
+    for (int i = 0; i < MY_ROWS; i++)
+        left->at[i] = line[dealt(my_row(i) - my_row(0), ROWS, LEFT_RUN) * stride];
+}
+
+INLINE void read_right(right_factors *right, LOCAL const scalar *line, int stride) {
+    line += dealt(my_factor(0), COLS, RIGHT_RUN) * stride;
+    UNROLL
+    for (int j = 0; j < MY_FACTORS; j++)
+        right->at[j] = line[dealt(my_factor(j) - my_factor(0), COLS, RIGHT_RUN) * stride];
+}
 
 /* s −= left·right, with the first count of right's factors. */
 INLINE void subtract_in_part(sums *s, const left_factors *left, bool conjugate,

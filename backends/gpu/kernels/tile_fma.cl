@@ -1,37 +1,39 @@
 /* Tiles by fma, on any device. The threads form a grid, which repeats down and across the tile.
- * With 6 threads, 3 of them down:
+ * With 8 threads, 2 of them down:
  *
- *     0 3 0 3
- *     1 4 1 4      A thread reads a left factor for each of its rows,
- *     2 5 2 5      and a right factor for each of its columns.
- *     0 3 0 3
- *     1 4 1 4
- *     2 5 2 5
+ *     0 1 4 5 0 1 4 5      A thread reads a left factor for each of its rows, and a right factor
+ *     2 3 6 7 2 3 6 7      for each of its columns. Neighbours come in squares of four, since
+ *     0 1 4 5 0 1 4 5      NVIDIA's shared memory is twice as fast when lanes read in pairs.
+ *     2 3 6 7 2 3 6 7
  */
 typedef real summand;
 
 enum {
     STEP = 1,
-    THREADS_DOWN = HAS_WHOLE_ROWS   ? ROWS
-                   : THREADS >= 256 ? 16
-                                    : 8,
+    THREADS_ACROSS = THREADS >= 256 ? 16 : 8,
+    THREADS_DOWN = THREADS / THREADS_ACROSS,
     MY_ROWS = ROWS / THREADS_DOWN,
-    MY_COLS = COLS / (THREADS / THREADS_DOWN),
+    MY_COLS = COLS / THREADS_ACROSS,
     MY_FACTORS = MY_COLS
 };
 
-enum { LINE_PADDING = 1, SLAB_SKEW = 0 };
+/* One instruction reads 16 aligned bytes. */
+enum { LINE_PADDING = 16 / ELEMENT_BYTES, SLAB_SKEW = 0 };
+enum {
+    LEFT_RUN = LESSER((int)MY_ROWS, 16 / ELEMENT_BYTES),
+    RIGHT_RUN = LESSER((int)MY_COLS, 16 / ELEMENT_BYTES)
+};
 
 INLINE int my_depth(void) {
     return 0;
 }
 
 INLINE int my_row(int i) {
-    return THREAD % THREADS_DOWN + i * THREADS_DOWN;
+    return THREAD / 2 % THREADS_DOWN + i * THREADS_DOWN;
 }
 
 INLINE int my_col(int j) {
-    return THREAD / THREADS_DOWN + j * (THREADS / THREADS_DOWN);
+    return THREAD / (2 * THREADS_DOWN) * 2 + THREAD % 2 + j * THREADS_ACROSS;
 }
 
 INLINE int my_factor(int j) {

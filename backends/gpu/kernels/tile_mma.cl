@@ -8,7 +8,8 @@
  *     row g     [  ●  ]               [   ● ●    ]
  *     row g + 8 [  ●  ]               [   ● ●    ]
  *
- * A warp repeats that down and across its own rectangle of the tile. */
+ * Its upper and lower halves are each an mma.m8n8k4. A warp repeats it down and across its own
+ * rectangle of the tile. */
 
 /* Single precision is summed in double: the tensor cores do that faster than FP32 FMA. */
 typedef double summand;
@@ -24,6 +25,7 @@ enum {
 
 /* In shared memory, these keep the reads of a STEP's lines off each other's banks. */
 enum { LINE_PADDING = 32 / ELEMENT_BYTES, SLAB_SKEW = 128 / ELEMENT_BYTES };
+enum { LEFT_RUN = 1, RIGHT_RUN = 1 };
 
 INLINE int my_depth(void) {
     return THREAD % 4;

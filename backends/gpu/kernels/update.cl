@@ -3,6 +3,6 @@ enum { IS_GENERAL = false, HAS_WHOLE_ROWS = false };
 #include "slab_ring.cl"
 
 KERNEL {
-    SHARED scalar ring[STAGES * STAGE_ELEMENTS];
+    SHARED scalar ring[STAGES * STAGE_ELEMENTS] ALIGNED(16);
     update_tile(ring, ARGUMENTS);
 }

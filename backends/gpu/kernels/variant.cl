@@ -3,5 +3,5 @@ enum {
     THREADS = PASTE(NAME, _threads),
     ROWS = PASTE(NAME, _rows),
     COLS = PASTE(NAME, _cols),
-    RESIDENT_GROUPS = TUNED(caps_registers) ? PASTE(NAME, _resident) : 1
+    RESIDENT_GROUPS = PASTE(NAME, _resident)
 };

@@ -56,8 +56,7 @@ static bool check_lower_update(trial *t, int64_t order, int64_t depth) {
 }
 
 static bool check_update_general(trial *t) {
-    int stages = gpu_tuning_of(t->context.limits.family, t->p.type)->most_stages;
-    return check_lower_update(t, t->tile.cols + RAGGED, 8 * stages + 3);
+    return check_lower_update(t, t->tile.cols + RAGGED, 43);
 }
 
 static bool check_update_general_huge(trial *t) {
