@@ -36,8 +36,9 @@ INLINE loader loader_of(view m, int cols, int length, int run) {
     bool along_k = has_contiguous_columns(m);
     int k = choose(along_k, THREAD % SLAB, THREAD / HOP);
     int x = choose(along_k, THREAD / SLAB, THREAD % HOP);
-    loader l = {at(m, k, x), HOP * m.across, k, place(k, dealt(x, length, run), length), cols - x,
-                run,         PITCH(length),  1};
+    /* Where it comes to the same, the product shows a compiler that the place is aligned. */
+    int first = place(k, HOP * run <= length ? x * run : dealt(x, length, run), length);
+    loader l = {at(m, k, x), HOP * m.across, k, first, cols - x, run, PITCH(length), 1};
     return l;
 }
 
@@ -67,8 +68,13 @@ INLINE void fetch_slab(scalar *held, int length, loader l, long offset, int dept
         held[x / HOP] = is_whole || (x >= first && x < length_left) ? *source : make(0, 0);
 }
 
+/* In the order of the addresses, so that a compiler joins the stores of a run. */
 INLINE void put_slab(LOCAL scalar *my_place, int length, int run, const scalar *held) {
+    int part = GREATER(length / run, (int)HOP);
     UNROLL
-    for (int x = 0; x < length; x += HOP)
-        my_place[dealt(x, length, run)] = held[x / HOP];
+    for (int first = 0; first < part; first += HOP) {
+        UNROLL
+        for (int x = first; x < length; x += part)
+            my_place[dealt(x, length, run)] = held[x / HOP];
+    }
 }
