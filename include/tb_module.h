@@ -8,17 +8,22 @@
 #include <stdio.h>
 
 /* Rises with every change to the types here or in tb_problem.h. */
-enum { TB_MODULE_VERSION = 4 };
+enum { TB_MODULE_VERSION = 5 };
 
 enum { TB_MOST_THREADS = 1024 };
 
 typedef enum { TB_BEST_ISA, TB_BASELINE, TB_AVX2, TB_AVX512 } tb_isa;
 
+/* The families of GPU kernels, as users know them. */
+typedef enum { TB_BEST_KERNELS, TB_FMA, TB_SM80, TB_SM90, TB_MFMA } tb_kernels;
+#define TB_KERNELS_NAMES "best", "fma", "sm80", "sm90", "mfma"
+
 typedef void tb_task(void *context, int64_t index);
 
 typedef struct {
     tb_isa isa;
-    int device; /* or −1 for local_rank modulo the number of devices */
+    tb_kernels gpu_kernels; /* the most capable to use */
+    int device;             /* or −1 for local_rank modulo the number of devices */
     int local_rank;
     int64_t device_memory; /* or 0 for no cap */
     /* Runs task for each index below count, on the process's pool. */

@@ -7,6 +7,7 @@
 #include "runtime.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #if IS_FOR_NVIDIA
 #include "capabilities.h"
@@ -28,7 +29,8 @@ struct gpu_device {
     intptr_t place; /* 0 until the device is started */
     bool owns_place;
     gpu_family family;
-    api_module modules[TRIBLAS_COMPLEX_DOUBLE + 1];
+    /* Queued work and graphs may still use a family that has given way. */
+    api_module modules[GPU_FAMILY_COUNT][TRIBLAS_COMPLEX_DOUBLE + 1];
     api_function kernels[TRIBLAS_COMPLEX_DOUBLE + 1][GPU_KERNEL_COUNT];
 };
 
@@ -81,7 +83,7 @@ static gpu_device *new_device(int id, intptr_t place, gpu_limits *limits, tb_rep
     limits->memory = limits->largest_allocation = (int64_t)memory;
     gpu_device *device = new_object(sizeof *device, report);
     if (device)
-        *device = (gpu_device){.id = id, .place = place, .family = limits->family};
+        *device = (gpu_device){.id = id, .place = place};
     return device;
 }
 
@@ -99,6 +101,14 @@ gpu_device *gpu_device_of_queue(void *native, gpu_limits *limits, tb_report *rep
     intptr_t place = 0;
     (void)TRY("find the current device", api_current_place(&id, &place));
     return new_device(id, place, limits, report);
+}
+
+bool gpu_use_family(gpu_device *device, gpu_family family) {
+    if (!images[family][0])
+        return false;
+    device->family = family;
+    memset(device->kernels, 0, sizeof device->kernels);
+    return true;
 }
 
 /* In any other mode, allocating or waiting would spoil a graph that the program is capturing. */
@@ -123,9 +133,10 @@ void gpu_close_device(gpu_device *device) {
     tb_report report = {0};
     gpu_thread_state previous = gpu_enter(device, &report);
     if (!report.status) {
-        for (int type = 0; type <= TRIBLAS_COMPLEX_DOUBLE; type++)
-            if (device->modules[type])
-                API(ModuleUnload)(device->modules[type]);
+        for (int family = 0; family < GPU_FAMILY_COUNT; family++)
+            for (int type = 0; type <= TRIBLAS_COMPLEX_DOUBLE; type++)
+                if (device->modules[family][type])
+                    API(ModuleUnload)(device->modules[family][type]);
         gpu_leave(device, previous);
     }
     if (device->owns_place)
@@ -216,8 +227,8 @@ static void load_module(void *argument) {
     gpu_thread_state previous = gpu_enter(r->device, report);
     if (report->status)
         return;
-    const char *image = images[r->device->family][r->type];
-    check(API(ModuleLoadData)(&r->device->modules[r->type], image),
+    gpu_family family = r->device->family;
+    check(API(ModuleLoadData)(&r->device->modules[family][r->type], images[family][r->type]),
           "load kernels for this architecture", report);
     gpu_leave(r->device, previous);
 }
@@ -232,10 +243,11 @@ static api_function find_kernel(api_module module, gpu_kernel kernel, tb_report 
 }
 
 int gpu_build(gpu_device *device, triblas_type type, gpu_kernel kernel, tb_report *report) {
-    if (!device->modules[type])
+    const api_module *module = &device->modules[device->family][type];
+    if (!*module)
         gpu_run_isolated(load_module, &(request){device, type, report}, report);
     if (!device->kernels[type][kernel])
-        device->kernels[type][kernel] = find_kernel(device->modules[type], kernel, report);
+        device->kernels[type][kernel] = find_kernel(*module, kernel, report);
     return GPU_LARGEST_GROUP;
 }
 

@@ -14,12 +14,22 @@ cuda_headers = declare_dependency(
 driver = declare_dependency(link_args: ['-L' + toolkit / 'lib64/stubs', '-lcuda'],
                             dependencies: cuda_headers)
 
-# Each family has PTX for its oldest device, and machine code for those of nvidia_architectures.
-targets = {'fma_nvidia': ['-gencode=arch=compute_75,code=compute_75'],
-           'sm90': ['-gencode=arch=compute_90,code=compute_90']}
-foreach architecture : get_option('nvidia_architectures')
-  family = architecture in ['90', '100'] ? 'sm90' : 'fma_nvidia'
-  targets += {family: targets[family] + f'-gencode=arch=compute_@architecture@,code=sm_@architecture@'}
+# Each family has PTX for its oldest device. Its machine code is made from that PTX too, as the
+# driver would make it.
+oldest = {'fma_nvidia': '75', 'sm80_fma': '80', 'sm80': '80', 'sm90': '90'}
+# As in gpu_nvidia_family.
+own_family = {'70': 'fma_nvidia', '72': 'fma_nvidia', '75': 'fma_nvidia', '80': 'sm80', '90': 'sm90', '100': 'sm90'}
+targets = {}
+foreach family : get_option('nvidia_families')
+  code = ['compute_' + oldest[family]]
+  foreach entry : get_option('nvidia_architectures')
+    architecture = entry.strip('+')
+    can_run = architecture.to_int() >= oldest[family].to_int()
+    if own_family.get(architecture, 'sm80_fma') == family or (entry.endswith('+') and can_run)
+      code += 'sm_' + architecture
+    endif
+  endforeach
+  targets += {family: ['-arch=' + code[0], '-code=' + ','.join(code)]}
 endforeach
 
 images = []

@@ -3,9 +3,7 @@
 #define GPU_FAMILY_H
 
 #include "kernels/families.h"
-#include "triblas.h"
-
-#include <stdbool.h>
+#include "tb_module.h"
 
 #define GPU_FAMILY_ID(name) GPU_##name##_family,
 typedef enum { GPU_FAMILIES(GPU_FAMILY_ID) GPU_FAMILY_COUNT } gpu_family;
@@ -18,6 +16,13 @@ typedef struct {
 const char *gpu_family_name(gpu_family family);
 bool gpu_can(gpu_family family, int capability);
 const gpu_tuning *gpu_tuning_of(gpu_family family, triblas_type type);
+
+/* What users know a family as. */
+tb_kernels gpu_kernels_of(gpu_family family);
+/* The next less capable family that the same devices run. Each line ends in fma_plain. */
+gpu_family gpu_lesser_family(gpu_family family);
+/* Whether it is the family that cap names, or one of those below that. */
+bool gpu_is_within(gpu_family family, tb_kernels cap);
 
 /* By compute capability. OpenCL reaches less of the same device than CUDA's driver does. */
 gpu_family gpu_nvidia_family(int major, int minor, bool is_opencl);

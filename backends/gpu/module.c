@@ -50,9 +50,17 @@ static bool use_less_memory(void) {
     return gpu_halve_allowance(&gpu_the_stager);
 }
 
+static void choose_family(tb_context *context, tb_report *report) {
+    if (!report->status &&
+        !gpu_choose_family(context, context->limits.family, gpu_the_stager.config->gpu_kernels))
+        tb_fail(report, TRIBLAS_UNAVAILABLE, "the build has no kernels for %s",
+                context->limits.summary.name);
+}
+
 static void pick_device(void *report) {
     gpu_the_stager.context.device =
         gpu_pick_device(gpu_the_stager.config, &gpu_the_stager.context.limits, report);
+    choose_family(&gpu_the_stager.context, report);
 }
 
 static void open_gpu(const tb_config *config, tb_device *device, tb_report *report) {
@@ -132,6 +140,7 @@ static tb_context *attach(void *queue, tb_device *device, tb_report *report) {
         return NULL;
     }
     gpu_entry entry = gpu_enter_module(context, report);
+    choose_family(context, report);
     context->queue = gpu_borrow_queue(context->device, queue, report);
     int64_t cap = gpu_the_stager.config->device_memory;
     gpu_equip(context, cap ? tb_min(cap / 2, GPU_DEFAULT_WORKSPACE) : GPU_DEFAULT_WORKSPACE,

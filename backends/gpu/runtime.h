@@ -52,6 +52,9 @@ typedef struct {
 gpu_device *gpu_pick_device(const tb_config *config, gpu_limits *limits, tb_report *report);
 gpu_device *gpu_device_of_queue(void *native, gpu_limits *limits, tb_report *report);
 void gpu_close_device(gpu_device *device);
+/* Builds and launches take their kernels from this family from now on. It is the one in the
+ * device's limits, or a lesser one. Returns false, and changes nothing, if the module lacks it. */
+bool gpu_use_family(gpu_device *device, gpu_family family);
 
 /* The calls below are made between these two, which start the device on first use and leave the
  * thread's state as it was. gpu_leave follows only a gpu_enter that did not fail. */

@@ -164,11 +164,22 @@ gpu_device *gpu_device_of_queue(void *native, gpu_limits *limits, tb_report *rep
     return d;
 }
 
-void gpu_close_device(gpu_device *d) {
+static void release_kernels(gpu_device *d) {
     for (int type = 0; type <= TRIBLAS_COMPLEX_DOUBLE; type++)
         for (int kernel = 0; kernel < GPU_KERNEL_COUNT; kernel++)
             if (d->kernels[type][kernel].object)
                 clReleaseKernel(d->kernels[type][kernel].object);
+    memset(d->kernels, 0, sizeof d->kernels);
+}
+
+bool gpu_use_family(gpu_device *d, gpu_family family) {
+    release_kernels(d);
+    d->limits.family = family;
+    return true;
+}
+
+void gpu_close_device(gpu_device *d) {
+    release_kernels(d);
     if (d->context)
         clReleaseContext(d->context);
     free(d);

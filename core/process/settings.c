@@ -13,6 +13,7 @@
 #define BACKEND_NAME(NAME, name, ...) #name,
 const char *const tb_backend_names[] = {"auto", TB_BACKENDS(BACKEND_NAME) "host", NULL};
 const char *const tb_method_names[] = {"auto", "inverse", "substitution", NULL};
+const char *const tb_kernels_names[] = {TB_KERNELS_NAMES, NULL};
 static const char *const log_names[] = {"off", "summary", "calls", NULL};
 static const char *const isa_names[] = {"auto", "baseline", "avx2", "avx512", NULL};
 static const char *const switch_names[] = {"0",   "1",     "off",  "on", "no",
@@ -29,13 +30,22 @@ enum {
     LOG,
     LOG_FILE,
     LOG_TALLY,
-    ISA
+    ISA,
+    GPU_KERNELS
 };
-static const char *const variables[] = {
-    "TRIBLAS_BACKEND",        "TRIBLAS_STRICT", "TRIBLAS_DEVICE",
-    "TRIBLAS_NUM_THREADS",    "TRIBLAS_METHOD", "TRIBLAS_DEVICE_MEMORY",
-    "TRIBLAS_CHECK_NUMERICS", "TRIBLAS_LOG",    "TRIBLAS_LOG_FILE",
-    "TRIBLAS_LOG_TALLY",      "TRIBLAS_ISA",    NULL};
+static const char *const variables[] = {"TRIBLAS_BACKEND",
+                                        "TRIBLAS_STRICT",
+                                        "TRIBLAS_DEVICE",
+                                        "TRIBLAS_NUM_THREADS",
+                                        "TRIBLAS_METHOD",
+                                        "TRIBLAS_DEVICE_MEMORY",
+                                        "TRIBLAS_CHECK_NUMERICS",
+                                        "TRIBLAS_LOG",
+                                        "TRIBLAS_LOG_FILE",
+                                        "TRIBLAS_LOG_TALLY",
+                                        "TRIBLAS_ISA",
+                                        "TRIBLAS_GPU_KERNELS",
+                                        NULL};
 
 enum { MIN_DEVICE_MEMORY = 4 << 20 };
 
@@ -60,7 +70,7 @@ static void complain(const char *variable, const char *value, const char *valid)
 }
 
 static void complain_with_list(const char *variable, const char *value, const char *const *names) {
-    char list[256];
+    char list[320];
     size_t used = 0;
     for (int i = 0; names[i]; i++) {
         const char *separator = names[i + 1] ? ", " : " or ";
@@ -149,6 +159,7 @@ tb_settings tb_parse_settings(void) {
     read_threads(&s);
     s.ranks = tb_read_ranks();
     s.config.isa = read_choice(ISA, isa_names);
+    s.config.gpu_kernels = read_choice(GPU_KERNELS, tb_kernels_names);
     s.config.device = read_count(DEVICE, 0, "a device index, from 0");
     s.config.local_rank = s.ranks.index;
     s.config.device_memory = read_bytes(DEVICE_MEMORY);

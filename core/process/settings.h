@@ -12,9 +12,10 @@
 typedef enum { TB_AUTO, TB_BACKENDS(TB_BACKEND_ID) TB_HOST, TB_BACKEND_COUNT } tb_backend;
 typedef enum { TB_LOG_OFF, TB_LOG_SUMMARY, TB_LOG_CALLS } tb_log_level;
 
-/* Both end with NULL. */
+/* Each ends with NULL. */
 extern const char *const tb_backend_names[];
 extern const char *const tb_method_names[];
+extern const char *const tb_kernels_names[];
 
 typedef struct {
     tb_backend backend;

@@ -91,6 +91,7 @@ void gpu_download(gpu_queue *queue, void *host, const void *buffer, int64_t offs
 }
 
 // clang-format off
+bool gpu_use_family(gpu_device *device, gpu_family family) { return family == GPU_sm90_family; }
 void gpu_close_device(gpu_device *device) {}
 gpu_thread_state gpu_enter(gpu_device *device, tb_report *report) { return (gpu_thread_state){0}; }
 void gpu_leave(gpu_device *device, gpu_thread_state previous) {}

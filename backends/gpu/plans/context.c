@@ -1,10 +1,23 @@
 #include "context.h"
 
+#include <string.h>
+
 int64_t gpu_take(gpu_space *space, int64_t bytes) {
     int64_t offset = space->offset;
     space->offset += tb_round_up(bytes, GPU_SPACE_ALIGNMENT);
     space->bytes -= tb_round_up(bytes, GPU_SPACE_ALIGNMENT);
     return offset;
+}
+
+bool gpu_choose_family(tb_context *context, gpu_family family, tb_kernels cap) {
+    while (!gpu_is_within(family, cap) || !gpu_use_family(context->device, family)) {
+        if (family == GPU_fma_plain_family)
+            return false;
+        family = gpu_lesser_family(family);
+    }
+    context->limits.family = family;
+    memset(context->is_checked, 0, sizeof context->is_checked);
+    return true;
 }
 
 static gpu_space spare_reserve(const tb_context *context) {

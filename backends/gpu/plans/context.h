@@ -37,6 +37,10 @@ struct tb_context {
     bool *dry_run; /* if given, a launch only marks its kernel here */
 };
 
+/* Moves down from this family to the first that is within cap and that the module has. Returns
+ * false if there is none. */
+bool gpu_choose_family(tb_context *context, gpu_family family, tb_kernels cap);
+
 /* Allocates the memory of a context whose device has been entered. It may have its reserve. */
 void gpu_equip(tb_context *context, int64_t workspace_bytes, tb_report *report);
 void gpu_use_workspace(tb_context *context, void *buffer, int64_t bytes);
