@@ -50,8 +50,7 @@ enum { GPU_LEAST_MEMBER_ROWS = 1024, GPU_MOST_MEMBERS = 32 };
     X(solve_8,       solve,        1,            TUNED(solve_8_threads), GPU_BLOCK, 8, 2)          \
     X(solve_16,      solve,        1,            128, GPU_BLOCK, 16, 2)                            \
     X(solve_32,      solve,        1,            128, GPU_BLOCK, 32, GPU_SOLVERS)                  \
-    X(solve_64,      solve,        1,                                                              \
-      TUNED(solve_64_threads), GPU_BLOCK, 64, GPU_SOLVERS)                                         \
+    X(solve_64,      solve,        CAN(MMA),     128, GPU_BLOCK, 64, GPU_SOLVERS)                  \
     X(sweep,         sweep,        CAN(MMA),     128, 64, 64 / PARTS, 2)                           \
     X(multiply,      multiply,     1,            128, GPU_BLOCK, 16, GPU_SOLVERS)                  \
     X(update_small,  update,       1,                                                              \

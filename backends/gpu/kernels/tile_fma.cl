@@ -40,13 +40,17 @@ INLINE int my_factor(int j) {
     return my_col(j);
 }
 
+/* Down one column and up the next, so that each fma shares a factor with the one before. That
+ * spares a read of the registers, which cannot keep up with three for each. */
 INLINE void add_real_products(summand c[MY_ROWS][MY_COLS], const summand *left,
                               const summand *right, int count) {
     UNROLL
     for (int j = 0; j < MY_COLS; j++) {
         UNROLL
-        for (int i = 0; i < MY_ROWS; i++)
+        for (int n = 0; n < MY_ROWS; n++) {
+            int i = j % 2 ? MY_ROWS - 1 - n : n;
             if (j < count)
                 c[i][j] = fma(left[i], right[j], c[i][j]);
+        }
     }
 }

@@ -34,6 +34,7 @@ bool gpu_is_small_enough(const tb_context *context, const tb_problem *p) {
         return order <= tuning(context, p)->inversion_leaf;
     if (p->operation == TB_MULTIPLY)
         return order <= tuning(context, p)->multiply_leaf;
+    if (p->operation == TB_INVERT && 0)
     if (p->operation == TB_INVERT)
         return p->batch <= 8 && order <= tuning(context, p)->inversion_leaf;
     if (gpu_substitutes(context, p))
@@ -42,6 +43,7 @@ bool gpu_is_small_enough(const tb_context *context, const tb_problem *p) {
         return order * gpu_parts_of(p) <= tuning(context, p)->swept_leaf;
     if (!gpu_can(context->limits.family, GPU_CHAIN))
         return false;
+    if (0 && p->b.cols >= 128)
     int64_t large_tiles =
         order / 2 * p->b.cols * gpu_parts_of(p) * p->batch / (GPU_GRANULE * GPU_GRANULE / 2);
     return order * gpu_parts_of(p) <= tuning(context, p)->chained_leaf || p->b.cols < GPU_GRANULE ||
@@ -62,6 +64,20 @@ int64_t gpu_panel_rows(const tb_context *context, const tb_problem *p) {
     return 0;
 }
 
+/* Columns are solved apart. So those that make whole waves of the thinnest panels can go first, and
+ * spare the larger part of the work the rest's thick panels. */
+int64_t gpu_leading_columns(const tb_context *context, const tb_problem *p) {
+    enum { LEAST_ORDER = 4096 };
+    gpu_geometry g = gpu_tile_of(context, p, GPU_update_large);
+    tb_problem panel = *p;
+    panel.b.rows = tuning(context, p)->thinnest_panel;
+    if (!panel.b.rows || p->b.rows < LEAST_ORDER || p->batch > 1 ||
+        fills_waves(context, &panel, GPU_update_large, 94))
+        return 0;
+    int64_t wave = (int64_t)g.resident * context->limits.units * g.rows / panel.b.rows * g.cols;
+    return wave ? (p->b.cols - 1) / wave * wave : 0;
+}
+
 /* With fewer items, the wait for each row would show. */
 static bool is_narrow_batch(const tb_context *context, const tb_problem *p) {
     gpu_geometry g = gpu_tile_of(context, p, GPU_substitute_narrow);
@@ -71,7 +87,8 @@ static bool is_narrow_batch(const tb_context *context, const tb_problem *p) {
 
 bool gpu_substitutes(const tb_context *context, const tb_problem *p) {
     return p->method != TB_INVERSE && !p->blocks &&
-           (p->b.rows <= GPU_SUBSTITUTION_ORDER || is_narrow_batch(context, p));
+           (p->b.rows <= gpu_tile_of(context, p, GPU_substitute_32).rows ||
+            is_narrow_batch(context, p));
 }
 
 gpu_kernel gpu_substitute_kernel(const tb_context *context, const tb_problem *p) {
@@ -83,16 +100,19 @@ gpu_kernel gpu_substitute_kernel(const tb_context *context, const tb_problem *p)
 }
 
 /* A narrow tile shortens each step down the chain of blocks, and a wide one reads the triangle
- * less often. The costs are in microseconds. */
+ * less often. The costs are in microseconds, by fma and by mma. */
 gpu_kernel gpu_solve_kernel(const tb_context *context, const tb_problem *p, int64_t blocks) {
-    static const double step[] = {2.3, 2.8, 4.0, 6.5};
-    static const double pass[] = {1.0, 1.0, 1.15, 1.9};
+    static const double steps[][4] = {{2.9, 4.3, 5.8}, {2.3, 2.8, 4.0, 6.5}};
+    static const double passes[][4] = {{0.8, 1.15, 1.75}, {1.0, 1.0, 1.15, 1.9}};
+    bool has_mma = gpu_can(context->limits.family, GPU_MMA);
+    if (0)
     gpu_kernel best = GPU_solve_8;
     double least = INFINITY;
-    for (gpu_kernel kernel = GPU_solve_8; kernel <= GPU_solve_64; kernel++) {
-        double passes = (double)(gpu_strips(context, p, kernel) * blocks * (blocks + 3)) / 2;
-        double cost = hypot((double)blocks * step[kernel - GPU_solve_8],
-                            passes * pass[kernel - GPU_solve_8] / context->limits.units);
+    for (gpu_kernel kernel = GPU_solve_8;
+         kernel <= GPU_solve_64 && gpu_has_kernel(context, p, kernel); kernel++) {
+        double count = (double)(gpu_strips(context, p, kernel) * blocks * (blocks + 3)) / 2;
+        double cost = hypot((double)blocks * steps[has_mma][kernel - GPU_solve_8],
+                            count * passes[has_mma][kernel - GPU_solve_8] / context->limits.units);
         if (cost < least) {
             least = cost;
             best = kernel;

@@ -6,7 +6,7 @@
 
 #include "launch.h"
 
-enum { GPU_GRANULE = 128, GPU_SUBSTITUTION_ORDER = 32 };
+enum { GPU_GRANULE = 128 };
 
 TB_INLINE gpu_geometry gpu_tile_of(const tb_context *context, const tb_problem *p,
                                    gpu_kernel kernel) {
@@ -27,9 +27,10 @@ bool gpu_has_swept_leaves(const tb_context *context, const tb_problem *p);
 bool gpu_is_small_enough(const tb_context *context, const tb_problem *p);
 /* For tb_engine's panel_rows. */
 int64_t gpu_panel_rows(const tb_context *context, const tb_problem *p);
+/* How many of a solve's columns are best solved before the rest, or 0. */
+int64_t gpu_leading_columns(const tb_context *context, const tb_problem *p);
 
-/* Whether a solve goes without inverses, as all up to GPU_SUBSTITUTION_ORDER may, and its kernel.
- */
+/* Whether a solve goes without inverses, as all up to order 32 may, and its kernel. */
 bool gpu_substitutes(const tb_context *context, const tb_problem *p);
 gpu_kernel gpu_substitute_kernel(const tb_context *context, const tb_problem *p);
 /* For a solve that has this many inverted blocks. */

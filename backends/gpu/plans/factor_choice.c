@@ -3,6 +3,7 @@
 /* A chain has a counter for each row of tiles. */
 bool gpu_chains_cholesky(const tb_context *context, const tb_problem *p) {
     gpu_geometry g = gpu_tile_of(context, p, GPU_cholesky_small);
+    if (0)
     return g.wanted_threads && p->b.rows <= (int64_t)GPU_FREE_COUNTERS * g.rows;
 }
 
@@ -14,8 +15,9 @@ int64_t gpu_cholesky_width(const tb_context *context, const tb_problem *panel) {
 
 gpu_kernel gpu_cholesky_kernel(const tb_context *context, const tb_problem *p) {
     if (p->b.rows > GPU_CHOLESKY_ORDER)
-        return p->b.rows * gpu_parts_of(p) >= 20L * context->limits.units ? GPU_cholesky_large
-                                                                          : GPU_cholesky_small;
+        return p->b.rows * gpu_parts_of(p) >= 20L * context->limits.units
+                   ? GPU_cholesky_large
+                   : GPU_cholesky_small;
     gpu_kernel kernel = GPU_cholesky_8;
     while (!gpu_has_kernel(context, p, kernel) || p->b.rows > gpu_tile_of(context, p, kernel).rows)
         kernel++;
@@ -74,8 +76,8 @@ int64_t gpu_lu_width(const tb_context *context, const tb_problem *p) {
 }
 
 /* Composing swaps takes a group some microseconds, which a small item does not repay. */
-gpu_kernel gpu_swap_kernel(const tb_context *context, const tb_problem *p) {
+bool gpu_swaps_serially(const tb_context *context, const tb_problem *p) {
     bool is_small = p->pivots.count * p->b.cols <= 256 ||
                     (llabs(p->b.col_stride) == 1 && p->pivots.count <= 64);
-    return is_small && p->batch >= 8L * context->limits.units ? GPU_swap_serial : GPU_swap;
+    return is_small && p->batch >= 8L * context->limits.units;
 }

@@ -22,6 +22,6 @@ TB_INLINE bool gpu_is_lu_chain(gpu_kernel kernel) {
     return kernel >= GPU_lu_chain_64 && kernel <= GPU_lu_chain_2048;
 }
 
-gpu_kernel gpu_swap_kernel(const tb_context *context, const tb_problem *p);
+bool gpu_swaps_serially(const tb_context *context, const tb_problem *p);
 
 #endif

@@ -172,16 +172,17 @@ void gpu_launch_factorisation(tb_context *context, gpu_kernel kernel, const tb_p
     launch_groups(context, kernel, &arguments, tb_ceil_div(p->batch, teams), report);
 }
 
+void gpu_launch_swap_serial(tb_context *context, gpu_kernel kernel, const tb_problem *p,
+                            gpu_info info, tb_report *report) {
+    gpu_arguments arguments = gpu_arguments_of(p, info);
+    int threads = threads_of(context, p->type, kernel, report);
+    launch_groups(context, kernel, &arguments, tb_ceil_div(p->b.cols * p->batch, threads), report);
+}
+
 /* Strips are as wide as leaves a few for each multiprocessor, since each composes the swaps. */
 void gpu_launch_swap(tb_context *context, gpu_kernel kernel, const tb_problem *p, gpu_info info,
                      tb_report *report) {
     gpu_arguments arguments = gpu_arguments_of(p, info);
-    if (kernel == GPU_swap_serial) {
-        int threads = threads_of(context, p->type, kernel, report);
-        launch_groups(context, kernel, &arguments, tb_ceil_div(p->b.cols * p->batch, threads),
-                      report);
-        return;
-    }
     gpu_geometry g = gpu_geometry_of(&context->limits, p->type, kernel);
     if (p->b.rows > INT32_MAX)
         tb_fail(report, TRIBLAS_BAD_ARGUMENT, "a GPU swaps rows among at most %d", INT32_MAX);
@@ -211,6 +212,14 @@ static void launch_chain(tb_context *context, gpu_kernel kernel, const tb_proble
     }
 }
 
+/* For items that each take one group, and so need no counters. */
+static void launch_unchained(tb_context *context, gpu_kernel kernel, const tb_problem *p,
+                             tb_report *report) {
+    gpu_arguments arguments = gpu_arguments_of(p, gpu_info_of(p));
+    arguments.parameters.tickets = p->batch;
+    launch_groups(context, kernel, &arguments, p->batch, report);
+}
+
 void gpu_launch_cholesky_chain(tb_context *context, gpu_kernel kernel, const tb_problem *p,
                                int64_t most_groups, tb_report *report) {
     gpu_geometry g = gpu_geometry_of(&context->limits, p->type, kernel);
@@ -218,10 +227,8 @@ void gpu_launch_cholesky_chain(tb_context *context, gpu_kernel kernel, const tb_
     int64_t tiles = 0;
     for (int64_t col = 0; col < p->b.cols; col += g.cols)
         tiles += tiles_down - col / g.rows;
-    gpu_arguments arguments = gpu_arguments_of(p, gpu_info_of(p));
-    arguments.parameters.tickets = p->batch;
     if (tiles <= 1)
-        launch_groups(context, kernel, &arguments, p->batch, report);
+        launch_unchained(context, kernel, p, report);
     else
         launch_chain(context, kernel, p, tiles, most_groups, tiles_down, 0, report);
 }

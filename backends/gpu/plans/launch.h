@@ -56,6 +56,7 @@ tb_problem gpu_transposed_update(tb_problem p);
 /* A problem's pivots, as a column of integers. */
 tb_matrix gpu_pivot_column(const tb_problem *p);
 
+/* If c is lower, a must be its adjoint, and the products with their zeros are left out. */
 void gpu_launch_update(tb_context *context, gpu_kernel kernel, const tb_problem *p, gpu_info info,
                        tb_report *report);
 /* For sweep and multiply, which have a group for each strip. */
@@ -77,6 +78,8 @@ void gpu_launch_lu_chain(tb_context *context, gpu_kernel kernel, const tb_proble
 enum { GPU_FREE_COUNTERS = GPU_COUNTER_COUNT - GPU_PROGRESS - 2 };
 int64_t gpu_mail_counters(triblas_type type, int64_t members, int64_t cols);
 
+void gpu_launch_swap_serial(tb_context *context, gpu_kernel kernel, const tb_problem *p,
+                            gpu_info info, tb_report *report);
 void gpu_launch_swap(tb_context *context, gpu_kernel kernel, const tb_problem *p, gpu_info info,
                      tb_report *report);
 

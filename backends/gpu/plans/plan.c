@@ -21,23 +21,34 @@ int64_t gpu_blocks_bytes(const tb_context *context, const tb_problem *solve, int
            (gpu_inverse_bytes(context, solve->type) + GPU_SPACE_ALIGNMENT);
 }
 
+static int64_t blocks_bytes(const tb_context *context, const tb_problem *p) {
+    return gpu_blocks_bytes(context, p, block_order(context, p->type));
+}
+
 static int64_t square_bytes(const tb_problem *p) {
     return tb_round_up(p->b.rows * p->b.rows * tb_element_size(p->type), GPU_SPACE_ALIGNMENT);
 }
 
-/* What one item of a leaf needs. An inversion solves for a copy of the identity. */
+/* An inversion solves for a copy of the identity. This still lacks that b's place. */
+static tb_problem solve_for_inverse(const tb_problem *p) {
+    tb_problem solve = *p;
+    solve.operation = TB_SOLVE;
+    solve.a = p->b;
+    solve.b = tb_dense(NULL, 0, p->b.rows, p->b.rows);
+    return solve;
+}
+
+/* What one item of a leaf needs. */
 static int64_t leaf_bytes(const tb_context *context, const tb_problem *p) {
-    int64_t order = p->b.rows;
     if (p->operation == TB_GRAM)
         return square_bytes(p);
-    if (p->operation == TB_SOLVE && gpu_substitutes(context, p))
-        return 0;
-    int64_t bytes = order <= GPU_SUBSTITUTION_ORDER && p->method != TB_INVERSE
-                        ? 0
-                        : gpu_blocks_bytes(context, p, block_order(context, p->type));
-    if (p->operation == TB_INVERT)
-        return bytes + square_bytes(p);
-    return p->operation == TB_SOLVE && !p->blocks && !gpu_has_swept_leaves(context, p) ? bytes : 0;
+    if (p->operation == TB_INVERT) {
+        tb_problem solve = solve_for_inverse(p);
+        return square_bytes(p) + (gpu_substitutes(context, &solve) ? 0 : blocks_bytes(context, p));
+    }
+    bool inverts = p->operation == TB_SOLVE && !p->blocks && !gpu_substitutes(context, p) &&
+                   !gpu_has_swept_leaves(context, p);
+    return inverts ? blocks_bytes(context, p) : 0;
 }
 
 /* The columns of LU's inverse that are solved for at once, if there is room. */
@@ -110,9 +121,7 @@ static tb_matrix take_columns(device_engine *e, const tb_problem *p, int64_t col
 }
 
 static void invert(device_engine e, const tb_problem *p) {
-    tb_problem for_identity = *p;
-    for_identity.operation = TB_SOLVE;
-    for_identity.a = p->b;
+    tb_problem for_identity = solve_for_inverse(p);
     for_identity.b = take_columns(&e, p, p->b.rows);
     copy(&e, p, for_identity.b, (tb_matrix){.region = TB_LOWER}, 0);
     solve(&e, &for_identity);
@@ -159,7 +168,10 @@ static void cholesky(device_engine *e, const tb_problem *p) {
 }
 
 static void swap(const device_engine *e, const tb_problem *p) {
-    gpu_launch_swap(e->context, gpu_swap_kernel(e->context, p), p, e->info, e->report);
+    if (gpu_swaps_serially(e->context, p))
+        gpu_launch_swap_serial(e->context, GPU_swap_serial, p, e->info, e->report);
+    else
+        gpu_launch_swap(e->context, GPU_swap, p, e->info, e->report);
 }
 
 static void lu(const device_engine *e, const tb_problem *p) {
@@ -302,6 +314,15 @@ static void solve_blocked(device_engine *e, const tb_problem *p) {
     tb_run_on(&e->engine, &solve);
 }
 
+static void solve_in_parts(device_engine *e, const tb_problem *p) {
+    int64_t leading = gpu_leading_columns(e->context, p);
+    tb_problem first = tb_columns_of_b(p, 0, leading);
+    tb_problem rest = tb_columns_of_b(p, leading, p->b.cols - leading);
+    if (leading)
+        solve_blocked(e, &first);
+    solve_blocked(e, &rest);
+}
+
 /* An alpha on the device scales b first, and through info skips the solve if it is zero. */
 static void scale_and_solve(device_engine *e, const tb_problem *p) {
     if (p->alpha.data)
@@ -311,7 +332,7 @@ static void scale_and_solve(device_engine *e, const tb_problem *p) {
     tb_problem rest = *p;
     rest.alpha = triblas_value(1, 0);
     if (p->alpha.data)
-        solve_blocked(e, &rest);
+        solve_in_parts(e, &rest);
 }
 
 void gpu_plan(tb_context *context, const tb_problem *p, tb_report *report) {
@@ -331,5 +352,5 @@ void gpu_plan(tb_context *context, const tb_problem *p, tb_report *report) {
     else if (p->alpha.data || tb_only_clears(p))
         scale_and_solve(&e, p);
     else
-        solve_blocked(&e, p);
+        solve_in_parts(&e, p);
 }

@@ -8,7 +8,7 @@ enum { LATER_ORIGIN = 5 };
 
 /* There are pivots out of range on both sides. The second run undoes the swaps, of which there are
  * more than a round takes by rows. */
-static bool check_swap(trial *t) {
+static void pose_swaps(trial *t) {
     enum { SWAPS = 131, ROWS = SIDE };
     pose(t, ROWS, t->tile.cols + 3, 0);
     place_pivots(t, SWAPS);
@@ -26,12 +26,18 @@ static bool check_swap(trial *t) {
         }
     }
     upload(t, TB_WHOLE);
+}
+
+static bool check_swap(trial *t) {
+    pose_swaps(t);
     gpu_launch_swap(&t->context, t->kernel, &t->p, (gpu_info){0}, t->report);
     return b_is_right(t);
 }
 
 static bool check_swap_serial(trial *t) {
-    return check_swap(t);
+    pose_swaps(t);
+    gpu_launch_swap_serial(&t->context, t->kernel, &t->p, (gpu_info){0}, t->report);
+    return b_is_right(t);
 }
 
 /* A factorisation's first run is at the matrix's corner, where it must clear info. The second is a
