@@ -10,13 +10,13 @@ gpu = declare_dependency(
   dependencies: common)
 
 # Each kernel's source includes the files that it needs.
-kernel_files = ['base.cl', 'block.cl', 'bundle.cl', 'catalogue.h', 'chain.cl', 'chunked_ring.cl',
+kernel_files = ['amdgcn.cl', 'base.cl', 'block.cl', 'bundle.cl', 'catalogue.h', 'chain.cl', 'chunked_ring.cl',
                 'chunked_slab.cl', 'common.cl', 'divisor.cl', 'elimination.cl', 'families.h',
                 'fold.h', 'info.cl', 'mail.cl', 'operands.cl', 'piece_fma.cl', 'piece_mma.cl',
                 'pivoting.cl', 'prelude.cl',
                 'ptx.cl', 'quotient.cl', 'ring.cl', 'root.cl', 'scalar.cl', 'slab.cl',
-                'slab_ring.cl', 'square.cl', 'team.cl', 'tile.cl', 'tile_fma.cl', 'tile_mma.cl',
-                'update_tile.cl', 'variant.cl']
+                'slab_ring.cl', 'square.cl', 'team.cl', 'tile.cl', 'tile_fma.cl', 'tile_mfma.cl',
+                'tile_mma.cl', 'update_tile.cl', 'variant.cl']
 instances = []
 foreach line : fs.read('kernels/catalogue.h').split('\n')
   if line.startswith('    X(')
@@ -44,6 +44,16 @@ endforeach
 configure_file(output: 'kernel_files.h', configuration: {'GPU_KERNEL_FILES(F)': listed})
 ahead_of_time = configure_file(input: 'kernels/ahead_of_time.cu.in', output: 'ahead_of_time.cu',
                                configuration: {'INSTANCES': '\n'.join(instances)})
+
+type_flags = {}
+foreach letter, shape : types
+  type_flags += {letter: ['-DREAL_BYTES=@0@'.format(shape[0]), '-DPARTS=@0@'.format(shape[1])]}
+endforeach
+
+# The arguments with which to ask a compiler whether it works, and knows a target.
+no_kernels = ['-DFAMILY=fma_plain', type_flags['d'], '-o', meson.current_build_dir() / 'no_kernels.bin',
+              configure_file(input: 'kernels/ahead_of_time.cu.in', output: 'no_kernels.cu',
+                             configuration: {'INSTANCES': ''})]
 
 # The compiler does not see what the assembler embeds, so a source that embeds files includes a
 # stamp, which is written again whenever they change.

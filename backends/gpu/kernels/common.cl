@@ -10,7 +10,11 @@ enum { GPU_TUNINGS(TUNED_VALUE, GPU_COLUMN_OF(FAMILY), PARTS, PARTS *REAL_BYTES)
 
 #include "catalogue.h"
 #include "guard.h"
+#ifdef __HIP__
+#include "amdgcn.cl"
+#else
 #include "ptx.cl"
+#endif
 #include "scalar.cl"
 
 #include "operands.cl"

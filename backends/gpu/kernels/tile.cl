@@ -1,7 +1,8 @@
 /* A group's ROWS × COLS tile of sums, spread over its threads' registers.
  *
  * The kernel sets HAS_WHOLE_ROWS for a layout in which few threads share each row. They can then
- * load their left factors straight into registers, and drop finished columns evenly.
+ * load their left factors straight into registers, and drop finished columns evenly. It defines
+ * TAKES_ANY_LAYOUT if it assumes nothing beyond what is listed here.
  *
  * Each way to multiply has a file, which alone knows who holds what. It gives:
  *
@@ -16,9 +17,12 @@
  */
 #if CAN(MMA)
 #include "tile_mma.cl"
+#elif CAN(MFMA) && REAL_BYTES == 8 && defined(TAKES_ANY_LAYOUT)
+#include "tile_mfma.cl"
 #else
 #include "tile_fma.cl"
 #endif
+#undef TAKES_ANY_LAYOUT
 
 typedef struct {
     summand at[PARTS][MY_ROWS][MY_COLS];

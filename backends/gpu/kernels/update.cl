@@ -1,5 +1,6 @@
 /* b = alpha·b − a·c, for any layout. */
 enum { IS_GENERAL = false, HAS_WHOLE_ROWS = false };
+#define TAKES_ANY_LAYOUT
 #include "slab_ring.cl"
 
 KERNEL {
