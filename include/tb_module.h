@@ -28,12 +28,15 @@ typedef struct {
     int64_t device_memory; /* or 0 for no cap */
     /* Runs task for each index below count, on the process's pool. */
     void (*parallel_for)(int threads, int64_t count, tb_task *task, void *context);
+    /* Tells the user, in one line. */
+    __attribute__((format(printf, 1, 2))) void (*say)(const char *format, ...);
 } tb_config;
 
 /* How a call went. The first failure sticks, and makes later device work a no-op. */
 typedef struct {
     triblas_status status;
     tb_method method;
+    tb_kernels kernels; /* those that a GPU ran */
     /* For a GPU on host data: the items that it finished, or the columns of b if there
      * is only one item. They are the first ones, and all the others are untouched. */
     int64_t finished;
@@ -100,6 +103,7 @@ TRIBLAS_API extern const tb_module triblas_module;
 TB_INLINE void tb_begin(tb_report *report) {
     report->status = TRIBLAS_SUCCESS;
     report->method = TB_ANY_METHOD;
+    report->kernels = TB_BEST_KERNELS;
 }
 
 __attribute__((format(printf, 3, 4))) static inline void

@@ -52,6 +52,14 @@ build() {
     compile "$1"
 }
 
+# Each image of the GPU kernels takes many seconds. So `build` gets only those for a GPU that is
+# here, and those that the simulated drivers load.
+build_for_this_machine() {
+    local images=(-Dnvidia_architectures=native '-Damd_architectures=gfx90a,native')
+    [[ -e /dev/nvidiactl ]] || images+=('-Dnvidia_families=fma_nvidia,sm90')
+    build build "${images[@]}"
+}
+
 # A Python environment with PyPI's SciPy, which brings its own BLAS, and the Python linters.
 make_venv() {
     local packages=(scipy==1.16.2 threadpoolctl pytest hypothesis ruff==0.14.0 mypy==1.18.2)

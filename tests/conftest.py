@@ -21,7 +21,12 @@ BLAS_TARGETS = [
     *[f"{gpu}-fortran" for gpu in GPUS],
     *[f"{gpu}-cblas-method={method}" for gpu in GPUS for method in ("inverse", "substitution")],
 ]
-DEVICE_TARGETS = [*[f"{gpu}-device" for gpu in GPUS], "cuda-device-emulated=1"]
+# test_families.py has a quick selection for the second.
+EMULATORS = [
+    "cuda-device-emulated=1",
+    pytest.param("hip-device-emulated=1", marks=pytest.mark.slow),
+]
+DEVICE_TARGETS = [*[f"{gpu}-device" for gpu in GPUS], *EMULATORS]
 NATIVE_TARGETS = [
     "cpu-host",
     "cpu-host-method=inverse",
@@ -72,6 +77,8 @@ def on(capfd):
     log = capfd.readouterr().err
     if used:
         assert {backend for _, backend in paths.routes(log)} == {api.backend for api in used}, log
+        gpus = [api for api in used if api.backend in GPUS]
+        assert paths.families(log) == {api.library.family for api in gpus}, log
         named = {api.settings.get("method") for api in used}
         for method in {"inverse", "substitution"} - named if None not in named else ():
             assert f"method={method}" not in log
@@ -89,12 +96,12 @@ driver = fixture_over(DRIVER_TARGETS)
 factoriser = fixture_over(DRIVER_TARGETS + DEVICE_TARGETS)
 
 
-@pytest.fixture(params=["cuda-device-emulated=1", *[f"{gpu}-device-watched=1" for gpu in GPUS]])
+@pytest.fixture(params=[*EMULATORS, *[f"{gpu}-device-watched=1" for gpu in GPUS]])
 def mma(request, on):
     """wave is the count of columns that fills the device with the thinnest panels."""
     api = connect(request.param)
-    if not re.search("MMA emulator|H100|H200", api.library.device_name):
-        pytest.skip(f"{request.param} is not an MMA device")
+    if not re.search("emulator|H100|H200", api.library.device_name):
+        pytest.skip(f"{request.param} is not a device whose plans the tests know")
     api.wave, api.units = (256, 4) if api.library.is_emulated else (8192, 132)
     return on(request.param)
 

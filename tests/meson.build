@@ -22,20 +22,6 @@ shared_module('old_module', 'programs/old_module.c', include_directories: includ
 shared_module('plugin', 'programs/plugin.c', dependencies: [triblas_dep, system])
 trampoline = shared_module('trampoline', 'programs/trampoline.c', dependencies: system)
 
-# Each runtime's dependencies, the place of its names.h, and the flags that put it in the driver's place.
-simulated = {}
-if 'cuda' in backends
-  simulated += {'cuda': [[cuda_headers, nvidia_images], '../backends/cuda', ['-Wl,-soname,libcuda.so.1']]}
-endif
-if 'hip' in backends and get_option('hip_platform') == 'amd'
-  simulated += {'hip': [[hip_runtime, hip_images], '../backends/hip', []]}
-endif
-foreach name, parts : 'opencl' in backends ? simulated : {}
-  shared_module('simulated_' + name, 'programs/simulated_driver.c',
-                dependencies: [parts[0], backends['opencl']], include_directories: parts[1],
-                link_args: parts[2])
-endforeach
-
 subdir('sweep')
 
 if get_option('b_sanitize') == 'none'

@@ -6,7 +6,7 @@ import sys
 import pytest
 from support import library
 from support.paths import POCL_ALONE, SYSTEM, environment, needs, program, run
-from support.shim import SHIM, simulated_driver
+from support.shim import SHIM, simulated_driver, simulating
 
 pytestmark = pytest.mark.release
 SLOW_CPU = {"log": "calls", "num_threads": 1, "isa": "baseline"}
@@ -92,9 +92,8 @@ def test_opencl_tries_only_a_gpu_that_is_not_hidden(device, hiding, is_tried):
 
 def on_simulated_cuda(scenario, speed, driver=None, **settings):
     driver = driver or simulated_driver("cuda")
-    return work(
-        scenario, driver, SHIM_NODE="nvidiactl", SIMULATED_SPEED=speed, **POCL_ALONE, **settings
-    )
+    settings |= simulating("cuda")
+    return work(scenario, driver, SHIM_NODE="nvidiactl", SIMULATED_SPEED=speed, **settings)
 
 
 @pytest.mark.parametrize(
@@ -109,7 +108,7 @@ def test_the_faster_side_is_taken(speed, verdict):
 
 def test_factorisations_are_measured_only_when_one_is_called():
     """The probe for Cholesky's would meet a wrong kernel."""
-    log = on_simulated_cuda("solve_and_then_factor", 99, SHIM_IDLE="triblas_cholesky_32")
+    log = on_simulated_cuda("solve_and_then_factor", 99, SIMULATED_IDLE="*cholesky*")
     solving, factoring = log.split("\nfactoring\n")
     assert reasons(solving)[-1] == ("cuda", FASTER) and "known problem" not in solving
     assert "known problem" in factoring and {side for side, _ in reasons(factoring)} == {"cpu"}

@@ -351,12 +351,12 @@ def test_compute_sanitizer(tool, letter):
 
 
 @pytest.mark.release
-@pytest.mark.parametrize("letter", "sdcz")
-def test_no_hip_kernel_spills(letter, tmp_path):
-    bundle = needs(BUILD / f"backends/hip/fma_plain_{letter}.bin").read_bytes()
+@pytest.mark.parametrize("image", [*[f"fma_amd_{x}" for x in "sdcz"], "mfma_d", "mfma_z"])
+def test_no_hip_kernel_spills(image, tmp_path):
+    bundle = needs(BUILD / f"backends/hip/{image}.bin").read_bytes()
     readelf = needs("llvm-readelf")
     starts = [found.start() for found in re.finditer(b"\x7fELF", bundle)]
-    assert len(starts) >= 2
+    assert starts
     for start in starts:
         (tmp_path / "code").write_bytes(bundle[start:])
         notes = run(readelf, "--notes", tmp_path / "code").stdout

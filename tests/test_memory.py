@@ -7,7 +7,7 @@ import pytest
 from support import checks, factors, interfaces, library
 from support import matrices as m
 from support.paths import POCL_ALONE, ROOT, environment, program, routes, run
-from support.shim import SHIM, counts, on_opencl, shimmed, simulated_driver
+from support.shim import SHIM, counts, on_opencl, shimmed, simulated_driver, simulating
 
 pytestmark = pytest.mark.release
 
@@ -120,8 +120,7 @@ def crowded(request):
             log="calls",
             LD_PRELOAD=f"{SHIM} {simulated_driver(request.param) if is_simulated else ''}",
             SHIM_COUNT=1,
-            SIMULATED_ARCHITECTURE="gfx90a",
-            **POCL_ALONE,
+            **simulating(request.param) if is_simulated else POCL_ALONE,
             **{"SIMULATED_FREE" if is_simulated else "SHIM_FREE": kib},
         )
         lines = [line.split() for line in result.stderr.splitlines() if "order=" in line]

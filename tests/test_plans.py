@@ -41,6 +41,8 @@ def test_narrow_batches_of_every_order(mma, dtype, rng):
 
 
 def test_narrow_batches_divide_exactly_over_the_whole_range(mma, dtype, rng):
+    if mma.library.family.endswith("fma"):
+        pytest.skip("the fma and mfma families invert the blocks of narrow batches")
     limits = np.finfo(dtype)
     for scale in [1, limits.smallest_subnormal, limits.tiny, 2.0 ** (limits.maxexp - 20)]:
         a = np.tril(rng.integers(-2, 3, (40, 40)), -1) + np.diag(rng.choice([3, 7, 49], 40))

@@ -16,6 +16,7 @@ from support.paths import BUILD, ROOT, SOURCES, environment, program, routes, ru
         ("STRICT", "2", "0, 1"),
         ("LOG", "all", "off, summary or calls"),
         ("ISA", "neon", "avx2"),
+        ("GPU_KERNELS", "sm70", "best, fma, sm80, sm90 or mfma"),
         ("NUM_THREADS", "0", "a whole number from 1"),
         ("NUM_THREADS", "4x", "a whole number from 1"),
         ("DEVICE", "-1", "a device index"),

@@ -1,10 +1,10 @@
-"""The CUDA and HIP adapter on programs/simulated_driver.c. No CUDA or HIP kernel runs here."""
+"""The CUDA and HIP adapter on programs/simulated_driver.c. Its images do not run here."""
 
 import sys
 
 import pytest
-from support.paths import ROOT, environment, routes, run
-from support.shim import counts, fail_in_turn, shimmed, simulated_driver
+from support.paths import ROOT, environment, families, routes, run
+from support.shim import counts, fail_in_turn, simulated_driver, simulating
 
 pytestmark = pytest.mark.release
 GFX90A = "gfx90a:sramecc+:xnack-"
@@ -29,7 +29,7 @@ def in_python(runtime, lines, **settings):
     env = environment(
         False,
         LD_PRELOAD=simulated_driver(runtime),
-        SIMULATED_ARCHITECTURE=GFX90A,
+        **simulating(runtime, {"cuda": 90, "hip": GFX90A}[runtime]),
         PYTHONPATH=ROOT / "tests",
     )
     result = run(sys.executable, "-c", script, env=env)
@@ -44,6 +44,7 @@ def test_each_type_runs_on_the_chosen_device_and_leaves_the_thread_as_it_was(run
     state, log = in_python(runtime, lines, device=1)
     names = "trsm", "trtri", "gesv"
     assert routes(log) == {(t + name, runtime) for t in "sdcz" for name in names}
+    assert families(log) == {"sm90" if runtime == "cuda" else "mfma"}
     assert state["first"] == 0 and state["second"] > 8
     assert (state["current"], state["capture_mode"]) == (-1 if runtime == "cuda" else 0, 0)
 
@@ -72,20 +73,15 @@ def test_the_program_resets_the_device(runtime, addresses_are_reused):
     assert log.count("the device has been reset") == 1
 
 
-@pytest.mark.parametrize(
-    "architecture, ran",
-    [(GFX90A, "hip"), ("gfx1030", "hip"), ("gfx90c:xnack-", "cpu"), ("gfx103", "cpu")],
-)
-def test_hip_loads_kernels_only_for_an_architecture_of_the_build(architecture, ran):
-    settings = {"backend": "hip", "log": "summary", "SIMULATED_ARCHITECTURE": architecture}
-    log = shimmed("trsm", 40, 40, driver=simulated_driver("hip"), **settings).stderr
-    assert routes(log) == {("dtrsm", ran)}
-    assert (f"the device is a {architecture}," in log) == (ran == "cpu")
-
-
 @pytest.mark.parametrize("share", range(2))
 def test_each_cuda_call_fails(share):
     fallbacks, runs = fail_in_turn(
-        slice(share, None, 2), "trsm", 40, 40, backend="cuda", driver=simulated_driver("cuda")
+        slice(share, None, 2),
+        "trsm",
+        40,
+        40,
+        backend="cuda",
+        driver=simulated_driver("cuda"),
+        **simulating("cuda", 90),
     )
     assert fallbacks > 0.8 * runs

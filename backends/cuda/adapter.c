@@ -1,5 +1,5 @@
 /* The adapter for CUDA and for HIP, whose module API mirrors CUDA's driver API. The build picks the
- * names.h, and has compiled the kernels into images, one for each type. */
+ * names.h, and has compiled the kernels into images, one for each family and type. */
 #include <names.h>
 
 #include "images.stamp.h"
@@ -11,18 +11,17 @@
 
 #if IS_FOR_NVIDIA
 #include "capabilities.h"
+#else
+#include "architecture.h"
+#define HAS_CUDA_CAPABILITIES 0
 #endif
 
-#define EMBED_IMAGES(family)                                                                       \
-    GPU_EMBED(family##_s, IMAGE_DIRECTORY "/" #family "_s.bin");                                   \
-    GPU_EMBED(family##_d, IMAGE_DIRECTORY "/" #family "_d.bin");                                   \
-    GPU_EMBED(family##_c, IMAGE_DIRECTORY "/" #family "_c.bin");                                   \
-    GPU_EMBED(family##_z, IMAGE_DIRECTORY "/" #family "_z.bin");
-#define LIST_IMAGES(family)                                                                        \
-    [GPU_##family##_family] = {family##_s, family##_d, family##_c, family##_z},
+#define EMBED_IMAGE(family, letter)                                                                \
+    GPU_EMBED(family##_##letter, IMAGE_DIRECTORY "/" #family "_" #letter ".bin");
+#define LIST_IMAGE(family, letter) [GPU_##family##_family][GPU_TYPE_##letter] = family##_##letter,
 
-IMAGE_FAMILIES(EMBED_IMAGES)
-static const char *const images[GPU_FAMILY_COUNT][4] = {IMAGE_FAMILIES(LIST_IMAGES)};
+IMAGES(EMBED_IMAGE)
+static const char *const images[GPU_FAMILY_COUNT][4] = {IMAGES(LIST_IMAGE)};
 
 struct gpu_device {
     int id;
@@ -66,20 +65,26 @@ static int count_devices(tb_report *report) {
     return count;
 }
 
-static gpu_device *new_device(int id, intptr_t place, gpu_limits *limits, tb_report *report) {
+static gpu_family family_of(int id, tb_report *report) {
+#if IS_FOR_NVIDIA
     int major = 0;
     int minor = 0;
+    (void)(TRY("describe its device", API(DeviceGetAttribute)(&major, API_MAJOR, id)) &&
+           TRY("describe its device", API(DeviceGetAttribute)(&minor, API_MINOR, id)));
+    return gpu_nvidia_family(major, minor, false);
+#else
+    return hip_family_of(id, report);
+#endif
+}
+
+static gpu_device *new_device(int id, intptr_t place, gpu_limits *limits, tb_report *report) {
     size_t memory = 0;
     const char *action = "describe its device";
     (void)(TRY(action, API(DeviceGetName)(limits->summary.name, sizeof limits->summary.name, id)) &&
            TRY(action, API(DeviceTotalMem)(&memory, id)) &&
-           TRY(action, API(DeviceGetAttribute)(&limits->units, API_UNIT_COUNT, id)) &&
-           TRY(action, API(DeviceGetAttribute)(&major, API_MAJOR, id)) &&
-           TRY(action, API(DeviceGetAttribute)(&minor, API_MINOR, id)));
-    if (!report->status)
-        api_check_architecture(id, report);
+           TRY(action, API(DeviceGetAttribute)(&limits->units, API_UNIT_COUNT, id)));
     limits->summary.is_gpu = limits->summary.has_double = true;
-    limits->family = IS_FOR_NVIDIA ? gpu_nvidia_family(major, minor, false) : GPU_fma_plain_family;
+    limits->family = family_of(id, report);
     limits->memory = limits->largest_allocation = (int64_t)memory;
     gpu_device *device = new_object(sizeof *device, report);
     if (device)
@@ -104,7 +109,7 @@ gpu_device *gpu_device_of_queue(void *native, gpu_limits *limits, tb_report *rep
 }
 
 bool gpu_use_family(gpu_device *device, gpu_family family) {
-    if (!images[family][0])
+    if (!images[family][TRIBLAS_DOUBLE])
         return false;
     device->family = family;
     memset(device->kernels, 0, sizeof device->kernels);
@@ -228,7 +233,8 @@ static void load_module(void *argument) {
     if (report->status)
         return;
     gpu_family family = r->device->family;
-    check(API(ModuleLoadData)(&r->device->modules[family][r->type], images[family][r->type]),
+    const char *image = images[gpu_image_family(family, r->type)][r->type];
+    check(API(ModuleLoadData)(&r->device->modules[family][r->type], image),
           "load kernels for this architecture", report);
     gpu_leave(r->device, previous);
 }
@@ -236,7 +242,7 @@ static void load_module(void *argument) {
 static api_function find_kernel(api_module module, gpu_kernel kernel, tb_report *report) {
     api_function function = NULL;
     (void)TRY("find a kernel", API(ModuleGetFunction)(&function, module, gpu_kernel_names[kernel]));
-#if IS_FOR_NVIDIA
+#if HAS_CUDA_CAPABILITIES
     (void)TRY("give a kernel shared memory", api_from_cuda(cuda_allow_shared(function, kernel)));
 #endif
     return report->status ? NULL : function;
@@ -271,7 +277,7 @@ void gpu_launch(gpu_queue *queue, triblas_type type, gpu_kernel kernel, int64_t 
         arguments[i] = (void *)&buffers[i];
     arguments[GPU_BUFFER_COUNT] = (void *)parameters;
     api_function function = queue->device->kernels[type][kernel];
-#if IS_FOR_NVIDIA
+#if HAS_CUDA_CAPABILITIES
     gpu_family family = queue->device->family;
     if (gpu_can(family, GPU_LARGE_SHARED) || gpu_can(family, GPU_EARLY_LAUNCH)) {
         (void)TRY("launch a kernel",

@@ -7,7 +7,9 @@
 
 #include <cuda.h>
 
-/* Drivers before 11.8 lack it, and have no device with either capability. */
+/* Toolkits and drivers before 11.8 lack this call, and know no device with either capability. */
+#define HAS_CUDA_CAPABILITIES (CUDA_VERSION >= 11080)
+#if HAS_CUDA_CAPABILITIES
 #pragma weak cuLaunchKernelEx
 
 static inline int cuda_shared_bytes(gpu_kernel kernel) {
@@ -37,5 +39,6 @@ static inline CUresult cuda_launch(gpu_family family, CUfunction function, gpu_k
     CUlaunchConfig config = {groups, 1, 1, threads, 1, 1, shared, stream, &early, is_early};
     return cuLaunchKernelEx(&config, function, arguments, NULL);
 }
+#endif
 
 #endif

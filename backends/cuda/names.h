@@ -37,12 +37,6 @@ static inline const char *api_describe(api_result result) {
     return cuGetErrorString(result, &text) == CUDA_SUCCESS ? text : "unknown error";
 }
 
-/* The driver compiles PTX for a device that has no machine code, or returns an error. */
-static inline void api_check_architecture(int id, tb_report *report) {
-    (void)id;
-    (void)report;
-}
-
 /* A place is where work runs: for CUDA, a context. */
 static inline api_result api_retain_place(int id, intptr_t *place) {
     return cuDevicePrimaryCtxRetain((CUcontext *)place, id);

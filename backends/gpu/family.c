@@ -48,6 +48,10 @@ bool gpu_is_within(gpu_family family, tb_kernels cap) {
            (own == TB_SM80 && cap == TB_SM90);
 }
 
+gpu_family gpu_image_family(gpu_family family, triblas_type type) {
+    return family == GPU_mfma_family && !tb_is_double(type) ? GPU_fma_amd_family : family;
+}
+
 /* From 8.0 on all have FP64 mma, but it is fast only on these three. */
 gpu_family gpu_nvidia_family(int major, int minor, bool is_opencl) {
     if ((major == 9 || major == 10) && minor == 0)

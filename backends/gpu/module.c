@@ -2,7 +2,7 @@
 #include "bounds.h"
 #include "entry.h"
 #include "isolation.h"
-#include "plans/check.h"
+#include "plans/run.h"
 #include "prepared.h"
 #include "staging/staging.h"
 
@@ -50,23 +50,29 @@ static bool use_less_memory(void) {
     return gpu_halve_allowance(&gpu_the_stager);
 }
 
-static void choose_family(tb_context *context, tb_report *report) {
+/* Users see the family in the device's name. */
+static void choose_family(tb_context *context, tb_device *device, tb_report *report) {
+    static const char *const names[] = {TB_KERNELS_NAMES};
+    const gpu_limits *limits = &context->limits;
+    context->config = gpu_the_stager.config;
     if (!report->status &&
-        !gpu_choose_family(context, context->limits.family, gpu_the_stager.config->gpu_kernels))
+        !gpu_choose_family(context, limits->family, context->config->gpu_kernels))
         tb_fail(report, TRIBLAS_UNAVAILABLE, "the build has no kernels for %s",
-                context->limits.summary.name);
+                limits->summary.name);
+    *device = limits->summary;
+    snprintf(device->name, sizeof device->name, "%.110s, %s kernels", limits->summary.name,
+             names[gpu_kernels_of(limits->family)]);
 }
 
 static void pick_device(void *report) {
     gpu_the_stager.context.device =
         gpu_pick_device(gpu_the_stager.config, &gpu_the_stager.context.limits, report);
-    choose_family(&gpu_the_stager.context, report);
 }
 
 static void open_gpu(const tb_config *config, tb_device *device, tb_report *report) {
     gpu_the_stager.config = config;
     gpu_run_isolated(pick_device, report, report);
-    *device = gpu_the_stager.context.limits.summary;
+    choose_family(&gpu_the_stager.context, device, report);
 }
 
 static void run(tb_context *context, const tb_problem *p, tb_report *report) {
@@ -77,6 +83,7 @@ static void run(tb_context *context, const tb_problem *p, tb_report *report) {
     } else {
         gpu_run_staged(&gpu_the_stager, p, report);
     }
+    report->kernels = gpu_kernels_of(entry.context->limits.family);
     gpu_leave_module(&entry);
 }
 
@@ -93,7 +100,7 @@ static bool is_finite(tb_context *context, const tb_problem *p, const tb_matrix 
     gpu_info info = {context->reserve, GPU_INFO_OFFSET / sizeof found, 0};
     gpu_arguments arguments = gpu_arguments_of(&scan, info);
     arguments.parameters.flags |= p->type == TRIBLAS_HALF ? GPU_FROM_HALF : 0;
-    gpu_check_kernel(context, scan.type, GPU_find_special, report);
+    gpu_make_ready(context, scan.type, (bool[GPU_KERNEL_COUNT]){[GPU_find_special] = true}, report);
     gpu_upload(context->queue, context->reserve, GPU_INFO_OFFSET, &zero, sizeof zero, report);
     gpu_launch_elementwise(context, GPU_find_special, &arguments, tb_stored_region(operand),
                            report);
@@ -105,12 +112,9 @@ static bool is_finite(tb_context *context, const tb_problem *p, const tb_matrix 
 
 static void warm_up(tb_context *context, triblas_type type, tb_report *report) {
     gpu_entry entry = gpu_enter_module(context, report);
-    for (gpu_kernel kernel = 0; kernel < GPU_KERNEL_COUNT; kernel++) {
-        if (!gpu_geometry_of(&entry.context->limits, type, kernel).wanted_threads)
-            continue;
-        gpu_build(entry.context->device, type, kernel, report);
-        gpu_check_kernel(entry.context, type, kernel, report);
-    }
+    bool all[GPU_KERNEL_COUNT];
+    memset(all, true, sizeof all);
+    gpu_make_ready(entry.context, type, all, report);
     gpu_leave_module(&entry);
 }
 
@@ -140,13 +144,12 @@ static tb_context *attach(void *queue, tb_device *device, tb_report *report) {
         return NULL;
     }
     gpu_entry entry = gpu_enter_module(context, report);
-    choose_family(context, report);
+    choose_family(context, device, report);
     context->queue = gpu_borrow_queue(context->device, queue, report);
     int64_t cap = gpu_the_stager.config->device_memory;
     gpu_equip(context, cap ? tb_min(cap / 2, GPU_DEFAULT_WORKSPACE) : GPU_DEFAULT_WORKSPACE,
               report);
     gpu_leave_module(&entry);
-    *device = context->limits.summary;
     if (!report->status)
         return context;
     detach(context);

@@ -1,7 +1,6 @@
 #include "prepared.h"
 
 #include "bounds.h"
-#include "engine.h"
 #include "entry.h"
 #include "staging/staging.h"
 
@@ -49,12 +48,7 @@ tb_blocks *gpu_prepare(tb_context *context, const tb_problem *solve, const tb_su
         gpu_check_prepared_bounds(context->device, solve, supplied, report);
     bool is_placed = !report->status && (context || install(&placed, &given, &temporary, report));
     if (is_placed) {
-        int64_t largest = gpu_geometry_of(&entry.context->limits, solve->type, GPU_invert).rows;
-        int64_t size = tb_inner_block_size(given.size, largest);
-        gpu_space space = {.bytes = gpu_blocks_bytes(entry.context, solve, size)};
-        space.buffer = gpu_allocate(entry.context->device, space.bytes, report);
-        t->blocks =
-            gpu_invert_blocks(entry.context, &placed, size, &given, space, (gpu_info){0}, report);
+        t->blocks = gpu_invert_blocks(entry.context, &placed, &given, report);
         t->type = solve->type;
     }
     if (is_placed && !context) {

@@ -2,9 +2,9 @@
 #ifndef HIP_ARCHITECTURE_H
 #define HIP_ARCHITECTURE_H
 
-#include "tb_module.h"
+#include "family.h"
 
-/* Fails unless the kernels were built for this device. */
-void hip_check_architecture(int id, tb_report *report);
+/* The best that was built for this AMD device. Fails if there is none. */
+gpu_family hip_family_of(int id, tb_report *report);
 
 #endif

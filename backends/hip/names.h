@@ -2,7 +2,7 @@
 #ifndef ADAPTER_NAMES_H
 #define ADAPTER_NAMES_H
 
-#include "architecture.h"
+#include "tb_module.h"
 
 #include <hip/hip_runtime_api.h>
 
@@ -37,7 +37,6 @@ typedef hipStreamCaptureMode api_capture_mode;
 #define api_create_stream hipStreamCreateWithFlags
 #define api_launch hipModuleLaunchKernel
 #define api_describe hipGetErrorString
-#define api_check_architecture hip_check_architecture
 
 /* A place is where work runs: for HIP, a device plus one. */
 static inline api_result api_retain_place(int id, intptr_t *place) {

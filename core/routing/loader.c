@@ -85,6 +85,7 @@ static void settle(void *context) {
     if (!s->is_settled) {
         s->config = tb_get_settings()->config;
         s->config.parallel_for = tb_parallel_for;
+        s->config.say = tb_say;
         if (module)
             module->open(&s->config, &s->device, o->report);
         s->module = o->report->status ? NULL : module;

@@ -64,13 +64,14 @@ static tb_tally_row *row_for(const tb_event *e) {
 void tb_log(const tb_event *e) {
     const tb_settings *settings = tb_get_settings();
     if (settings->log == TB_LOG_CALLS) {
-        tb_append_to_log(settings->log_file,
-                         "%c%s %s order=%" PRId64 " columns=%" PRId64 " batch=%" PRId64
-                         " method=%s %.1f us (%s)",
-                         tb_type_letter(e->type), e->routine->name, tb_backend_names[e->backend],
-                         e->order, e->columns, e->batch,
-                         e->method ? tb_method_names[e->method] : "none", 1e6 * e->seconds,
-                         e->reason);
+        tb_append_to_log(
+            settings->log_file,
+            "%c%s %s order=%" PRId64 " columns=%" PRId64 " batch=%" PRId64
+            " method=%s%s%s %.1f us (%s)",
+            tb_type_letter(e->type), e->routine->name, tb_backend_names[e->backend], e->order,
+            e->columns, e->batch, e->method ? tb_method_names[e->method] : "none",
+            e->kernels ? " kernels=" : "", e->kernels ? tb_kernels_names[e->kernels] : "",
+            1e6 * e->seconds, e->reason);
         return;
     }
     tb_effort own = own_effort(e);

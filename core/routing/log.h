@@ -22,6 +22,7 @@ typedef struct {
     triblas_type type;
     tb_backend backend;
     tb_method method;
+    tb_kernels kernels;
     const char *reason;
     int64_t order, columns, batch;
     double flops, seconds;

@@ -75,6 +75,7 @@ void tb_run(tb_target target, tb_routine *routine, tb_problem *p, tb_report *rep
     if (settings->log) {
         event.backend = target.backend;
         event.method = report->method;
+        event.kernels = report->kernels;
         event.reason = target.reason;
         tb_log(&event);
     }

@@ -1,63 +1,25 @@
-/* A runtime whose device is the CPU. It runs the source of the MMA kernels, which no OpenCL device
- * but NVIDIA's can, under the plans that an H100 with few multiprocessors would get. */
-#include "group.h"
-#include "runtime.h"
+/* A runtime whose device is the CPU. It runs the source of the kernels of one FAMILY, which PoCL
+ * cannot build, under the plans that a GPU with few multiprocessors would get. */
+#include "kernels.h"
 
-#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 
-typedef const void *buffer;
-typedef void kernel_function(buffer, buffer, buffer, buffer, buffer, buffer, buffer, buffer, buffer,
-                             gpu_parameters);
-
-/* Weak, since a type may lack a kernel. */
-#define DECLARE(name, ...)                                                                         \
-    __attribute__((weak)) kernel_function s_##name, d_##name, c_##name, z_##name;
-#define LIST(name, ...) {s_##name, d_##name, c_##name, z_##name},
-GPU_KERNELS(DECLARE)
-static kernel_function *const kernels[][4] = {GPU_KERNELS(LIST)};
-
-/* The linker marks the ends of each kernel's shared memory, if it has any. */
-#define DECLARE_ENDS(name, ...)                                                                    \
-    __attribute__((weak)) extern char __start_shared_##name[], __stop_shared_##name[];
-#define LIST_ENDS(name, ...) {__start_shared_##name, __stop_shared_##name},
-GPU_KERNELS(DECLARE_ENDS)
-static char *const shared_ends[][2] = {GPU_KERNELS(LIST_ENDS)};
-
 /* Devices and queues have no state. */
 static char anything;
-
-static struct {
-    kernel_function *kernel;
-    const buffer *buffers;
-    const gpu_parameters *parameters;
-} launch;
-
-static void call_kernel(void) {
-    const buffer *b = launch.buffers;
-    launch.kernel(b[0], b[1], b[2], b[3], b[4], b[5], b[6], b[7], b[8], *launch.parameters);
-}
 
 // NOLINTBEGIN(misc-unused-parameters)
 
 void gpu_launch(gpu_queue *queue, triblas_type type, gpu_kernel kernel, int64_t groups, int threads,
                 const void *const buffers[GPU_BUFFER_COUNT], const gpu_parameters *parameters,
                 tb_report *report) {
-    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-    pthread_mutex_lock(&lock);
-    launch.kernel = kernels[kernel][type];
-    launch.buffers = buffers;
-    launch.parameters = parameters;
     if (!report->status)
-        run_grid((grid){(unsigned)groups, threads, call_kernel, shared_ends[kernel][0],
-                        shared_ends[kernel][1]});
-    pthread_mutex_unlock(&lock);
+        emulate(FAMILY, type, kernel, groups, threads, buffers, parameters);
 }
 
 gpu_device *gpu_device_of_queue(void *native, gpu_limits *limits, tb_report *report) {
-    *limits = (gpu_limits){.summary = {.name = "MMA emulator", .count = 1, .has_double = true},
-                           .family = GPU_sm90_family,
+    *limits = (gpu_limits){.summary = {.name = "emulator", .count = 1, .has_double = true},
+                           .family = FAMILY,
                            .units = 4,
                            .memory = 1 << 30,
                            .largest_allocation = 1 << 30};
@@ -91,7 +53,7 @@ void gpu_download(gpu_queue *queue, void *host, const void *buffer, int64_t offs
 }
 
 // clang-format off
-bool gpu_use_family(gpu_device *device, gpu_family family) { return family == GPU_sm90_family; }
+bool gpu_use_family(gpu_device *device, gpu_family family) { return family == FAMILY; }
 void gpu_close_device(gpu_device *device) {}
 gpu_thread_state gpu_enter(gpu_device *device, tb_report *report) { return (gpu_thread_state){0}; }
 void gpu_leave(gpu_device *device, gpu_thread_state previous) {}

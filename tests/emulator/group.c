@@ -111,7 +111,8 @@ static void run_thread(int number) {
 
 static stop run_warp(int first) {
     do {
-        for (int number = first; number < first + WARP; number++) {
+        for (int number = first; number < first + current.lanes && number < current.threads;
+             number++) {
             run_thread(number);
             REQUIRE(threads[number].stop == threads[first].stop);
         }
@@ -126,11 +127,12 @@ static void run_next_group(unit *u) {
     u->is_busy = true;
     for (thread *t = threads; t < threads + count; t++)
         t->exchanges = t->batches = t->copies_started = t->copies_done = 0;
+    int warps = (count + current.lanes - 1) / current.lanes;
     int finished = 0;
     for (unsigned turn = blockIdx.x; !finished; turn++)
-        for (int first = 0; first < count; first += WARP)
-            finished += run_warp(turn % 2 ? first : count - WARP - first) == FINISHED;
-    REQUIRE(finished == count / WARP);
+        for (int warp = 0; warp < warps; warp++)
+            finished += run_warp((turn % 2 ? warp : warps - 1 - warp) * current.lanes) == FINISHED;
+    REQUIRE(finished == warps);
     u->is_busy = false;
 }
 
@@ -171,9 +173,10 @@ void wait_for_group(void) {
 
 /* The first lanes make their next offers before the last have read these. */
 const offer *exchange_in_warp(offer mine) {
-    static offer offers[2][WARP];
+    static offer offers[2][WAVEFRONT];
+    REQUIRE(current.threads % current.lanes == 0);
     offer *all = offers[threads[threadIdx.x].exchanges++ % 2];
-    all[threadIdx.x % WARP] = mine;
+    all[threadIdx.x % (unsigned)current.lanes] = mine;
     stop_at(AT_EXCHANGE);
     return all;
 }

@@ -4,7 +4,7 @@
 
 #include <stdbool.h>
 
-enum { WARP = 32 };
+enum { WARP = 32, WAVEFRONT = 64 };
 
 typedef struct {
     unsigned x;
@@ -15,7 +15,7 @@ extern coordinate threadIdx, blockIdx;
 /* shared is all the shared memory of the kernel that body calls. */
 typedef struct {
     unsigned groups;
-    int threads;
+    int threads, lanes;
     void (*body)(void);
     char *shared, *shared_end;
 } grid;

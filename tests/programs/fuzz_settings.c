@@ -14,13 +14,25 @@ static unsigned below(unsigned limit) {
 #define ANY_OF(array) (array)[below(sizeof(array) / sizeof *(array))]
 
 static char *random_entry(void) {
-    static const char *const names[] = {
-        "TRIBLAS_BACKEND=",       "TRIBLAS_STRICT=",  "TRIBLAS_DEVICE=",
-        "TRIBLAS_NUM_THREADS=",   "TRIBLAS_METHOD=",  "TRIBLAS_DEVICE_MEMORY=",
-        "TRIBLAS_DEVICE_MEMORY=", "TRIBLAS_LOG=",     "TRIBLAS_LOG_FILE=",
-        "TRIBLAS_ISA=",           "TRIBLAS_",         "triblas_log=",
-        "OMP_NUM_THREADS=",       "SLURM_LOCALID=",   "SLURM_STEP_TASKS_PER_NODE=",
-        "SLURM_NODEID=",          "MPI_LOCALNRANKS=", ""};
+    static const char *const names[] = {"TRIBLAS_BACKEND=",
+                                        "TRIBLAS_STRICT=",
+                                        "TRIBLAS_DEVICE=",
+                                        "TRIBLAS_NUM_THREADS=",
+                                        "TRIBLAS_METHOD=",
+                                        "TRIBLAS_DEVICE_MEMORY=",
+                                        "TRIBLAS_DEVICE_MEMORY=",
+                                        "TRIBLAS_LOG=",
+                                        "TRIBLAS_LOG_FILE=",
+                                        "TRIBLAS_ISA=",
+                                        "TRIBLAS_GPU_KERNELS=",
+                                        "TRIBLAS_",
+                                        "triblas_log=",
+                                        "OMP_NUM_THREADS=",
+                                        "SLURM_LOCALID=",
+                                        "SLURM_STEP_TASKS_PER_NODE=",
+                                        "SLURM_NODEID=",
+                                        "MPI_LOCALNRANKS=",
+                                        ""};
     static const char *const pieces[] = {
         "cpu",        "CUDA", "calls", "1",    "0",
         "-",          ".",    "5",     "G",    "mib",
@@ -45,6 +57,7 @@ int main(void) {
         REQUIRE(s.backend < TB_BACKEND_COUNT && s.method <= TB_SUBSTITUTION &&
                 s.log <= TB_LOG_CALLS);
         REQUIRE(s.threads >= 0 && s.threads <= 1024 && s.config.isa <= TB_AVX512);
+        REQUIRE(s.config.gpu_kernels <= TB_MFMA);
         REQUIRE(s.config.device >= -1 && s.config.local_rank >= 0 && s.ranks.count >= 1);
         REQUIRE(s.config.device_memory == 0 || s.config.device_memory >= 4 << 20);
         for (int i = 0; i < 3; i++)

@@ -8,6 +8,7 @@
  *                    single: it has no FP64; idle: its kernels do nothing;
  *                    small: its largest buffer is 2 MiB; stingy: it refuses those over 1 MiB;
  *                    cramped: its kernels get groups of 64; old: it has only OpenCL 1.1
+ *   SHIM_NVIDIA=N    the OpenCL or CUDA device is NVIDIA's, of a compute capability such as 86
  *   SHIM_FREE=N      the OpenCL device has only N KiB free
  *   SHIM_IDLE=NAME   the kernel of this name does nothing
  *   SHIM_DROP=N      the Nth kernel is queued but never runs, and only its event tells
@@ -171,7 +172,7 @@ CL(clRetainContext) CL(clRetainCommandQueue)
 CL_CREATES(clCreateContext, f) CL_CREATES(clCreateCommandQueue, d) CL_CREATES(clCreateKernel, c)
 CL_CREATES(clCreateProgramWithSource, e) CL_CREATES(clEnqueueMapBuffer, j)
 CU(cuInit) CU(cuDeviceGet)
-CU(cuDeviceGetCount) CU(cuDeviceGetAttribute) CU(cuDevicePrimaryCtxRetain)
+CU(cuDeviceGetCount) CU(cuDevicePrimaryCtxRetain)
 CU(cuCtxPushCurrent_v2) CU(cuStreamCreate) CU(cuMemAlloc_v2) CU(cuMemHostAlloc) CU(cuModuleLoadData)
 CU(cuModuleGetFunction) CU(cuMemcpyHtoDAsync_v2) CU(cuMemcpyDtoHAsync_v2) CU(cuLaunchKernel)
 CU(cuLaunchKernelEx) CU(cuFuncSetAttribute)
@@ -181,6 +182,19 @@ long cuStreamSynchronize(WORDS) {
     // clang-format on
     long result = REAL(CUDA);
     return FAILS() ? CUDA_ERROR_LAUNCH_FAILED : result;
+}
+
+static void fake_capability(int *value, bool is_major, bool is_minor) {
+    if (setting("SHIM_NVIDIA") && (is_major || is_minor))
+        *value = (int)(is_major ? setting("SHIM_NVIDIA") / 10 : setting("SHIM_NVIDIA") % 10);
+}
+
+long cuDeviceGetAttribute(WORDS) {
+    enum { MAJOR = 75, MINOR = 76 };
+    long result = FAILS() ? CUDA_ERROR_LAUNCH_FAILED : REAL(CUDA);
+    if (IS_FROM_TRIBLAS())
+        fake_capability((int *)a, (int)b == MAJOR, (int)b == MINOR);
+    return result;
 }
 
 long clEnqueueWriteBuffer(WORDS) {
@@ -282,7 +296,9 @@ long clGetDeviceInfo(WORDS) {
         VENDOR_ID = 0x1001,
         MAX_MEM_ALLOC_SIZE = 0x1010,
         VERSION = 0x102F,
-        DOUBLE_FP_CONFIG = 0x1032
+        DOUBLE_FP_CONFIG = 0x1032,
+        MAJOR = 0x4000,
+        MINOR = 0x4001
     };
     long result = FAILS() ? CL_OUT_OF_RESOURCES : REAL(OPENCL);
     /* It stays a CPU too, or it would take minutes to build the unrolled kernels. */
@@ -290,6 +306,9 @@ long clGetDeviceInfo(WORDS) {
         *(long *)d |= claimed_type();
     if ((int)b == VENDOR_ID && device_is("amd"))
         *(int *)d = 0x1002;
+    if ((int)b == VENDOR_ID && setting("SHIM_NVIDIA"))
+        *(int *)d = 0x10de;
+    fake_capability((int *)d, (int)b == MAJOR, (int)b == MINOR);
     if ((int)b == DOUBLE_FP_CONFIG && device_is("single"))
         *(long *)d = 0;
     if ((int)b == VERSION && device_is("old"))

@@ -1,17 +1,22 @@
 /* Preloaded, this stands in for CUDA's driver or for HIP's runtime, so that their adapter runs
- * without a GPU. The work goes to OpenCL. A call that the references forbid ends the process, with
- * its line.
+ * without a GPU. The work goes to the emulator. A call that the references forbid ends the process,
+ * with its line.
  *
- * There are two devices. SIMULATED_ARCHITECTURE is the name that HIP gives them. The program is
- * taken to be capturing a graph at all times. SIMULATED_FREE is the free memory in KiB. With
- * SIMULATED_SPEED, the clock loses that percentage of the time for which the device is in use, and
- * the arithmetic on zeros is skipped. */
+ * There are two devices, and the program is taken to be capturing a graph at all times.
+ *
+ *   SIMULATED_ARCHITECTURE=...  the devices' name to HIP, or their compute capability, as in 86
+ *   SIMULATED_FREE=N            the free memory in KiB
+ *   SIMULATED_SPEED=N           the clock loses that percentage of the time for which a device is
+ *                               in use, and the arithmetic on zeros is skipped
+ *   SIMULATED_IDLE=PATTERN      these kernels do nothing, as in sm90/triblas_sweep
+ *   SIMULATED_UNLOADABLE=NAME   the images of this family do not load */
 #include <names.h>
 
+#include "kernels.h"
 #include "problem.h"
-#include "runtime.h"
 
 #include <dlfcn.h>
+#include <fnmatch.h>
 #include <string.h>
 #include <time.h>
 
@@ -21,10 +26,10 @@ enum { FIRST_ID = 0 };
 #else
 enum { FIRST_ID = 100 };
 #endif
-enum { DEVICES = 2, MOST_BUFFERS = 64, ADDRESS_SHIFT = 40, ERROR = 1 };
+enum { DEVICES = 2, UNITS = 6, MOST_BUFFERS = 64, ADDRESS_SHIFT = 40, ERROR = 1 };
 
 typedef struct {
-    void *memory;
+    char *memory;
     size_t bytes;
     unsigned long long id;
 } buffer;
@@ -32,13 +37,13 @@ typedef struct {
 /* A stream, a module or a function. */
 typedef struct {
     int device, resets;
-    gpu_queue *queue;
+    gpu_family family;
     triblas_type type;
     gpu_kernel kernel;
+    int shared_bytes; /* that a launch may ask for */
 } object;
 
-static gpu_device *engine;
-static tb_report report;
+static bool has_started;
 static buffer buffers[MOST_BUFFERS];
 static unsigned long long allocations;
 static int resets, retains, launches[DEVICES];
@@ -71,9 +76,9 @@ static size_t free_bytes(void) {
     return (size_t)tb_max(bytes, 0);
 }
 
-static api_result conclude(void) {
-    REQUIRE(!report.status);
-    return 0;
+static bool is_named(const char *variable, const char *name) {
+    const char *pattern = getenv(variable);
+    return pattern && fnmatch(pattern, name, 0) == 0;
 }
 
 static void do_something_unsafe_in_a_capture(void) {
@@ -81,7 +86,7 @@ static void do_something_unsafe_in_a_capture(void) {
 }
 
 static int index_of(int id) {
-    REQUIRE(engine && id >= FIRST_ID && id < FIRST_ID + DEVICES);
+    REQUIRE(has_started && id >= FIRST_ID && id < FIRST_ID + DEVICES);
     return id - FIRST_ID;
 }
 
@@ -117,16 +122,17 @@ static api_result allocate(api_pointer *pointer, size_t bytes) {
     uintptr_t slot = 1;
     while (buffers[slot].memory)
         REQUIRE(++slot < MOST_BUFFERS);
-    buffers[slot] = (buffer){gpu_allocate(engine, (int64_t)bytes, &report), bytes, ++allocations};
+    buffers[slot] = (buffer){malloc(bytes), bytes, ++allocations};
+    REQUIRE(buffers[slot].memory);
     uintptr_t address = slot << ADDRESS_SHIFT;
     *pointer = (api_pointer)address;
-    return conclude();
+    return 0;
 }
 
 static api_result release(uintptr_t address) {
     do_something_unsafe_in_a_capture();
     REQUIRE(offset_of(address, 0) == 0);
-    gpu_free(engine, buffer_at(address)->memory);
+    free(buffer_at(address)->memory);
     *buffer_at(address) = (buffer){0};
     return 0;
 }
@@ -143,9 +149,14 @@ static api_result identify(void *id, uintptr_t address) {
     return buffer_at(address)->memory ? 0 : ERROR;
 }
 
-static api_result describe(int *value, bool is_major, int id) {
+static api_result describe(int *value, int attribute, int id) {
     index_of(id);
-    *value = is_major ? 8 : 6;
+    const char *architecture = getenv("SIMULATED_ARCHITECTURE");
+    REQUIRE(architecture);
+    int capability = (int)strtol(architecture, NULL, 10);
+    *value = attribute == API_MAJOR   ? capability / 10
+             : attribute == API_MINOR ? capability % 10
+                                      : UNITS;
     return 0;
 }
 
@@ -155,13 +166,15 @@ static api_result upload(uintptr_t to, const void *from, size_t bytes, api_strea
     if (bytes > sizeof(int64_t))
         has_only_zeros = getenv("SIMULATED_SPEED") && !*(const char *)from &&
                          memcmp(from, (const char *)from + 1, bytes - 1) == 0;
-    gpu_upload(live(stream)->queue, buffer_at(to)->memory, offset, from, (int64_t)bytes, &report);
-    return conclude();
+    live(stream);
+    memcpy(buffer_at(to)->memory + offset, from, bytes);
+    return 0;
 }
 
-static bool is_image(const unsigned char *image, triblas_type type) {
+static bool is_image(const unsigned char *image, const object *module) {
     char path[4096];
-    snprintf(path, sizeof path, "%s/portable_%c.bin", IMAGE_DIRECTORY, "sdcz"[type]);
+    snprintf(path, sizeof path, "%s/%s_%c.bin", IMAGE_DIRECTORY, gpu_family_name(module->family),
+             "sdcz"[module->type]);
     FILE *file = fopen(path, "rb");
     REQUIRE(file);
     int byte = getc(file);
@@ -175,17 +188,14 @@ static bool is_image(const unsigned char *image, triblas_type type) {
 
 api_result API(Init)(unsigned flags) {
     REQUIRE(flags == 0);
-    if (!engine) {
-        engine = gpu_pick_device(&(tb_config){.device = -1}, &(gpu_limits){0}, &report);
-        gpu_enter(engine, &report);
-    }
-    return conclude();
+    has_started = true;
+    return 0;
 }
 
 api_result api_device_count(int *count) {
     enum { NOT_INITIALIZED = 3 };
     *count = DEVICES;
-    return engine ? 0 : NOT_INITIALIZED;
+    return has_started ? 0 : NOT_INITIALIZED;
 }
 
 api_result API(DeviceGet)(int *id, int index) {
@@ -226,29 +236,33 @@ api_result API(ThreadExchangeStreamCaptureMode)(api_capture_mode *mode) {
 
 api_result api_create_stream(api_stream *stream, unsigned flags) {
     REQUIRE(flags == API_NON_BLOCKING);
-    *stream = create((object){.queue = gpu_new_queue(engine, &report)});
-    return conclude();
+    *stream = create((object){0});
+    return 0;
 }
 
 api_result API(StreamSynchronize)(api_stream stream) {
     do_something_unsafe_in_a_capture();
     if (stream)
-        gpu_finish(live(stream)->queue, &report);
-    return conclude();
+        live(stream);
+    return 0;
 }
 
 api_result API(StreamDestroy)(api_stream stream) {
-    gpu_close_queue(live(stream)->queue);
-    free(stream);
+    free(live(stream));
     return 0;
 }
 
 api_result API(ModuleLoadData)(api_module *module, const void *image) {
     do_something_unsafe_in_a_capture();
-    triblas_type type = TRIBLAS_FLOAT;
-    while (!is_image(image, type))
-        REQUIRE(++type <= TRIBLAS_COMPLEX_DOUBLE);
-    *module = create((object){.type = type});
+#define LIST_IMAGE(name, letter)                                                                   \
+    {.family = GPU_##name##_family, .type = (triblas_type)GPU_TYPE_##letter},
+    static const object built[] = {IMAGES(LIST_IMAGE)};
+    const object *found = built;
+    while (!is_image(image, found))
+        REQUIRE(++found < built + sizeof built / sizeof *built);
+    if (is_named("SIMULATED_UNLOADABLE", gpu_family_name(found->family)))
+        return (api_result)ERROR;
+    *module = create(*found);
     return 0;
 }
 
@@ -259,18 +273,16 @@ api_result API(ModuleUnload)(api_module module) {
 }
 
 api_result API(ModuleGetFunction)(api_function *function, api_module module, const char *name) {
-    object found = {.type = live(module)->type};
+    object found = *live(module);
     while (strcmp(name, gpu_kernel_names[found.kernel]) != 0)
         REQUIRE(++found.kernel < GPU_KERNEL_COUNT);
-    gpu_build(engine, found.type, found.kernel, &report);
     *function = create(found);
-    return conclude();
+    return 0;
 }
 
-api_result api_launch(api_function function, unsigned groups, unsigned groups_y, unsigned groups_z,
-                      unsigned threads, unsigned threads_y, unsigned threads_z, unsigned shared,
-                      api_stream stream, void **arguments, void **extra) {
-    REQUIRE(groups_y * groups_z * threads_y * threads_z == 1 && !shared && !extra);
+static api_result launch(api_function function, unsigned groups, unsigned threads, unsigned shared,
+                         api_stream stream, void **arguments, void **extra) {
+    REQUIRE(!extra && (int)shared <= live(function)->shared_bytes);
     REQUIRE(groups > 0 && (uint64_t)groups * threads <= UINT32_MAX);
     const void *memory[GPU_BUFFER_COUNT];
     for (int i = 0; i < GPU_BUFFER_COUNT; i++) {
@@ -279,18 +291,28 @@ api_result api_launch(api_function function, unsigned groups, unsigned groups_y,
         memory[i] = buffer_at(address)->memory;
     }
     const object *f = live(function);
-    if (!has_only_zeros)
-        gpu_launch(live(stream)->queue, f->type, f->kernel, groups, (int)threads, memory,
-                   arguments[GPU_BUFFER_COUNT], &report);
+    live(stream);
+    char name[64];
+    snprintf(name, sizeof name, "%s/%s", gpu_family_name(f->family), gpu_kernel_names[f->kernel]);
+    if (!has_only_zeros && !is_named("SIMULATED_IDLE", name))
+        emulate(f->family, f->type, f->kernel, groups, (int)threads, memory,
+                arguments[GPU_BUFFER_COUNT]);
     launches[current]++;
-    return conclude();
+    return 0;
+}
+
+api_result api_launch(api_function function, unsigned groups, unsigned groups_y, unsigned groups_z,
+                      unsigned threads, unsigned threads_y, unsigned threads_z, unsigned shared,
+                      api_stream stream, void **arguments, void **extra) {
+    REQUIRE(groups_y * groups_z * threads_y * threads_z == 1);
+    return launch(function, groups, threads, shared, stream, arguments, extra);
 }
 
 api_result API(MemcpyDtoHAsync)(void *to, api_pointer from, size_t bytes, api_stream stream) {
     int64_t offset = offset_of((uintptr_t)from, bytes);
-    gpu_download(live(stream)->queue, to, buffer_at((uintptr_t)from)->memory, offset,
-                 (int64_t)bytes, &report);
-    return conclude();
+    live(stream);
+    memcpy(to, buffer_at((uintptr_t)from)->memory + offset, bytes);
+    return 0;
 }
 
 api_result api_unpin(void *memory) {
@@ -314,7 +336,7 @@ hipError_t hipMemcpyHtoDAsync(void *to, void *from, size_t bytes, hipStream_t st
 }
 
 hipError_t hipDeviceGetAttribute(int *value, hipDeviceAttribute_t attribute, int id) {
-    return describe(value, attribute == API_MAJOR, id);
+    return describe(value, attribute, id);
 }
 
 hipError_t hipPointerGetAttribute(void *id, hipPointer_attribute attribute, void *address) {
@@ -335,18 +357,35 @@ CUresult cuMemAlloc(CUdeviceptr *pointer, size_t bytes) { return allocate(pointe
 CUresult cuMemFree(CUdeviceptr pointer) { return release(pointer); }
 CUresult cuMemHostAlloc(void **memory, size_t bytes, unsigned flags) { return pin(memory, bytes, flags); }
 CUresult cuCtxGetDevice(CUdevice *id) { *id = FIRST_ID + current; return current < 0; }
-/* Only MMA devices need these two. */
-CUresult cuFuncSetAttribute(CUfunction f, CUfunction_attribute which, int n) { (void)f, (void)which, (void)n; abort(); }
-CUresult cuStreamIsCapturing(CUstream stream, CUstreamCaptureStatus *status) { (void)stream, (void)status; abort(); }
 CUresult cuGetErrorString(CUresult code, const char **text) { *text = "simulated"; return !code; }
 // clang-format on
+
+CUresult cuFuncSetAttribute(CUfunction function, CUfunction_attribute attribute, int value) {
+    REQUIRE(attribute == CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES);
+    live(function)->shared_bytes = value;
+    return 0;
+}
+
+CUresult cuStreamIsCapturing(CUstream stream, CUstreamCaptureStatus *status) {
+    live(stream);
+    *status = CU_STREAM_CAPTURE_STATUS_NONE;
+    return 0;
+}
+
+#if CUDA_VERSION >= 11080
+CUresult cuLaunchKernelEx(const CUlaunchConfig *c, CUfunction function, void **arguments,
+                          void **extra) {
+    return launch(function, c->gridDimX, c->blockDimX, c->sharedMemBytes, c->hStream, arguments,
+                  extra);
+}
+#endif
 
 CUresult cuMemcpyHtoDAsync(CUdeviceptr to, const void *from, size_t bytes, CUstream stream) {
     return upload(to, from, bytes, stream);
 }
 
 CUresult cuDeviceGetAttribute(int *value, CUdevice_attribute attribute, CUdevice id) {
-    return describe(value, attribute == API_MAJOR, id);
+    return describe(value, attribute, id);
 }
 
 CUresult cuPointerGetAttribute(void *id, CUpointer_attribute attribute, CUdeviceptr address) {
@@ -392,7 +431,7 @@ void simulate_reset(bool is_reused) {
     resets++;
     for (int slot = 1; slot < MOST_BUFFERS; slot++)
         if (buffers[slot].memory)
-            buffers[slot] = is_reused ? (buffer){&resets, 0, ++allocations} : (buffer){0};
+            buffers[slot] = is_reused ? (buffer){(char *)&resets, 0, ++allocations} : (buffer){0};
 }
 
 void print_simulated_state(void) {

@@ -23,14 +23,19 @@ def copy_build(directory, modules="*"):
 
 @functools.cache
 def load(backend, emulated=False, watched=False, **settings):
-    """A copy that has read these settings, with every call logged and no fallback allowed."""
+    """A copy that has read these settings, with every call logged and no fallback allowed.
+
+    The emulator is an sm90 device for cuda, and an mfma device for hip.
+    """
+    settings = {"gpu_kernels": "best", **settings} if emulated else settings
     directory = tempfile.mkdtemp(prefix="triblas")
     atexit.register(shutil.rmtree, directory)
     copy_build(directory, "cpu")
     library = c.CDLL(str(copy_build(directory, backend)))
     library.directory, library.is_emulated = Path(directory), bool(emulated)
     if emulated or watched:
-        name = "emulator" if emulated else f"watched-{backend}"
+        family = "mfma" if backend == "hip" else "sm90"
+        name = f"emulated-{family}" if emulated else f"watched-{backend}"
         stand_in = needs(BUILD / f"tests/emulator/lib{name}.so")
         shutil.copy(stand_in, library.directory / f"libtriblas-{backend}.so")
     library.triblas_last_error.restype = library.triblas_device_name.restype = c.c_char_p
@@ -40,6 +45,11 @@ def load(backend, emulated=False, watched=False, **settings):
         assert library.triblas_create(c.byref(handle), backend.encode()) == 0
     library.device_name = library.triblas_device_name(handle).decode()
     library.triblas_destroy(handle)
+    if backend != "cpu":
+        library.family = library.device_name.split()[-2]
+        cap = chosen.get("TRIBLAS_GPU_KERNELS", "best").lower()
+        assert cap != "fma" or library.family == cap
+        assert cap != "sm80" or library.family != "sm90"
     return library
 
 
@@ -68,7 +78,7 @@ def require(backend, **settings):
     if "emulated" not in settings:
         require_backend(backend)
     library = load(backend, **settings)
-    assert library.is_emulated == (library.device_name == "MMA emulator")
+    assert library.is_emulated == library.device_name.startswith("emulator")
     assert "isa" not in settings or library.device_name.startswith(isa)
     return library
 

@@ -24,8 +24,11 @@ POCL_ALONE = {"OCL_ICD_FILENAMES": ""}
 
 
 def environment(preload=True, **settings):
-    """This process's environment with only the TRIBLAS_ settings given, by their short names."""
-    result = {k: v for k, v in os.environ.items() if not k.startswith("TRIBLAS_")}
+    """This process's environment with only the TRIBLAS_ settings given, by their short names.
+
+    TRIBLAS_GPU_KERNELS is kept, so that the tests can be run on a lesser family.
+    """
+    result = {k: v for k, v in os.environ.items() if not re.match("TRIBLAS_(?!GPU_KERNELS)", k)}
     for name, value in settings.items():
         result[name if name.isupper() else "TRIBLAS_" + name.upper()] = str(value)
     if preload:
@@ -50,6 +53,11 @@ def run(*command, env=None, check=True, **options):
 def routes(log):
     """The (routine, backend) pairs in a summary or a log of calls."""
     return set(re.findall(r"(?m)^triblas: (\w+) +(cpu|opencl|hip|cuda|host) +(?:\d|order=)", log))
+
+
+def families(log):
+    """Those of GPU kernels, in a log of calls."""
+    return set(re.findall(r"(?m)^triblas: .* kernels=(\w+) ", log))
 
 
 def routes_under(backend, *routines):

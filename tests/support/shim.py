@@ -18,8 +18,14 @@ def on_opencl(*arguments, **settings):
 
 
 def simulated_driver(backend):
-    library.require_backend("opencl")
-    return needs(BUILD / f"tests/libsimulated_{backend}.so")
+    return needs(BUILD / f"tests/emulator/libsimulated_{backend}.so")
+
+
+def simulating(backend, architecture=None):
+    """The settings for a simulated device. The usual ones are the quickest to emulate."""
+    usual = {"cuda": 75, "hip": "gfx90a"}[backend]
+    cap = "best" if architecture else "fma"
+    return {"SIMULATED_ARCHITECTURE": architecture or usual, "gpu_kernels": cap}
 
 
 def counts(result):
@@ -28,16 +34,15 @@ def counts(result):
 
 
 def fail_in_turn(turns, *arguments, **settings):
-    """The program checks its own answer. Returns how many of the runs fell back to the cpu."""
+    """The program checks its own answer. Returns how many of the runs fell back."""
     total = counts(shimmed(*arguments, strict=1, **settings))["calls"]
     message = (
-        "triblas: (giving up on \\w+ and using cpu|using cpu while \\w+ is short of memory): .+\n"
+        "(triblas: using the fma kernels.* from now on: .+\n)?"
+        "(triblas: (giving up on \\w+ and using cpu|using cpu while \\w+ is short of memory): .+\n)?"
     )
     fallbacks = 0
     for turn in range(1, total + 1)[turns]:
         result = shimmed(*arguments, SHIM_FAIL=turn, **settings)
-        assert result.stdout.startswith("right") and re.fullmatch(f"({message})?", result.stderr), (
-            turn
-        )
+        assert result.stdout.startswith("right") and re.fullmatch(message, result.stderr), turn
         fallbacks += result.stderr != ""
     return fallbacks, len(range(total)[turns])

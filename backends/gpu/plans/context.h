@@ -26,6 +26,7 @@ enum {
 };
 
 struct tb_context {
+    const tb_config *config;
     gpu_device *device;
     gpu_limits limits;
     gpu_queue *queue;

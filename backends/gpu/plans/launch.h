@@ -21,6 +21,7 @@ typedef struct {
     void *buffer;
     int64_t first;
     int64_t inverses, verdicts; /* offsets in bytes */
+    gpu_family family;          /* that prepared them */
     tb_matrix resident;         /* for host data, the triangle's copy on the device */
 } gpu_blocks;
 

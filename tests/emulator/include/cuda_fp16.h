@@ -1,5 +1,5 @@
 /* Takes the place of the one header that the kernels include, and gives a host compiler the words
- * of CUDA that they use, and all of ptx.cl. */
+ * of CUDA that they use, and all of ptx.cl and amdgcn.cl. */
 #include <math.h>
 #include <string.h>
 
@@ -7,15 +7,15 @@ extern "C" {
 #include "../group.h"
 }
 
-/* Each kernel's shared memory has a section, which the adapter can find. */
-#define SECTION_OF(name) SECTION_NAMED(name)
-#define SECTION_NAMED(name) "shared_" #name
+/* Each kernel's shared memory has a section, which kernels.c can find. */
+#define SECTION_OF(image, name) SECTION_NAMED(image, name)
+#define SECTION_NAMED(image, name) #image "shared_" #name
 
 // NOLINTBEGIN(bugprone-reserved-identifier)
 #define __device__
 #define __global__
 #define __forceinline__ inline
-#define __shared__ static __attribute__((section(SECTION_OF(NAME))))
+#define __shared__ static __attribute__((section(SECTION_OF(triblas_, NAME))))
 #define __align__(bytes) __attribute__((aligned(bytes)))
 #define __launch_bounds__(threads, groups)
 #define __syncthreads wait_for_group
@@ -42,6 +42,9 @@ static inline int atomicExch(int *place, int value) {
 #define rsqrtf(x) (1 / sqrtf(x))
 
 #define GPU_PTX
+#include "families.h"
+
+#if GPU_CAPABILITIES_OF(FAMILY) & GPU_ASYNC_COPY
 #define END_BATCH_OF_COPIES end_batch_of_copies
 #define AWAIT_COPIES await_copies
 
@@ -53,14 +56,15 @@ static inline void start_chunk_copy(void *to, const void *source, bool is_inside
     queue_copy(to, source, 16, is_inside ? 16 : 0);
 }
 
+static inline void prefetch(const void *address) {
+    (void)*(const volatile char *)address;
+}
+#endif
+
 static inline void await_earlier_kernels(void) {
 }
 
 static char large_shared[227 << 10] __align__(16);
-
-static inline void prefetch(const void *address) {
-    (void)*(const volatile char *)address;
-}
 
 static inline void multiply_in_warp(double *upper, double *lower, const double *left,
                                     double right) {
@@ -73,6 +77,17 @@ static inline void multiply_in_warp(double *upper, double *lower, const double *
             upper[j] = fma(lanes[4 * g + k].values[0], factor, upper[j]);
             lower[j] = fma(lanes[4 * g + k].values[1], factor, lower[j]);
         }
+}
+
+/* The instruction's lane l gives A[l % 16][l / 16] and B[l / 16][l % 16], and its result r is
+ * D[4r + l / 16][l % 16]. As in amdgcn.cl, A is the right factors. */
+static inline void multiply_in_wavefront(double *sums, double left, double right) {
+    const offer *lanes = exchange_in_warp({{right, left}});
+    unsigned lane = threadIdx.x % WAVEFRONT;
+    for (unsigned r = 0; r < 4; r++)
+        for (unsigned k = 0; k < 4; k++)
+            sums[r] = fma(lanes[16 * k + 4 * r + lane / 16].values[0],
+                          lanes[16 * k + lane % 16].values[1], sums[r]);
 }
 
 static inline bool any_in_warp(bool mine) {
