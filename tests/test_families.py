@@ -173,7 +173,7 @@ def test_amd_solves_and_inverses(amd, dtype, rng):
 @pytest.mark.parametrize("dtype", [np.float64, np.complex128])
 def test_mfma_under_whole_routines(amd, dtype, rng):
     with watcher.launches(amd) as launched:
-        checks.check_trsm(amd, rng, dtype, "RUCN", 630, 255 // (1 + m.is_complex(dtype)), pad=1)
+        checks.check_trsm(amd, rng, dtype, "RUCN", 630, 255, pad=1)
         factors.check_cholesky(amd, rng, dtype, "U", 140, 1, pad=1)
         factors.check_lu(amd, rng, dtype, 150, 2)
     assert "update_large" in launched and any("general" in name for name in launched)
