@@ -170,6 +170,14 @@ def test_amd_solves_and_inverses(amd, dtype, rng):
     assert "multiply" in launched and any(name.startswith("solve") for name in launched)
 
 
+def test_small_batches_of_every_order_are_substituted(amd, dtype, rng):
+    with watcher.launches(amd) as launched:
+        for order in range(33, 66):
+            flags, count = rng.choice(m.FLAG_SETS), int(rng.integers(1, 20))
+            checks.check_trsm(amd, rng, dtype, flags, order, count, checks.some_alpha(dtype), batch=8)
+    assert launched == {"substitute_blocks"}
+
+
 @pytest.mark.parametrize("dtype", [np.float64, np.complex128])
 def test_mfma_under_whole_routines(amd, dtype, rng):
     with watcher.launches(amd) as launched:

@@ -25,6 +25,13 @@ def test_panels_that_are_not_aligned(mma, rng, misfit):
         checks.check_trsm(mma, rng, np.float64, "LLNN", 758, mma.wave - 2, **misfit)
 
 
+@pytest.mark.parametrize("flags, alpha", [("LLNN", 1), ("RUTU", -0.5)])
+def test_columns_past_a_whole_wave_are_solved_apart(mma, rng, flags, alpha):
+    with launching(mma, "sweep", "update_large", "invert", "solve_8"):
+        order = max(32 * mma.units, 384)
+        checks.check_trsm(mma, rng, np.float32, flags, order, 64 * mma.units + 3, alpha)
+
+
 def test_narrow_batches_of_every_order(mma, dtype, rng):
     """Each lane of each square is the last row once."""
     longest = 128 if m.is_complex(dtype) else 256
@@ -41,8 +48,6 @@ def test_narrow_batches_of_every_order(mma, dtype, rng):
 
 
 def test_narrow_batches_divide_exactly_over_the_whole_range(mma, dtype, rng):
-    if mma.library.family.endswith("fma"):
-        pytest.skip("the fma and mfma families invert the blocks of narrow batches")
     limits = np.finfo(dtype)
     for scale in [1, limits.smallest_subnormal, limits.tiny, 2.0 ** (limits.maxexp - 20)]:
         a = np.tril(rng.integers(-2, 3, (40, 40)), -1) + np.diag(rng.choice([3, 7, 49], 40))

@@ -15,7 +15,7 @@ kernel_files = ['amdgcn.cl', 'base.cl', 'block.cl', 'bundle.cl', 'catalogue.h', 
                 'fold.h', 'info.cl', 'mail.cl', 'operands.cl', 'piece_fma.cl', 'piece_mma.cl',
                 'pivoting.cl', 'prelude.cl',
                 'ptx.cl', 'quotient.cl', 'ring.cl', 'root.cl', 'scalar.cl', 'slab.cl',
-                'slab_ring.cl', 'square.cl', 'team.cl', 'tile.cl', 'tile_fma.cl', 'tile_mfma.cl',
+                'slab_ring.cl', 'square.cl', 'substitution.cl', 'team.cl', 'tile.cl', 'tile_fma.cl', 'tile_mfma.cl',
                 'tile_mma.cl', 'update_tile.cl', 'variant.cl']
 instances = []
 foreach line : fs.read('kernels/catalogue.h').split('\n')

@@ -26,6 +26,7 @@ for count in [3, 13, 30, 60]:
     checks.check_trsm(
         api, rng, dtype, rng.choice(m.FLAG_SETS), 70, count, batch=max(1, units * count // 30)
     )
+checks.check_trsm(api, rng, dtype, "LLCN", 35, 18, batch=2 * units)
 checks.check_trsm(api, rng, dtype, "RUNN", 131, 3, pad=1)
 checks.check_trsm(api, rng, dtype, "LLNN", *((162, 100) if units == 1 else (1030, 4100)))
 checks.check_trtri(api, rng, dtype, "UN", 131, batch=1 if units == 1 else 9)

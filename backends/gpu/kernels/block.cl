@@ -2,10 +2,10 @@
  * multiply gives:
  *
  *     load_piece()       The rest is zero. A diagonal piece is read no further than its triangle.
- *     subtract_piece()   s −= piece·tile. There is a barrier between any two.
+ *     subtract_piece()   s −= piece·tile, in the first cols. There is a barrier between any two.
  *     SHARED_ELEMENTS    which that needs, from the tile's first on
  */
-enum { HAS_WHOLE_ROWS = true, SLAB = 16 };
+enum { HAS_WHOLE_ROWS = true, SLAB = GREATER(16, THREADS / COLS) };
 #include "tile.cl"
 
 #include "slab.cl"

@@ -44,6 +44,7 @@ enum { GPU_LEAST_MEMBER_ROWS = 1024, GPU_MOST_MEMBERS = 32 };
     X(substitute_8,  substitute,   1,            GPU_TEAMS(8), 8, 8, 4)                            \
     X(substitute_16, substitute,   1,            GPU_TEAMS(16), 16, 16, 4)                         \
     X(substitute_32, substitute,   1,            GPU_TEAMS(32), 32, 32, 4)                         \
+    X(substitute_blocks, substitute_blocks, !CAN(MMA), GPU_TEAMS(32), 16, 16, 4)                   \
     X(substitute_narrow, substitute_narrow, CAN(WARPS), 128, 256 / PARTS, 4, 8 / PARTS)            \
     X(invert,        invert,       1,            4 * GPU_BLOCK, GPU_BLOCK, GPU_BLOCK, 3)           \
     X(adopt,         adopt,        1,            4 * GPU_BLOCK, GPU_BLOCK, GPU_BLOCK, 2)           \

@@ -54,10 +54,10 @@ INLINE void subtract_earlier_columns(sums *s, LOCAL scalar *ring, LOCAL int *wor
     for (int done = 0, ready; done < t.first_col; done = ready) {
         ready = await_progress(words, t.progress, t.diagonal_progress, done + 1);
         ready = LESSER(ready, t.first_col);
-        factor_pair f = pair_of(transposed(from(t.b, t.top, done)), t.rows,
+        factor_pair f = pair_of(transposed(from(t.b, t.top, done)), t.rows, true,
                                 transposed(from(t.b, t.first_col, done)), t.cols, ready - done);
         fill_ring(ring, f);
-        subtract_from_ring(s, ring, f, true, false, t.b, 0, 0);
+        subtract_from_ring(s, ring, f, false, t.b, 0, 0);
     }
     BARRIER();
 }

@@ -44,14 +44,14 @@
     /* The order of an inverted diagonal block. */                                                 \
     SET(block, OF(32, 64, 64) / ((bytes) <= 8 ? 1 : 2))                                            \
     /* With mma, a warp for each 16 rows of the block. */                                          \
-    SET(solve_8_threads, OF(64, 128, (bytes) <= 8 ? 128 : 64))                                     \
+    SET(solve_8_threads, OF(64, 256, (bytes) <= 8 ? 128 : 64))                                     \
     /* The widest solve that loads a pass ahead. Those have registers to spare. */                 \
     SET(widest_read_ahead, OF(0, 16, 16))                                                          \
     /* A second path, with no tests, for loads that are clear of any edge. */                      \
     SET(has_plain_loads, OF(0, 1, 1))                                                              \
     SET(small_update_side, OF(32, 64 / (parts), 64 / (parts)))                                     \
     SET(large_update_cols, OF((bytes) == 4 ? 128 : 64 / (parts), (bytes) == 4 ? 128 : 64, 64))     \
-    SET(large_update_threads, OF(256, (bytes) == 4 ? 256 : 128, 128))                              \
+    SET(large_update_threads, OF(256, 128, 128))                                                   \
     /* By a thread, at the end of an update. */                                                    \
     SET(columns_added_at_once, OF(1, 2, 2))                                                        \
     /* These two are for each thread. */                                                           \

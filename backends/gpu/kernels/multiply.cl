@@ -24,7 +24,7 @@ KERNEL {
             BARRIER();
             start_tile(tile, from_b, b, first, depth);
             finish_copies();
-            subtract_piece(&s, &left, HAS(CONJUGATE), tile);
+            subtract_piece(&s, &left, HAS(CONJUGATE), tile, cols);
         }
         if (HAS(NEGATED))
             negate_sums(&s);

@@ -94,6 +94,10 @@ INLINE int block_start(gpu_parameters p, int block) {
     return LESSER(GREATER(block * (int)p.block_size - (int)p.position, 0), (int)p.rows);
 }
 
+/* Whether a ring is filled in the background. For fma, which wants its factors in runs, the way
+ * through registers is faster. */
+#define COPIES_SLABS (CAN(ASYNC_COPY) && CAN(MMA))
+
 /* Without ptx.cl's copies in the background, a copy to shared memory is made at once. */
 #if !CAN(ASYNC_COPY)
 INLINE void start_copy(LOCAL scalar *to, GLOBAL const scalar *source, bool is_inside) {
@@ -106,6 +110,18 @@ INLINE void prefetch(GLOBAL const void *address) {
 #define END_BATCH_OF_COPIES()
 #define AWAIT_COPIES(pending)
 #endif
+
+/* For copies that are not all wanted, each of which would otherwise wait for the one before. A loop
+ * of them is run twice: to start them all, and to end those that pass through registers. */
+INLINE void copy_in_halves(bool half_done, scalar *held, LOCAL scalar *to,
+                           GLOBAL const scalar *source, bool is_wanted, bool is_inside) {
+    if (CAN(ASYNC_COPY) && !half_done && is_wanted)
+        start_copy(to, source, is_inside);
+    if (!CAN(ASYNC_COPY) && !half_done)
+        *held = is_wanted & is_inside ? *source : make(0, 0);
+    if (!CAN(ASYNC_COPY) && half_done && is_wanted)
+        *to = *held;
+}
 
 INLINE void finish_copies(void) {
     END_BATCH_OF_COPIES();

@@ -34,7 +34,20 @@ INLINE void load_piece(piece *left, view a, int rows, int depth, bool is_diagona
     }
 }
 
-INLINE void subtract_piece(sums *s, const piece *left, bool conjugate, LOCAL scalar *tile) {
+INLINE void subtract_lines(sums *s, LOCAL const scalar *of_piece, bool conjugate,
+                           LOCAL const scalar *of_tile) {
+    UNROLL_SHORT
+    for (int k = 0; k < LINES; k += STEP) {
+        left_factors left;
+        right_factors right;
+        read_left(&left, my_line(of_piece, k, ROWS), 1);
+        read_right(&right, my_line(of_tile, k, COLS), 1);
+        subtract_step(s, &left, conjugate, &right);
+    }
+}
+
+INLINE void subtract_piece(sums *s, const piece *left, bool conjugate, LOCAL scalar *tile,
+                           int cols) {
     LOCAL scalar *shown = tile + TILE_ELEMENTS;
     UNROLL
     for (int first = 0; first < BLOCK; first += LINES) {
@@ -45,13 +58,7 @@ INLINE void subtract_piece(sums *s, const piece *left, bool conjugate, LOCAL sca
             put_slab(shown + k * PITCH(ROWS) + left->place, ROWS, LEFT_RUN,
                      left->slabs[(first + k) / SLAB]);
         BARRIER();
-        UNROLL_SHORT
-        for (int k = 0; k < LINES; k += STEP) {
-            left_factors l;
-            right_factors r;
-            read_left(&l, my_line(shown, k, ROWS), 1);
-            read_right(&r, my_line(tile, first + k, COLS), 1);
-            subtract_step(s, &l, conjugate, &r);
-        }
+        if (my_col(0) < cols)
+            subtract_lines(s, shown, conjugate, tile + first * PITCH(COLS));
     }
 }

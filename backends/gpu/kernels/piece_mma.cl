@@ -32,7 +32,8 @@ INLINE void load_piece(piece *left, view a, int rows, int depth, bool is_diagona
 
 /* With few sums, each multiply would wait for the one before, so they go to several sets in turn.
  */
-INLINE void subtract_piece(sums *s, const piece *left, bool conjugate, LOCAL const scalar *tile) {
+INLINE void subtract_piece(sums *s, const piece *left, bool conjugate, LOCAL const scalar *tile,
+                           int cols) {
     enum { SETS = COLS == 8 && !IS_COMPLEX ? 2 : 1 };
     sums other;
     clear_sums(&other);

@@ -1,9 +1,7 @@
 /* The ring of the updates that take any layout. */
 /* Slabs that pass through registers are as deep as those allow, since each is one wait for memory.
  */
-enum {
-    SLAB = !CAN(ASYNC_COPY) && (ROWS + COLS) * ELEMENT_BYTES <= LESSER(4 * THREADS, 512) ? 16 : 8
-};
+enum { SLAB = !COPIES_SLABS && (ROWS + COLS) * ELEMENT_BYTES <= LESSER(4 * THREADS, 512) ? 16 : 8 };
 #include "tile.cl"
 
 #include "slab.cl"

@@ -5,8 +5,8 @@
  * waits for the groups above it, which hold earlier tickets and so are already running. */
 #include "block.cl"
 
-/* With mma, the narrowest has registers for both pieces of a refinement, before it waits. */
-enum { LOADS_AHEAD = COLS <= TUNED(widest_read_ahead), HOLDS_DIAGONAL = CAN(MMA) && COLS == 8 };
+/* The narrowest has registers for both pieces of a refinement, before it waits for anything. */
+enum { LOADS_AHEAD = COLS <= TUNED(widest_read_ahead), HOLDS_DIAGONAL = LOADS_AHEAD && COLS == 8 };
 
 INLINE LOCAL scalar *my_place(LOCAL scalar *tile, int i, int j) {
     return tile + place(my_row(i), dealt(my_col(0), COLS, RIGHT_RUN), COLS) +
@@ -148,7 +148,7 @@ KERNEL {
                 begin_own_pass(&s, tile, &is_inverse_unfit, verdict, pass - block, rows);
             }
             finish_copies();
-            subtract_piece(&s, &left, conjugate, tile);
+            subtract_piece(&s, &left, conjugate, tile, cols);
             if (pass == block + ESTIMATE)
                 must_substitute = rejects_estimate(&s, &is_inverse_unfit);
         }
@@ -160,7 +160,7 @@ KERNEL {
                 BARRIER();
             begin_own_pass(&s, tile, &is_inverse_unfit, verdict, pass, rows);
             BARRIER();
-            subtract_piece(&s, pass == RESIDUAL ? &diagonal : &next, conjugate, tile);
+            subtract_piece(&s, pass == RESIDUAL ? &diagonal : &next, conjugate, tile, cols);
             if (pass == ESTIMATE)
                 must_substitute = rejects_estimate(&s, &is_inverse_unfit);
         }

@@ -7,7 +7,7 @@
  */
 #include "base.cl"
 
-enum { SQUARE_PITCH = BLOCK + 1, SHARES = THREADS / BLOCK };
+enum { SQUARE_PITCH = BLOCK + 1, SHARES = THREADS / BLOCK, TURNS = BLOCK / SHARES };
 
 INLINE LOCAL scalar *triangle_at(LOCAL scalar *square, int i, int j) {
     return square + i * SQUARE_PITCH + j;
@@ -20,15 +20,16 @@ INLINE LOCAL scalar *inverse_at(LOCAL scalar *square, int i, int j) {
 /* Loads T or X, and pads it with the identity. Neighbouring threads read neighbouring addresses. */
 INLINE void load_triangle(LOCAL scalar *square, bool is_inverse, view m, int order, bool unit) {
     bool goes_down = has_contiguous_columns(m);
-    int i = choose(goes_down, THREAD % BLOCK, THREAD / BLOCK);
-    int j = choose(goes_down, THREAD / BLOCK, THREAD % BLOCK);
-    GLOBAL const scalar *source = at(m, i, j);
-    for (int n = 0; n < BLOCK; n += SHARES) {
-        if (i > j || (i == j && !unit && i < order))
-            start_copy(is_inverse ? &X(i, j) : &T(i, j), source, i < order);
-        source += SHARES * (goes_down ? m.across : m.down);
-        i += goes_down ? 0 : SHARES;
-        j += goes_down ? SHARES : 0;
+    int top = choose(goes_down, THREAD % BLOCK, THREAD / BLOCK), down = goes_down ? 0 : SHARES;
+    int left = choose(goes_down, THREAD / BLOCK, THREAD % BLOCK), across = SHARES - down;
+    GLOBAL scalar *source = at(m, top, left);
+    scalar held[TURNS];
+    UNROLL
+    for (int step = 0; step < 2 * TURNS; step++) {
+        int n = step % TURNS, i = top + n * down, j = left + n * across;
+        copy_in_halves(step >= TURNS, &held[n], is_inverse ? &X(i, j) : &T(i, j), source,
+                       (i > j) | ((i == j) & !unit & (i < order)), i < order);
+        source = stepped(source, down * m.down + across * m.across);
     }
     if (THREAD < BLOCK && (unit || THREAD >= order))
         *(is_inverse ? &X(THREAD, THREAD) : &T(THREAD, THREAD)) = make(1, 0);
@@ -54,7 +55,6 @@ typedef struct ALIGNED(2 * REAL_BYTES) {
 
 /* SHARES threads take turns along row i and down column i, which together have an element for
  * each j. A thread's part of those, in T and in X: */
-enum { TURNS = BLOCK / SHARES };
 typedef struct {
     real t[TURNS], x[TURNS];
 } magnitudes;

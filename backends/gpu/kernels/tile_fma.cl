@@ -10,7 +10,7 @@ typedef real summand;
 
 enum {
     STEP = 1,
-    THREADS_ACROSS = THREADS >= 256 ? 16 : 8,
+    THREADS_ACROSS = THREADS >= 256 && COLS >= 16 ? 16 : 8,
     THREADS_DOWN = THREADS / THREADS_ACROSS,
     MY_ROWS = ROWS / THREADS_DOWN,
     MY_COLS = COLS / THREADS_ACROSS,
@@ -40,8 +40,7 @@ INLINE int my_factor(int j) {
     return my_col(j);
 }
 
-/* Down one column and up the next, so that each fma shares a factor with the one before. That
- * spares a read of the registers, which cannot keep up with three for each. */
+/* Down one column and up the next, so that each fma shares a factor with the one before. */
 INLINE void add_real_products(summand c[MY_ROWS][MY_COLS], const summand *left,
                               const summand *right, int count) {
     UNROLL

@@ -88,7 +88,7 @@ INLINE void update_tile(LOCAL scalar *ring, PARAMETERS) {
         return;
 
     long zeros = IS_GENERAL && HAS(GRAM) ? GREATER(top, first_col) : 0;
-    factor_pair f = pair_of(transposed(from(OPERAND(a, item), top, zeros)), rows,
+    factor_pair f = pair_of(transposed(from(OPERAND(a, item), top, zeros)), rows, conjugate_a,
                             from(OPERAND(c, item), zeros, first_col), cols, (int)(p.depth - zeros));
     fill_ring(ring, f);
     sums s;
@@ -96,7 +96,7 @@ INLINE void update_tile(LOCAL scalar *ring, PARAMETERS) {
     view b = from(OPERAND(b, item), top, first_col);
     if (STARTS_FROM_B)
         start_sums(&s, ALPHA, b, HAS(CONJUGATE_C), rows, cols, changed);
-    subtract_from_ring(&s, ring, f, conjugate_a, CAN(ASYNC_COPY) && !STARTS_FROM_B, b, rows, cols);
+    subtract_from_ring(&s, ring, f, CAN(ASYNC_COPY) && !STARTS_FROM_B, b, rows, cols);
     if (IS_GENERAL && HAS(NEGATED))
         negate_sums(&s);
     add_sums(ALPHA, b, &s, HAS(CONJUGATE_C), rows, cols, changed, STARTS_FROM_B);

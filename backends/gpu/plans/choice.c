@@ -67,11 +67,10 @@ int64_t gpu_panel_rows(const tb_context *context, const tb_problem *p) {
 /* Columns are solved apart. So those that make whole waves of the thinnest panels can go first, and
  * spare the larger part of the work the rest's thick panels. */
 int64_t gpu_leading_columns(const tb_context *context, const tb_problem *p) {
-    enum { LEAST_ORDER = 4096 };
     gpu_geometry g = gpu_tile_of(context, p, GPU_update_large);
     tb_problem panel = *p;
     panel.b.rows = tuning(context, p)->thinnest_panel;
-    if (!panel.b.rows || p->b.rows < LEAST_ORDER || p->batch > 1 ||
+    if (!panel.b.rows || p->b.rows < 32L * context->limits.units || p->batch > 1 ||
         fills_waves(context, &panel, GPU_update_large, 94))
         return 0;
     int64_t wave = (int64_t)g.resident * context->limits.units * g.rows / panel.b.rows * g.cols;
@@ -85,18 +84,27 @@ static bool is_narrow_batch(const tb_context *context, const tb_problem *p) {
            p->batch >= 2L * context->limits.units;
 }
 
+/* Without the sweep, a batch's triangles take longer to invert than to solve, unless they are large
+ * and have many columns. */
+static bool is_small_batch(const tb_context *context, const tb_problem *p) {
+    return gpu_has_kernel(context, p, GPU_substitute_blocks) &&
+           p->batch >= 2L * context->limits.units && p->b.rows <= 256 &&
+           p->b.rows * p->b.cols <= 4096;
+}
+
 bool gpu_substitutes(const tb_context *context, const tb_problem *p) {
     return p->method != TB_INVERSE && !p->blocks &&
            (p->b.rows <= gpu_tile_of(context, p, GPU_substitute_32).rows ||
-            is_narrow_batch(context, p));
+            is_narrow_batch(context, p) || is_small_batch(context, p));
 }
 
 gpu_kernel gpu_substitute_kernel(const tb_context *context, const tb_problem *p) {
     if (is_narrow_batch(context, p))
         return GPU_substitute_narrow;
-    return p->b.rows <= 8    ? GPU_substitute_8
-           : p->b.rows <= 16 ? GPU_substitute_16
-                             : GPU_substitute_32;
+    gpu_kernel kernel = GPU_substitute_8;
+    while (kernel < GPU_substitute_blocks && p->b.rows > gpu_tile_of(context, p, kernel).rows)
+        kernel++;
+    return kernel;
 }
 
 /* A narrow tile shortens each step down the chain of blocks, and a wide one reads the triangle

@@ -36,16 +36,23 @@ static void pose_solve(trial *t, int64_t order, int64_t cols, int64_t block_size
     upload(t, triangle_of(t));
 }
 
-static bool check_substitute(trial *t) {
-    pose_solve(t, t->tile.rows, t->tile.wanted_threads + 3, t->tile.rows);
+static bool substitutes_right(trial *t, int64_t order, int64_t cols, int64_t block_size) {
+    pose_solve(t, order, cols, block_size);
     gpu_launch_substitute(&t->context, t->kernel, &t->p, (gpu_info){0}, t->report);
     return b_is_right(t);
 }
 
+static bool check_substitute(trial *t) {
+    return substitutes_right(t, t->tile.rows, t->tile.wanted_threads + 3, t->tile.rows);
+}
+
+static bool check_substitute_blocks(trial *t) {
+    return substitutes_right(t, 2 * t->tile.rows + RAGGED, t->tile.wanted_threads + 3,
+                             t->tile.rows);
+}
+
 static bool check_substitute_narrow(trial *t) {
-    pose_solve(t, 2 * GPU_LANES + RAGGED, t->tile.cols + 1, GPU_LANES);
-    gpu_launch_substitute(&t->context, t->kernel, &t->p, (gpu_info){0}, t->report);
-    return b_is_right(t);
+    return substitutes_right(t, 2 * GPU_LANES + RAGGED, t->tile.cols + 1, GPU_LANES);
 }
 
 static bool check_sweep(trial *t) {
