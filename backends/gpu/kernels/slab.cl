@@ -57,6 +57,9 @@ INLINE void load_slab(LOCAL scalar *slab, int length, loader l, long offset, int
     load_slab_from(slab, length, l, offset, depth, 0);
 }
 
+/* Loops over registers go this far, since clang 15 gives up on a bound that only inlining tells. */
+enum { LONGEST = GREATER((int)ROWS, (int)COLS) };
+
 /* The same copy in two halves, by way of registers, so that other work can hide its wait. A slab
  * that is_whole has nothing to leave out. */
 INLINE void fetch_slab(scalar *held, int length, loader l, long offset, int depth, int first,
@@ -64,17 +67,18 @@ INLINE void fetch_slab(scalar *held, int length, loader l, long offset, int dept
     GLOBAL scalar *source = (GLOBAL scalar *)l.source + offset;
     int length_left = l.k < depth ? l.length_left : 0;
     UNROLL
-    for (int x = 0; x < length; x += HOP, source = stepped(source, l.hop))
-        held[x / HOP] = is_whole || (x >= first && x < length_left) ? *source : make(0, 0);
+    for (int x = 0; x < LONGEST; x += HOP, source = stepped(source, l.hop))
+        if (x < length)
+            held[x / HOP] = is_whole || (x >= first && x < length_left) ? *source : make(0, 0);
 }
 
 /* In the order of the addresses, so that a compiler joins the stores of a run. */
 INLINE void put_slab(LOCAL scalar *my_place, int length, int run, const scalar *held) {
-    int part = GREATER(length / run, (int)HOP);
+    int count = length / HOP, joined = LESSER(run, count);
     UNROLL
-    for (int first = 0; first < part; first += HOP) {
-        UNROLL
-        for (int x = first; x < length; x += part)
-            my_place[dealt(x, length, run)] = held[x / HOP];
+    for (int n = 0; n < LONGEST / HOP; n++) {
+        int e = n / joined + n % joined * (count / joined);
+        if (n < count)
+            my_place[dealt(e * HOP, length, run)] = held[e];
     }
 }
