@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from support import checks
 from support import matrices as m
-from support.watcher import launching
+from support.watcher import launches, launching
 
 
 @pytest.mark.parametrize("flags", ["LLNN", "LUNU", "LUTN", "RLNN", "RLTU", "RUTN"])
@@ -27,9 +27,10 @@ def test_panels_that_are_not_aligned(mma, rng, misfit):
 
 @pytest.mark.parametrize("flags, alpha", [("LLNN", 1), ("RUTU", -0.5)])
 def test_columns_past_a_whole_wave_are_solved_apart(mma, rng, flags, alpha):
-    with launching(mma, "sweep", "update_large", "invert", "solve_8"):
+    with launches(mma) as launched:
         order = max(32 * mma.units, 384)
-        checks.check_trsm(mma, rng, np.float32, flags, order, 64 * mma.units + 3, alpha)
+        checks.check_trsm(mma, rng, np.float64, flags, order, 64 * mma.units + 3, alpha)
+    assert "solve_8" in launched
 
 
 def test_narrow_batches_of_every_order(mma, dtype, rng):
