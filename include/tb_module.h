@@ -8,27 +8,35 @@
 #include <stdio.h>
 
 /* Rises with every change to the types here or in tb_problem.h. */
-enum { TB_MODULE_VERSION = 4 };
+enum { TB_MODULE_VERSION = 5 };
 
 enum { TB_MOST_THREADS = 1024 };
 
 typedef enum { TB_BEST_ISA, TB_BASELINE, TB_AVX2, TB_AVX512 } tb_isa;
 
+/* The families of GPU kernels, as users know them. */
+typedef enum { TB_BEST_KERNELS, TB_FMA, TB_SM80, TB_SM90, TB_MFMA } tb_kernels;
+#define TB_KERNELS_NAMES "best", "fma", "sm80", "sm90", "mfma"
+
 typedef void tb_task(void *context, int64_t index);
 
 typedef struct {
     tb_isa isa;
-    int device; /* or −1 for local_rank modulo the number of devices */
+    tb_kernels gpu_kernels; /* the most capable to use */
+    int device;             /* or −1 for local_rank modulo the number of devices */
     int local_rank;
     int64_t device_memory; /* or 0 for no cap */
     /* Runs task for each index below count, on the process's pool. */
     void (*parallel_for)(int threads, int64_t count, tb_task *task, void *context);
+    /* Tells the user, in one line. */
+    __attribute__((format(printf, 1, 2))) void (*say)(const char *format, ...);
 } tb_config;
 
 /* How a call went. The first failure sticks, and makes later device work a no-op. */
 typedef struct {
     triblas_status status;
     tb_method method;
+    tb_kernels kernels; /* those that a GPU ran */
     /* For a GPU on host data: the items that it finished, or the columns of b if there
      * is only one item. They are the first ones, and all the others are untouched. */
     int64_t finished;
@@ -95,6 +103,7 @@ TRIBLAS_API extern const tb_module triblas_module;
 TB_INLINE void tb_begin(tb_report *report) {
     report->status = TRIBLAS_SUCCESS;
     report->method = TB_ANY_METHOD;
+    report->kernels = TB_BEST_KERNELS;
 }
 
 __attribute__((format(printf, 3, 4))) static inline void

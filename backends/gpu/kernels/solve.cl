@@ -9,7 +9,8 @@
 enum { LOADS_AHEAD = COLS <= TUNED(widest_read_ahead), HOLDS_DIAGONAL = LOADS_AHEAD && COLS == 8 };
 
 INLINE LOCAL scalar *my_place(LOCAL scalar *tile, int i, int j) {
-    return tile + place(my_row(i), my_col(j), COLS);
+    return tile + place(my_row(i), dealt(my_col(0), COLS, RIGHT_RUN), COLS) +
+           dealt(my_col(j) - my_col(0), COLS, RIGHT_RUN);
 }
 
 /* A block of rows takes a pass for each block above it, and then these. With r the right-hand side
@@ -81,7 +82,7 @@ INLINE bool rejects_estimate(const sums *s, LOCAL int *is_inverse_unfit) {
 }
 
 KERNEL {
-    SHARED scalar tile[TILE_ELEMENTS];
+    SHARED scalar tile[SHARED_ELEMENTS] ALIGNED(16);
     SHARED int is_inverse_unfit;
     long strips = ceil_div(p.cols, COLS);
     long strip = p.first_group + GROUP;
@@ -108,7 +109,7 @@ KERNEL {
     bool conjugate = HAS(CONJUGATE);
     view a = OPERAND(a, item);
     view b = from(OPERAND(b, item), 0, first_col);
-    loader from_b = loader_of(b, cols, COLS);
+    loader from_b = loader_of(b, cols, COLS, RIGHT_RUN);
 
     for (int block = first_block; block < end_block; block++) {
         int top = block_start(p, block);
@@ -147,7 +148,7 @@ KERNEL {
                 begin_own_pass(&s, tile, &is_inverse_unfit, verdict, pass - block, rows);
             }
             finish_copies();
-            subtract_piece(&s, &left, conjugate, tile);
+            subtract_piece(&s, &left, conjugate, tile, cols);
             if (pass == block + ESTIMATE)
                 must_substitute = rejects_estimate(&s, &is_inverse_unfit);
         }
@@ -159,7 +160,7 @@ KERNEL {
                 BARRIER();
             begin_own_pass(&s, tile, &is_inverse_unfit, verdict, pass, rows);
             BARRIER();
-            subtract_piece(&s, pass == RESIDUAL ? &diagonal : &next, conjugate, tile);
+            subtract_piece(&s, pass == RESIDUAL ? &diagonal : &next, conjugate, tile, cols);
             if (pass == ESTIMATE)
                 must_substitute = rejects_estimate(&s, &is_inverse_unfit);
         }
