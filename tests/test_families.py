@@ -195,5 +195,5 @@ def test_amd_factorisations(amd, dtype, rng):
             factors.check_getrf(amd, m.random(rng, dtype, 2, order, order), **storage)
         for shape in [(9, 200, 20), (300, 35), (600, 19), (1100, 19), (2048, 19), (3000, 19)]:
             factors.check_getrf(amd, m.random(rng, dtype, *shape))
-    assert {"cholesky_small", "cholesky_large", "lu_chain_512", "lu_chain_1024"} <= launched
+    assert {"cholesky_small", "lu_chain_512", "lu_chain_1024"} <= launched
     assert factors.potrf(amd, np.ones((70, 70), dtype), "L")[1] == 2

@@ -21,6 +21,8 @@ enum { GPU_LARGE_SHARED_BYTES = 200 << 10, GPU_WIDE_SHARED_BYTES = 99 << 10, GPU
 
 /* As many columns as take this many bytes of a thread's registers, for one row. */
 #define GPU_FITTING(bytes, most) ((bytes) / GPU_ELEMENT < (most) ? (bytes) / GPU_ELEMENT : (most))
+#define GPU_CHOLESKY_COLS GPU_FITTING(CAN(LARGE_CHAINS) ? 512 : 256, 64 / PARTS)
+#define GPU_LU_COLS GPU_FITTING(CAN(LARGE_CHAINS) ? 128 : 64, 16 / PARTS)
 
 /* The columns that the groups of a factorisation's chain publish at once. */
 enum { GPU_CHOLESKY_PIECE = 16, GPU_LU_TURN = 4 };
@@ -49,8 +51,8 @@ enum { GPU_LEAST_MEMBER_ROWS = 1024, GPU_MOST_MEMBERS = 32 };
     X(invert,        invert,       1,            4 * GPU_BLOCK, GPU_BLOCK, GPU_BLOCK, 3)           \
     X(adopt,         adopt,        1,            4 * GPU_BLOCK, GPU_BLOCK, GPU_BLOCK, 2)           \
     X(solve_8,       solve,        1,            TUNED(solve_8_threads), GPU_BLOCK, 8, 2)          \
-    X(solve_16,      solve,        1,            128, GPU_BLOCK, 16, 2)                            \
-    X(solve_32,      solve,        1,            128, GPU_BLOCK, 32, GPU_SOLVERS)                  \
+    X(solve_16,      solve,        1, TUNED(wider_solve_threads), GPU_BLOCK, 16, 2)                \
+    X(solve_32,      solve,        1, TUNED(wider_solve_threads), GPU_BLOCK, 32, GPU_SOLVERS)      \
     X(solve_64,      solve,        CAN(MMA),     128, GPU_BLOCK, 64, GPU_SOLVERS)                  \
     X(sweep,         sweep,        CAN(MMA),     128, 64, 64 / PARTS, 2)                           \
     X(multiply,      multiply,     1,            128, GPU_BLOCK, 16, GPU_SOLVERS)                  \
@@ -68,20 +70,20 @@ enum { GPU_LEAST_MEMBER_ROWS = 1024, GPU_MOST_MEMBERS = 32 };
     X(cholesky_8,    cholesky,     1,            128, 8, 8, 8)                                     \
     X(cholesky_16,   cholesky,     CAN(WARPS),   128, 16, 16, 4)                                   \
     X(cholesky_32,   cholesky,     1,            128, 32, 32, GPU_ELEMENT < 16 ? 4 : 2)            \
-    X(cholesky_small, cholesky_chain, CAN(CHAIN), 128, 64, 64 / PARTS, 3)                          \
-    X(cholesky_large, cholesky_chain, CAN(CHAIN), 128, 128 / PARTS, 64, 2)                         \
+    X(cholesky_small, cholesky_chain, CAN(CHAIN), 128, 64, GPU_CHOLESKY_COLS, 3)                   \
+    X(cholesky_large, cholesky_chain, CAN(LARGE_CHAINS), 128, 128 / PARTS, 64, 2)            \
     X(lu_4,          lu,           CAN(WARPS),   128, 4, 4, 8)                                     \
     X(lu_8,          lu,           1,            128, 8, 8, 4)                                     \
     X(lu_16,         lu,           CAN(WARPS),   128, 16, 16, GPU_ELEMENT < 16 ? 4 : 2)            \
     X(lu_32,         lu,           1,            128, 32, 32, GPU_ELEMENT < 16 ? 4 : 2)            \
     X(lu_256,        lu,           !CAN(CHAIN), 256, 256, GPU_FITTING(256, 32), 1)                 \
     X(lu_1024,       lu,           !CAN(CHAIN), 256, 1024, GPU_FITTING(128, 16), 1)                \
-    X(lu_chain_64,   lu_chain,     CAN(CHAIN) && CAN(WARPS), 32, 64, 16 / PARTS, 16)               \
-    X(lu_chain_128,  lu_chain,     CAN(CHAIN), CAN(WARPS) ? 32 : 64, 128, 16 / PARTS, 8)           \
-    X(lu_chain_256,  lu_chain,     CAN(CHAIN), 64, 256, 16 / PARTS, 4)                             \
-    X(lu_chain_512,  lu_chain,     CAN(CHAIN), 256, 512, 16 / PARTS, 2)                            \
-    X(lu_chain_1024, lu_chain,     CAN(CHAIN), 256, 1024, 16 / PARTS, 1)                           \
-    X(lu_chain_2048, lu_chain,     CAN(CHAIN) && PARTS == 1,                                       \
+    X(lu_chain_64,   lu_chain,     CAN(CHAIN) && CAN(WARPS), 32, 64, GPU_LU_COLS, 16)              \
+    X(lu_chain_128,  lu_chain,     CAN(CHAIN), CAN(WARPS) ? 32 : 64, 128, GPU_LU_COLS, 8)          \
+    X(lu_chain_256,  lu_chain,     CAN(CHAIN), 64, 256, GPU_LU_COLS, 4)                            \
+    X(lu_chain_512,  lu_chain,     CAN(CHAIN), 256, 512, GPU_LU_COLS, 2)                           \
+    X(lu_chain_1024, lu_chain,     CAN(CHAIN), 256, 1024, GPU_LU_COLS, 1)                          \
+    X(lu_chain_2048, lu_chain,     CAN(LARGE_CHAINS) && PARTS == 1,                          \
       256, 2048, GPU_FITTING(64, 16), 1)                                                           \
     X(lu_tall,       lu_tall,      1,            256, 1024, GPU_FITTING(64, 8), 1)                 \
     X(swap,          swap,         1,            256, TUNED(swapped_at_once), 16, 2)               \

@@ -267,7 +267,7 @@ KERNEL {
         GLOBAL int *progress = counters + GPU_PROGRESS + item * ceil_div(p.rows, ROWS);
         tile t = tile_of(OPERAND(b, item), index, progress, p);
         factor_tile(ring, words, t, &INFO(item), counters != 0, p);
-        has_more = p.groups < p.tickets;
+        has_more = CAN(LARGE_CHAINS) && p.groups < p.tickets;
     }
     leave_chain(words, counters, p);
 }

@@ -118,7 +118,7 @@ INLINE void copy_in_halves(bool half_done, scalar *held, LOCAL scalar *to,
     if (CAN(ASYNC_COPY) && !half_done && is_wanted)
         start_copy(to, source, is_inside);
     if (!CAN(ASYNC_COPY) && !half_done)
-        *held = is_wanted & is_inside ? *source : make(0, 0);
+        *held = (is_wanted & is_inside) ? *source : make(0, 0);
     if (!CAN(ASYNC_COPY) && half_done && is_wanted)
         *to = *held;
 }

@@ -54,6 +54,14 @@
 #endif
 #endif
 
+/* After this, tests of x are made anew. AMD's compiler would keep each earlier result in two of its
+ * few scalar registers. */
+#ifdef __HIP__
+#define TEST_AGAIN(x) asm volatile("" : "+v"(x))
+#else
+#define TEST_AGAIN(x)
+#endif
+
 /* For the headers that the host reads too. */
 #define GPU_INLINE INLINE
 

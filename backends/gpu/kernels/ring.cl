@@ -16,8 +16,8 @@ typedef struct {
  * where one thread loads a run of two, their real parts go first. This is its own inverse. */
 INLINE void shuffle_parts(scalar *x, int count, int length, int run) {
     UNROLL
-    for (int n = 0; n < count / 2; n++)
-        if (!COPIES_SLABS && IS_COMPLEX && run == 2 && HOP * run <= length) {
+    for (int n = 0; n < LONGEST / 2; n++)
+        if (!COPIES_SLABS && IS_COMPLEX && run == 2 && HOP * run <= length && n < count / 2) {
             scalar first = x[n], second = x[n + count / 2];
             x[n] = make(re(first), re(second));
             x[n + count / 2] = make(im(first), im(second));

@@ -171,6 +171,7 @@ KERNEL {
         BARRIER();
         if (must_substitute)
             FOR_MY_SUMS set_sum(&s, i, j, negated(*my_place(tile, i, j)));
+        TEST_AGAIN(rows);
         store_sums(from(b, top, 0), &s, rows, cols);
         BARRIER();
     }

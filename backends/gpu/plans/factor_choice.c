@@ -3,19 +3,21 @@
 /* A chain has a counter for each row of tiles. */
 bool gpu_chains_cholesky(const tb_context *context, const tb_problem *p) {
     gpu_geometry g = gpu_tile_of(context, p, GPU_cholesky_small);
-    if (0)
     return g.wanted_threads && p->b.rows <= (int64_t)GPU_FREE_COUNTERS * g.rows;
 }
 
 /* An update multiplies faster than a chain does, but leaves the device idle around each panel. */
 int64_t gpu_cholesky_width(const tb_context *context, const tb_problem *panel) {
-    int64_t per_unit = panel->b.cols == panel->b.rows ? 64 : 16;
+    int64_t per_unit = !gpu_has_kernel(context, panel, GPU_cholesky_large) ? 4
+                       : panel->b.cols == panel->b.rows                    ? 64
+                                                                           : 16;
     return tb_max(GPU_GRANULE, per_unit * context->limits.units / gpu_parts_of(panel));
 }
 
 gpu_kernel gpu_cholesky_kernel(const tb_context *context, const tb_problem *p) {
     if (p->b.rows > GPU_CHOLESKY_ORDER)
-        return p->b.rows * gpu_parts_of(p) >= 20L * context->limits.units
+        return gpu_has_kernel(context, p, GPU_cholesky_large) &&
+                       p->b.rows * gpu_parts_of(p) >= 20L * context->limits.units
                    ? GPU_cholesky_large
                    : GPU_cholesky_small;
     gpu_kernel kernel = GPU_cholesky_8;

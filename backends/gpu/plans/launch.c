@@ -227,6 +227,8 @@ void gpu_launch_cholesky_chain(tb_context *context, gpu_kernel kernel, const tb_
     int64_t tiles = 0;
     for (int64_t col = 0; col < p->b.cols; col += g.cols)
         tiles += tiles_down - col / g.rows;
+    if (!gpu_can(context->limits.family, GPU_LARGE_CHAINS))
+        most_groups = GROUPS_PER_GRID;
     if (tiles <= 1)
         launch_unchained(context, kernel, p, report);
     else
