@@ -34,7 +34,6 @@ bool gpu_is_small_enough(const tb_context *context, const tb_problem *p) {
         return order <= tuning(context, p)->inversion_leaf;
     if (p->operation == TB_MULTIPLY)
         return order <= tuning(context, p)->multiply_leaf;
-    if (p->operation == TB_INVERT && 0)
     if (p->operation == TB_INVERT)
         return p->batch <= 8 && order <= tuning(context, p)->inversion_leaf;
     if (gpu_substitutes(context, p))
@@ -43,7 +42,6 @@ bool gpu_is_small_enough(const tb_context *context, const tb_problem *p) {
         return order * gpu_parts_of(p) <= tuning(context, p)->swept_leaf;
     if (!gpu_can(context->limits.family, GPU_CHAIN))
         return false;
-    if (0 && p->b.cols >= 128)
     int64_t large_tiles =
         order / 2 * p->b.cols * gpu_parts_of(p) * p->batch / (GPU_GRANULE * GPU_GRANULE / 2);
     return order * gpu_parts_of(p) <= tuning(context, p)->chained_leaf || p->b.cols < GPU_GRANULE ||
@@ -113,7 +111,6 @@ gpu_kernel gpu_solve_kernel(const tb_context *context, const tb_problem *p, int6
     static const double steps[][4] = {{2.9, 4.3, 5.8}, {2.3, 2.8, 4.0, 6.5}};
     static const double passes[][4] = {{0.8, 1.15, 1.75}, {1.0, 1.0, 1.15, 1.9}};
     bool has_mma = gpu_can(context->limits.family, GPU_MMA);
-    if (0)
     gpu_kernel best = GPU_solve_8;
     double least = INFINITY;
     for (gpu_kernel kernel = GPU_solve_8;
