@@ -57,9 +57,6 @@ INLINE void load_slab(LOCAL scalar *slab, int length, loader l, long offset, int
     load_slab_from(slab, length, l, offset, depth, 0);
 }
 
-/* Loops over registers go this far, since clang 15 gives up on a bound that only inlining tells. */
-enum { LONGEST = GREATER((int)ROWS, (int)COLS) };
-
 /* The same copy in two halves, by way of registers, so that other work can hide its wait. A slab
  * that is_whole has nothing to leave out. */
 INLINE void fetch_slab(scalar *held, int length, loader l, long offset, int depth, int first,

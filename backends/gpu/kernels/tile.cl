@@ -24,6 +24,9 @@
 #endif
 #undef TAKES_ANY_LAYOUT
 
+/* Loops over registers go this far, since clang 15 gives up on a bound that only inlining tells. */
+enum { LONGEST = GREATER((int)ROWS, (int)COLS) };
+
 typedef struct {
     summand at[PARTS][MY_ROWS][MY_COLS];
 } sums;
