@@ -123,6 +123,21 @@ static int64_t device_batch(int64_t order) {
     return tb_min(100000, (1 << 25) / (order * order));
 }
 
+/* Single precision is what most GPUs are good at. */
+static void device_single(shape_list *list) {
+    add_device_shapes(list, "strsm", TRIBLAS_FLOAT, false);
+    add_device_shapes(list, "ctrsm", TRIBLAS_COMPLEX_FLOAT, false);
+    FOR_EACH (type, TRIBLAS_FLOAT, TRIBLAS_COMPLEX_FLOAT)
+        FOR_EACH (order, 8, 16, 32, 40, 64, 128, 256)
+            add(list, "batched strsm and ctrsm", TRSM, (triblas_type)type, "LLNN", order, order)
+                ->batch = device_batch(order);
+    FOR_EACH (order, DEVICE_ORDERS) {
+        add(list, "strtri", TRTRI, TRIBLAS_FLOAT, "LLNN", order, order);
+        add_triangles(list, (shape){"spotrf", POTRF, TRIBLAS_FLOAT, .order = order});
+        add_triangles(list, (shape){"sgetrf", GETRF, TRIBLAS_FLOAT, .order = order});
+    }
+}
+
 static void device_batched(shape_list *list) {
     FOR_EACH_ROUTINE (r, POTRF, GETRF)
         FOR_EACH (order, 4, 8, 13, 16, 32, 50, 64, 128, 199, 256, 512)
@@ -168,6 +183,7 @@ const suite device_suites[] = {
     {"device-factor", device_factor, "dpotrf and dgetrf of orders 256 to 16384"},
     {"device-factor-types", device_factor_types, "the same in the other precisions"},
     {"device-inverse", device_inverse, "potri and getri of orders 256 to 16384"},
+    {"device-single", device_single, "trsm, trtri, potrf and getrf in single precision"},
     {"device-batched", device_batched, "batches of potrf and getrf of orders 4 to 512"},
     {0},
 };

@@ -19,19 +19,14 @@ INLINE void load_piece(piece *left, view a, int rows, int depth, bool is_diagona
     if (TUNED(has_plain_loads) && rows == BLOCK && depth == BLOCK && !is_diagonal) {
         UNROLL
         for (int k = 0; k < BLOCK; k += SLAB)
-            fetch_slab(left->slabs[k / SLAB], ROWS, l, k * a.across, SLAB, 0, true);
+            fetch_slab(left->slabs[k / SLAB], ROWS, l, k * a.across, SLAB, 0, false, true);
         return;
     }
     int diagonal = choose(is_diagonal, l.k - (rows - l.length_left), -2 * BLOCK);
     UNROLL
-    for (int k = 0; k < BLOCK; k += SLAB) {
-        scalar *held = left->slabs[k / SLAB];
-        fetch_slab(held, ROWS, l, k * a.across, depth - k, diagonal + k + unit, false);
-        UNROLL
-        for (int x = 0; x < ROWS; x += HOP)
-            if (unit && x == diagonal + k)
-                held[x / HOP] = make(1, 0);
-    }
+    for (int k = 0; k < BLOCK; k += SLAB)
+        fetch_slab(left->slabs[k / SLAB], ROWS, l, k * a.across, depth - k, diagonal + k + unit,
+                   unit, false);
 }
 
 INLINE void subtract_lines(sums *s, LOCAL const scalar *of_piece, bool conjugate,

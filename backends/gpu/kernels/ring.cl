@@ -87,8 +87,8 @@ typedef struct {
 } fetched;
 
 INLINE void fetch_slabs(fetched *held, factor_pair f, int k, bool are_whole) {
-    fetch_slab(held->left, ROWS, f.from_a, k * f.a_down, f.depth - k, 0, are_whole);
-    fetch_slab(held->right, COLS, f.from_c, k * f.c_down, f.depth - k, 0, are_whole);
+    fetch_slab(held->left, ROWS, f.from_a, k * f.a_down, f.depth - k, 0, false, are_whole);
+    fetch_slab(held->right, COLS, f.from_c, k * f.c_down, f.depth - k, 0, false, are_whole);
 }
 
 INLINE void fetch_stage(fetched *held, factor_pair f, int k) {

@@ -58,15 +58,17 @@ INLINE void load_slab(LOCAL scalar *slab, int length, loader l, long offset, int
 }
 
 /* The same copy in two halves, by way of registers, so that other work can hide its wait. A slab
- * that is_whole has nothing to leave out. */
+ * that is_whole has nothing to leave out. With has_one, the element just before first is 1. */
 INLINE void fetch_slab(scalar *held, int length, loader l, long offset, int depth, int first,
-                       bool is_whole) {
+                       bool has_one, bool is_whole) {
     GLOBAL scalar *source = (GLOBAL scalar *)l.source + offset;
     int length_left = l.k < depth ? l.length_left : 0;
     UNROLL
     for (int x = 0; x < LONGEST; x += HOP, source = stepped(source, l.hop))
         if (x < length)
-            held[x / HOP] = is_whole || (x >= first && x < length_left) ? *source : make(0, 0);
+            held[x / HOP] = is_whole || (x >= first && x < length_left)
+                                ? *source
+                                : make(has_one & (x == first - 1), 0);
 }
 
 /* In the order of the addresses, so that a compiler joins the stores of a run. */

@@ -8,12 +8,14 @@ enum {
 };
 
 #define IN_A(i, j) ((HAS_BLOCKS ? (i)*A_PITCH : (i) * ((i) + 1) / 2) + (j))
-#define COLUMNS(i, j) w.x[(j) * (ROWS + 1) + (i)]
+#define BLOCK_OF_A(i, j) w.shared[w.t + IN_A(i, j)]
+#define COLUMNS(i, j) w.shared[w.x + (j) * (ROWS + 1) + (i)]
 
 /* Its members run along whichever direction of a matrix is contiguous. */
 typedef struct {
     view a, b;
-    LOCAL scalar *t, *x; /* a block of each */
+    LOCAL scalar *shared;
+    int t, x; /* where a block of each starts there */
     int member, order, cols;
     bool a_down, b_down, unit, conjugate;
 } team;
@@ -21,43 +23,51 @@ typedef struct {
 /* A member's elements of the block of b from this row on, one in each of some lines. */
 typedef struct {
     GLOBAL scalar *home;
-    LOCAL scalar *copy;
     long hop;
-    int lines, copy_hop;
+    int place, step; /* in shared memory */
+    int lines;
 } share;
 
 INLINE share share_of_b(team w, int top) {
     int rows = LESSER((int)ROWS, w.order - top);
-    share mine = {
-        at(w.b, top + choose(w.b_down, w.member, 0), choose(w.b_down, 0, w.member)),
-        w.x + choose(w.b_down, w.member, w.member * (ROWS + 1)),
-        choose_long(w.b_down, w.b.across, w.b.down),
-        choose(w.member < choose(w.b_down, rows, w.cols), choose(w.b_down, w.cols, rows), 0),
-        choose(w.b_down, ROWS + 1, 1)};
+    share mine;
+    mine.home = at(w.b, top + choose(w.b_down, w.member, 0), choose(w.b_down, 0, w.member));
+    mine.hop = choose_long(w.b_down, w.b.across, w.b.down);
+    mine.place = w.x + choose(w.b_down, w.member, w.member * (ROWS + 1));
+    mine.step = choose(w.b_down, ROWS + 1, 1);
+    mine.lines =
+        choose(w.member < choose(w.b_down, rows, w.cols), choose(w.b_down, w.cols, rows), 0);
     return mine;
 }
 
-/* Loads the block of a at top and left, and the block of b that it multiplies. */
+/* Loads the block of a at top and left, and the block of b that it multiplies. A compiler would put
+ * off a load until its store, if that had a test. So without copies in the background all are
+ * stored, and those that a lacks go where b's are about to. */
 INLINE void load_blocks(team w, int top, int left) {
     int rows = LESSER((int)ROWS, w.order - top), reach = top - left - w.unit;
     int first_line = choose(w.a_down, 0, GREATER(w.member - reach, 0));
     int end_line = choose(w.a_down, choose(w.member < rows, w.member + reach + 1, 0), rows);
     unsigned lines = GREATER(end_line - first_line, 0);
-    view a = from(w.a, top, left);
-    a = from(w.a_down ? a : transposed(a), w.member, 0);
+    GLOBAL scalar *source =
+        at(w.a, top + choose(w.a_down, w.member, 0), left + choose(w.a_down, 0, w.member));
+    long hop = choose_long(w.a_down, w.a.across, w.a.down);
     share b = share_of_b(w, left);
     ROLLED
     for (int first = 0; first < ROWS; first += AT_ONCE) {
         scalar of_a[AT_ONCE], of_b[AT_ONCE];
         UNROLL
         for (int step = 0; step < 2 * AT_ONCE; step++) {
-            bool half_done = step >= AT_ONCE;
+            bool half_done = step >= AT_ONCE, stores_all = !CAN(ASYNC_COPY);
             int k = step % AT_ONCE, n = first + k;
+            bool is_in_a = (unsigned)(n - first_line) < lines, is_in_b = n < b.lines;
+            int in_b = b.place + n * b.step;
+            int in_a = w.t + choose(w.a_down, IN_A(w.member, n), IN_A(n, w.member));
             copy_in_halves(half_done, &of_a[k],
-                           w.t + choose(w.a_down, IN_A(w.member, n), IN_A(n, w.member)), a.data,
-                           (unsigned)(n - first_line) < lines, true);
-            copy_in_halves(half_done, &of_b[k], b.copy + n * b.copy_hop, b.home, n < b.lines, true);
-            a.data = stepped(a.data, half_done ? 0 : a.across);
+                           w.shared + choose(is_in_a | !stores_all, in_a, in_b), source,
+                           is_in_a | stores_all, is_in_a);
+            copy_in_halves(half_done, &of_b[k], w.shared + in_b, b.home, is_in_b | stores_all,
+                           is_in_b);
+            source = stepped(source, half_done ? 0 : hop);
             b.home = stepped(b.home, half_done ? 0 : b.hop);
         }
     }
@@ -69,7 +79,7 @@ INLINE void store_block(team w, int top) {
     UNROLL_SOME
     for (int n = 0; n < ROWS; n++, b.home = stepped(b.home, b.hop))
         if (n < b.lines)
-            *b.home = b.copy[n * b.copy_hop];
+            *b.home = w.shared[b.place + n * b.step];
 }
 
 /* conj(T)·x = b is T·conj(x) = conj(b). */
@@ -80,7 +90,7 @@ INLINE void subtract_block(scalar held[ROWS], team w) {
         UNROLL
         for (int n = 0; n < RUN * ROWS; n++) {
             int i = n / RUN, k = first + n % RUN;
-            held[i] = minus_product(held[i], w.t[IN_A(i, k)],
+            held[i] = minus_product(held[i], BLOCK_OF_A(i, k),
                                     conjugate_if(w.conjugate, COLUMNS(k, w.member)));
         }
     }
@@ -95,16 +105,15 @@ INLINE void solve_block(scalar held[ROWS], team w, int rows, scalar alpha) {
             UNROLL
             for (int k = 0; k < ROWS; k++)
                 if (k < i)
-                    held[i] = minus_product(held[i], w.t[IN_A(i, k)], held[k]);
+                    held[i] = minus_product(held[i], BLOCK_OF_A(i, k), held[k]);
             if (!w.unit)
-                held[i] = quotient(held[i], w.t[IN_A(i, i)]);
+                held[i] = quotient(held[i], BLOCK_OF_A(i, i));
             COLUMNS(i, w.member) = conjugate_if(w.conjugate, held[i]);
         }
 }
 
 KERNEL {
-    SHARED scalar blocks[TEAMS * A_ELEMENTS] ALIGNED(16);
-    SHARED scalar columns[THREADS * (ROWS + 1)];
+    SHARED scalar blocks[TEAMS * A_ELEMENTS + THREADS * (ROWS + 1)] ALIGNED(16);
     long strips = ceil_div(p.cols, ROWS);
     long strip = (p.first_group + GROUP) * TEAMS + THREAD / ROWS;
     long item = strips == 1 ? strip : strip / strips;
@@ -113,8 +122,9 @@ KERNEL {
     team w;
     w.a = OPERAND(a, is_idle ? 0 : item);
     w.b = from(OPERAND(b, is_idle ? 0 : item), 0, first_col);
-    w.t = blocks + THREAD / ROWS * A_ELEMENTS;
-    w.x = columns + THREAD / ROWS * ROWS * (ROWS + 1);
+    w.shared = blocks;
+    w.t = THREAD / ROWS * A_ELEMENTS;
+    w.x = TEAMS * A_ELEMENTS + THREAD / ROWS * ROWS * (ROWS + 1);
     w.member = THREAD % ROWS;
     w.order = choose(is_idle, 0, (int)p.rows);
     w.cols = (int)LESSER(ROWS, p.cols - first_col);

@@ -86,8 +86,8 @@ static bool is_narrow_batch(const tb_context *context, const tb_problem *p) {
  * and have many columns. */
 static bool is_small_batch(const tb_context *context, const tb_problem *p) {
     return gpu_has_kernel(context, p, GPU_substitute_blocks) &&
-           p->batch >= 2L * context->limits.units && p->b.rows <= 256 &&
-           p->b.rows * p->b.cols <= 4096;
+           p->batch >= 2L * context->limits.units && p->b.rows <= GPU_GRANULE &&
+           p->b.rows * p->b.cols <= 80L * 80;
 }
 
 bool gpu_substitutes(const tb_context *context, const tb_problem *p) {
