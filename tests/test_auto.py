@@ -109,7 +109,15 @@ def test_the_faster_side_is_taken(speed, verdict):
 
 def test_a_summary_shows_the_start():
     log = on_simulated_cuda("work", 99, log="summary")
-    assert routes(log) == {("dtrsm", "cpu"), ("start", "cuda"), ("dtrsm", "cuda")}
+    assert routes(log) >= {("dtrsm", "cpu"), ("start", "cuda"), ("dtrsm", "cuda")}
+
+
+@pytest.mark.parametrize("node", ["none", "nvidiactl"])
+def test_the_cpu_is_timed_for_a_first_call_that_may_be_worth_a_start(node):
+    """The fastest core would take 0.18 s, and these kernels take over 0.35."""
+    settings = {"LD_PRELOAD": SHIM, "SHIM_NODE": node, "OCL_ICD_VENDORS": "/none", **POCL_ALONE}
+    log = program("calls", "trsm", 2100, 4100, **SLOW_CPU, **settings).stderr
+    assert ("start cpu took" in log) == (node != "none") == (reasons(log) != [WAITING])
 
 
 def test_factorisations_are_measured_only_when_one_is_called():

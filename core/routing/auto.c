@@ -59,13 +59,6 @@ static double seconds_on_fastest_cores(const tb_problem *p) {
     return tb_flops(p) / ((tb_is_double(p->type) ? 1e11 : 2e11) * (double)tb_max(p->threads, 1));
 }
 
-static bool is_worth_a_start(const tb_problem *p) {
-    double spent = 1e-9 * (double)cpu_nanoseconds;
-    double flops = 1e6 * (double)cpu_megaflops;
-    double next = flops > 0 ? spent / flops * tb_flops(p) : seconds_on_fastest_cores(p);
-    return spent + next > START_SECONDS;
-}
-
 /* A runtime is started only where there is a device for it, and is silently passed over if it
  * cannot start. */
 static tb_backend next_gpu(tb_backend after, tb_report *report) {
@@ -153,8 +146,31 @@ static void try_to_measure(const model side[TYPES], const tb_problem *p) {
         (side == on_gpu ? measure_gpu : measure_cpu)(p, memory);
     }
     _pthread_cleanup_pop(&cleanup, true);
-    if (gpu > TB_CPU)
-        tb_log_start(gpu, tb_seconds() - began);
+    if (side == on_cpu || gpu > TB_CPU)
+        tb_log_start(side == on_cpu ? TB_CPU : gpu, tb_seconds() - began);
+}
+
+static bool may_have_any_gpu(void) {
+    tb_backend backend = TB_HOST - 1;
+    while (backend > TB_CPU && !tb_may_have_gpu(backend))
+        backend--;
+    return backend > TB_CPU;
+}
+
+/* Before any call has been timed. Where slower cores would make a start pay, these are timed. */
+static double seconds_of_first_call(const tb_problem *p) {
+    double least = seconds_on_fastest_cores(p);
+    if (least > START_SECONDS || 2 * least < START_SECONDS || !may_have_any_gpu())
+        return least;
+    try_to_measure(on_cpu, p);
+    return is_measured(on_cpu, p) ? tb_predict_seconds(&on_cpu[p->type].rates, p) : least;
+}
+
+static bool is_worth_a_start(const tb_problem *p) {
+    double spent = 1e-9 * (double)cpu_nanoseconds;
+    double flops = 1e6 * (double)cpu_megaflops;
+    double next = flops > 0 ? spent / flops * tb_flops(p) : seconds_of_first_call(p);
+    return spent + next > START_SECONDS;
 }
 
 /* The CPU is timed only for a call that it might win. */

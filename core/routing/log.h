@@ -37,7 +37,7 @@ TB_INLINE char tb_type_letter(triblas_type type) {
 /* p is NULL for a call that could not be read. */
 tb_event tb_event_of(tb_routine *routine, const tb_problem *p);
 void tb_log(const tb_event *event);
-/* The time that a call has waited while auto started a GPU, or timed it. */
+/* The time that a call has waited while auto started a GPU, or timed a backend. */
 void tb_log_start(tb_backend backend, double seconds);
 
 #endif
