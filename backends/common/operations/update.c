@@ -1,6 +1,7 @@
 /* b = alpha·b − a·c. A lower b may be taller than wide, and has positive strides and an alpha of 1.
  * If it is Hermitian too, its diagonal comes out real. A whole b is called Hermitian if it is part
- * of such a matrix. */
+ * of such a matrix. A lower c tells a GPU that a is its adjoint, and that zeros are stored above
+ * its diagonal. */
 #include "engine.h"
 
 static double flops_per_element(const tb_problem *p) {

@@ -195,6 +195,8 @@ static tb_problem make_room(gpu_stager *s, const tb_problem *p, tb_report *repor
 
 int64_t gpu_factor_overlapped(gpu_stager *s, const tb_problem *p, int64_t slice_bytes,
                               tb_report *report) {
+    if (report->status)
+        return 0;
     int64_t width = slice_width(p, slice_bytes);
     int64_t slices =
         tb_max(1, (tb_min(EFFICIENT_PANEL, p->b.cols / FEWEST_PANELS) + width / 2) / width);
