@@ -346,7 +346,9 @@ def test_oclgrind_finds_no_race(letter, extent, tmp_path):
 def test_compute_sanitizer(tool, letter):
     library.require("cuda")
     sanitizer = needs("compute-sanitizer"), "--tool", tool, "--error-exitcode", 1
-    result = every_kernel(*sanitizer, backend="cuda", letter=letter, size=132)
+    # racecheck looks within a group, and the self-checks launch every kernel.
+    size = 2 if tool == "racecheck" else 132
+    result = every_kernel(*sanitizer, backend="cuda", letter=letter, size=size)
     assert "right" in result.stdout and re.search("SUMMARY: 0 (errors|hazards)", result.stdout)
 
 

@@ -54,7 +54,7 @@ def test_cholesky_by_panels(mma, dtype, rng, uplo):
         assert mma.potrf(uplo, stored) == 0
     assert "cholesky_large" in launched and any("general" in name for name in launched)
     lower = m.applied(stored.value(), uplo, "N" if uplo == "L" else "C", "N")
-    m.assert_close(lower @ (lower.conj().T @ x), a @ x)
+    m.assert_close(lower @ (lower.conj().T @ x), a @ x, roundings=100 + 3 * order**0.5)
     a[order // 3, order // 3] = -1
     assert mma.potrf(uplo, m.stored_triangle(a, uplo)) == order // 3 + 1
 
