@@ -28,7 +28,7 @@ for count in [3, 13, 30, 60]:
     )
 checks.check_trsm(api, rng, dtype, "LLCN", 35, 18, batch=2 * units)
 checks.check_trsm(api, rng, dtype, "RUNN", 131, 3, pad=1)
-checks.check_trsm(api, rng, dtype, "LLNN", *((162, 100) if units == 1 else (1030, 31 * units + 8)))
+checks.check_trsm(api, rng, dtype, "LLNN", *((162, 200) if units == 1 else (1030, 31 * units + 8)))
 checks.check_trtri(api, rng, dtype, "UN", 131, batch=1 if units == 1 else 9)
 api.by_pointers = api.alpha_in_memory = True
 checks.check_trsm(api, rng, dtype, "LUNN", 9, 4, 2, batch=2)
