@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 
 import pytest
-from support.paths import ROOT, environment, needs, run
+from support.paths import ROOT, environment, needs, rebuilt, run
 
 pytestmark = pytest.mark.release
 
@@ -100,3 +100,13 @@ def test_the_cuda_adapter_does_without_the_calls_of_11_8(tmp_path):
     flags = "-D_GNU_SOURCE", "-DIS_FOR_NVIDIA=1", "-DIMAGES(F)=F(sm80,d)", '-DIMAGE_DIRECTORY=""'
     includes = [f"-I{folder}" for folder in folders]
     run("cc", "-fsyntax-only", "-Werror", *flags, *includes, ROOT / "backends/cuda/adapter.c")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "family, capability", [("fma_nvidia", 75), ("sm80_fma", 86), ("sm80", 80), ("sm90", 90)]
+)
+def test_each_nvidia_family_becomes_machine_code(family, capability, tmp_path):
+    """Without a GPU the scripts build only PTX, whose inline instructions nothing has checked."""
+    flags = f"-arch=sm_{capability} -DFAMILY={family}"
+    assert rebuilt("cuda/sm90_d", r"-arch=\S+ -code=\S+(.*)-DFAMILY=\w+", rf"\1{flags}", tmp_path)

@@ -19,7 +19,17 @@ from support.interfaces import (
     pivot_vectors,
     pointer,
 )
-from support.paths import BUILD, POCL_ALONE, PORTABLE_KERNELS, ROOT, environment, needs, routes, run
+from support.paths import (
+    BUILD,
+    POCL_ALONE,
+    PORTABLE_KERNELS,
+    ROOT,
+    environment,
+    needs,
+    rebuilt,
+    routes,
+    run,
+)
 from support.shim import SHIM
 
 
@@ -353,7 +363,18 @@ def test_compute_sanitizer(tool, letter):
 @pytest.mark.release
 @pytest.mark.parametrize("image", [*[f"fma_amd_{x}" for x in "sdcz"], "mfma_d", "mfma_z"])
 def test_no_hip_kernel_spills(image, tmp_path):
-    bundle = needs(BUILD / f"backends/hip/{image}.bin").read_bytes()
+    assert_no_spills(needs(BUILD / f"backends/hip/{image}.bin").read_bytes(), tmp_path)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("letter", "sdcz")
+def test_no_hip_kernel_spills_on_a_radeon(letter, tmp_path):
+    """It has half the vector registers of gfx90a."""
+    flags = r"(--offload-arch=\S+ )+", "--offload-arch=gfx1030 "
+    assert_no_spills(rebuilt(f"hip/fma_amd_{letter}", *flags, tmp_path), tmp_path)
+
+
+def assert_no_spills(bundle, tmp_path):
     readelf = needs("llvm-readelf")
     starts = [found.start() for found in re.finditer(b"\x7fELF", bundle)]
     assert starts

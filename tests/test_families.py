@@ -174,7 +174,9 @@ def test_small_batches_of_every_order_are_substituted(amd, dtype, rng):
     with watcher.launches(amd) as launched:
         for order in range(33, 66):
             flags, count = rng.choice(m.FLAG_SETS), int(rng.integers(1, 20))
-            checks.check_trsm(amd, rng, dtype, flags, order, count, checks.some_alpha(dtype), batch=8)
+            checks.check_trsm(
+                amd, rng, dtype, flags, order, count, checks.some_alpha(dtype), batch=8
+            )
     assert launched == {"substitute_blocks"}
 
 

@@ -90,3 +90,13 @@ def compiled(source, output, *flags):
     compiler = needs("gfortran" if source.endswith("f90") else "cc")
     run(compiler, "-D_GNU_SOURCE", SOURCES / source, "-o", output, "-Wl,--no-as-needed", *flags)
     return output
+
+
+def rebuilt(image, flags, replacement, directory):
+    """One of the build's images of kernels, as it comes out with other flags."""
+    target = needs(BUILD / f"backends/{image}.bin").relative_to(BUILD)
+    command = run("ninja", "-C", BUILD, "-t", "commands", target).stdout.splitlines()[-1]
+    command, changes = re.subn(flags, replacement, command)
+    assert changes and command.endswith(str(target))
+    run("sh", "-c", command.removesuffix(str(target)) + str(directory / "image"), cwd=BUILD)
+    return (directory / "image").read_bytes()
