@@ -15,7 +15,7 @@ pytestmark = pytest.mark.release
 OUT_OF_MEMORY, DEVICE_ERROR = 4, 5
 UNIT, CONJUGATE, LOWER, PAD, HERMITIAN = 1, 2, 4, 8, 64
 REVERSED, CONJUGATE_C, UPPER, NEGATED = 256, 512, 1024, 2048
-ONLY_PORTABLE = ["lu_256", "lu_1024"]
+NOT_IN_SM90 = ["lu_256", "lu_1024", "substitute_blocks"]
 ONE_UNIT = {"POCL_MAX_PTHREAD_COUNT": 1, "POCL_CPU_MAX_CU_COUNT": 1, **POCL_ALONE}
 
 
@@ -110,11 +110,11 @@ def assert_text_is_checked(tmp_path, right, wrong, routine, order):
     assert "got a known problem wrong" in log and routes(log) == {("d" + routine, "cpu")}
 
 
-@pytest.fixture
-def unchecked():
+@pytest.fixture(params=["cuda"])
+def unchecked(request):
     """A new handle on the emulator, none of whose kernels has been checked."""
-    api = Native.on_device(library.require("cuda", emulated=1, log="off"), "cuda")
-    api.backend = "cuda"
+    api = Native.on_device(library.require(request.param, emulated=1, log="off"), request.param)
+    api.backend = request.param
     yield api
     api.library.triblas_destroy(api.handle)
 
@@ -151,10 +151,17 @@ def test_each_fault_of_each_kernel_is_caught(unchecked):
     """A kernel that has failed is tried again, and passes once it is sound."""
     for kernel in KERNELS:
         dtype = np.float32 if kernel == "lu_chain_2048" else np.complex64
-        for fault in faults_of(kernel) if kernel not in ONLY_PORTABLE else ():
+        for fault in faults_of(kernel) if kernel not in NOT_IN_SM90 else ():
             with watcher.spoiled(unchecked, kernel, **fault):
                 assert_is_caught(kernel, unchecked.call, "warm_up", dtype)
     unchecked.call("warm_up", np.complex64)
+
+
+@pytest.mark.parametrize("unchecked", ["hip"], indirect=True)
+def test_each_fault_of_the_kernel_that_only_fma_has_is_caught(unchecked):
+    for fault in faults_of("substitute_blocks"):
+        with watcher.spoiled(unchecked, "substitute_blocks", **fault):
+            assert_is_caught("substitute_blocks", unchecked.call, "warm_up", np.complex64)
 
 
 @pytest.mark.parametrize("kernel", ["scale", "update_large"])

@@ -172,6 +172,7 @@ KERNEL {
         if (must_substitute)
             FOR_MY_SUMS set_sum(&s, i, j, negated(*my_place(tile, i, j)));
         TEST_AGAIN(rows);
+        TEST_AGAIN(cols);
         store_sums(from(b, top, 0), &s, rows, cols);
         BARRIER();
     }
