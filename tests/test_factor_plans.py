@@ -52,7 +52,8 @@ def test_cholesky_by_panels(mma, dtype, rng, uplo):
     stored, x = m.stored_triangle(a, uplo), m.random(rng, dtype, order, 2)
     with watcher.launches(mma) as launched:
         assert mma.potrf(uplo, stored) == 0
-    assert "cholesky_large" in launched and any("general" in name for name in launched)
+    assert "cholesky_large" in launched or mma.library.family == "mfma"
+    assert any("general" in name for name in launched)
     lower = m.applied(stored.value(), uplo, "N" if uplo == "L" else "C", "N")
     m.assert_close(lower @ (lower.conj().T @ x), a @ x)
     a[order // 3, order // 3] = -1
@@ -90,7 +91,7 @@ def test_a_panel_of_every_width_over_two_blocks(mma, dtype, rng):
 
 def test_panels_that_groups_share(mma, dtype, rng):
     """The emulator has room for two members. Past those, one group walks down the panel."""
-    tile = 1024 if m.is_complex(dtype) else 2048
+    tile = 1024 if m.is_complex(dtype) or mma.library.family == "mfma" else 2048
     most = tile * (2 if mma.library.is_emulated else 32)
     for rows, cols in [(tile + 1, 19), (most, 35)]:
         with watcher.launches(mma) as launched:

@@ -31,7 +31,7 @@ def test_every_kernel_passes(device, dtype, rng):
 
 def test_a_device_that_computes_wrongly_steps_aside():
     log = on_opencl("trsm", 40, 40, 2, SHIM_DEVICE="idle")
-    assert log.count("got a known problem wrong") == 1
+    assert len(re.findall("giving up on opencl.*got a known problem wrong", log)) == 1
     assert routes(log) == {("dtrsm", "cpu")}
 
 
