@@ -31,7 +31,8 @@ def test_a_kernel_that_fails_unseen_among_good_ones(routine):
     for dropped in range(max(1, launches - 6), launches + 1):
         log = on_opencl(routine, 300, 40, SHIM_DROP=dropped).stderr
         assert re.search("(clWaitForEvents|a queued command) failed", log)
-        assert routes(log) == {("d" + routine, "cpu")}
+        gave_way_in_a_check = "using the fma kernels" in log
+        assert routes(log) == {("d" + routine, "opencl" if gave_way_in_a_check else "cpu")}
 
 
 def test_more_commands_in_a_row_than_a_queue_keeps_events_for():
