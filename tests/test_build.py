@@ -73,10 +73,11 @@ def test_new_toolkits_build_for_current_gpus_and_the_one_at_hand(tmp_path):
 
 def test_old_toolkits_build_what_they_can(tmp_path):
     toolkits(tmp_path, "sm_7?|sm_8[06]", "gfx1030|gfx10-3-generic")
-    configure(tmp_path, "-Damd_architectures=gfx942,GFX1030,gfx10-3-generic")
+    nvidia = "-Dnvidia_architectures=7.5,86,90a,80+"
+    configure(tmp_path, nvidia, "-Damd_architectures=gfx942,GFX1030,gfx10-3-generic")
     made = commands(tmp_path)
-    assert targets_of("fma_nvidia_s", made) == "compute_70,sm_75"
-    assert targets_of("sm80_fma_s", made) == "compute_80,sm_86"
+    assert targets_of("fma_nvidia_s", made) == "compute_70,sm_75,sm_80"
+    assert targets_of("sm80_fma_s", made) == "compute_80,sm_86,sm_80"
     assert targets_of("fma_amd_z", made) == "gfx1030 gfx10-3-generic"
     assert "sm90" not in made and "mfma_d" not in made and "-mcode-object-version=6" in made
 

@@ -31,7 +31,8 @@ driver = declare_dependency(
 wanted = []
 foreach entry : get_option('nvidia_architectures')
   if entry.to_lower() != 'native'
-    wanted += entry
+    # The kernels use nothing that 90a or 100f would add.
+    wanted += entry.to_lower().replace('.', '').strip('af')
   else
     nvidia_smi = find_program('nvidia-smi', required: false)
     if nvidia_smi.found() and not meson.is_cross_build()
