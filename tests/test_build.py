@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 
 import pytest
-from support.paths import ROOT, environment, needs, run
+from support.paths import ROOT, environment, needs, rebuilt, run
 
 pytestmark = pytest.mark.release
 
@@ -73,10 +73,11 @@ def test_new_toolkits_build_for_current_gpus_and_the_one_at_hand(tmp_path):
 
 def test_old_toolkits_build_what_they_can(tmp_path):
     toolkits(tmp_path, "sm_7?|sm_8[06]", "gfx1030|gfx10-3-generic")
-    configure(tmp_path, "-Damd_architectures=gfx942,GFX1030,gfx10-3-generic")
+    nvidia = "-Dnvidia_architectures=7.5,86,90a,80+"
+    configure(tmp_path, nvidia, "-Damd_architectures=gfx942,GFX1030,gfx10-3-generic")
     made = commands(tmp_path)
-    assert targets_of("fma_nvidia_s", made) == "compute_70,sm_75"
-    assert targets_of("sm80_fma_s", made) == "compute_80,sm_86"
+    assert targets_of("fma_nvidia_s", made) == "compute_70,sm_75,sm_80"
+    assert targets_of("sm80_fma_s", made) == "compute_80,sm_86,sm_80"
     assert targets_of("fma_amd_z", made) == "gfx1030 gfx10-3-generic"
     assert "sm90" not in made and "mfma_d" not in made and "-mcode-object-version=6" in made
 
@@ -100,3 +101,13 @@ def test_the_cuda_adapter_does_without_the_calls_of_11_8(tmp_path):
     flags = "-D_GNU_SOURCE", "-DIS_FOR_NVIDIA=1", "-DIMAGES(F)=F(sm80,d)", '-DIMAGE_DIRECTORY=""'
     includes = [f"-I{folder}" for folder in folders]
     run("cc", "-fsyntax-only", "-Werror", *flags, *includes, ROOT / "backends/cuda/adapter.c")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "family, capability", [("fma_nvidia", 75), ("sm80_fma", 86), ("sm80", 80), ("sm90", 90)]
+)
+def test_each_nvidia_family_becomes_machine_code(family, capability, tmp_path):
+    """Without a GPU the scripts build only PTX, whose inline instructions nothing has checked."""
+    flags = f"-arch=sm_{capability} -DFAMILY={family}"
+    assert rebuilt("cuda/sm90_d", r"-arch=\S+ -code=\S+(.*)-DFAMILY=\w+", rf"\1{flags}", tmp_path)
