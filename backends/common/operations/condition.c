@@ -5,6 +5,7 @@
 #include "engine.h"
 
 #include <fenv.h>
+#include <float.h>
 #include <math.h>
 
 enum { MOST_COLUMNS_TRIED = 4, TYPICAL_SOLVES = 5 };
@@ -44,8 +45,7 @@ TB_INLINE double norm_of(vectors v, int64_t column) {
     return sum;
 }
 
-/* The first such place, or that of a NaN. */
-TB_INLINE int64_t place_of_largest(vectors v) {
+static int64_t careful_place_of_largest(vectors v) {
     int64_t place = 0;
     double largest = 0;
     for (int64_t i = 0; i < v.n && !isnan(largest); i++) {
@@ -56,20 +56,44 @@ TB_INLINE int64_t place_of_largest(vectors v) {
     return place;
 }
 
-/* Gives both columns the signs of the first, at this size. Returns whether the second had them. */
-TB_INLINE bool take_signs(vectors v, double size) {
+/* The first such place, or that of a NaN. Squares spare the roots, if they stay in range. */
+TB_INLINE int64_t place_of_largest(vectors v) {
+    int64_t place = 0;
+    double largest = 0;
+    double sum = 0;
+    for (int64_t i = 0; i < v.n; i++) {
+        triblas_scalar x = get(v, i);
+        double size = tb_is_complex(v.type) ? x.re * x.re + x.im * x.im : fabs(x.re);
+        place = size > largest ? i : place;
+        largest = size > largest ? size : largest;
+        sum += size;
+    }
+    return isnormal(sum) && sum > DBL_MIN / DBL_EPSILON ? place : careful_place_of_largest(v);
+}
+
+/* Replaces the first column by its signs, at this size, and returns the norm that it had. The
+ * second keeps a copy of real signs, to tell whether they repeat. */
+TB_INLINE double take_signs(vectors v, double size, bool *repeat) {
+    double norm = 0;
     bool had_them = !tb_is_complex(v.type);
     for (int64_t i = 0; i < v.n; i++) {
         triblas_scalar x = get(v, i);
         double length = modulus(x);
-        double re = !tb_is_complex(v.type) ? (x.re > 0 ? size : -size)
-                    : length > 0           ? x.re / length * size
-                                           : size;
-        had_them &= get(v, v.n + i).re == re;
-        put(v, i, re, tb_is_complex(v.type) && length > 0 ? x.im / length * size : 0);
-        put(v, v.n + i, re, 0);
+        norm += length;
+        if (tb_is_complex(v.type)) {
+            double scale = size / length;
+            x = isnormal(scale) ? triblas_value(x.re * scale, x.im * scale)
+                : length > 0    ? triblas_value(x.re / length * size, x.im / length * size)
+                                : triblas_value(size, 0);
+        } else {
+            x.re = copysign(size, x.re == 0 ? -1 : x.re);
+            had_them &= get(v, v.n + i).re == x.re;
+            put(v, v.n + i, x.re, 0);
+        }
+        put(v, i, x.re, x.im);
     }
-    return had_them;
+    *repeat = had_them;
+    return norm;
 }
 
 typedef struct {
@@ -86,18 +110,19 @@ static void solve(solver *s, tb_problem *p, int64_t columns) {
  * climbs from the mean of A⁻¹'s columns towards the largest, and tries an alternating vector too.
  */
 TB_INLINE double climb(solver *s, vectors v, double size) {
-    double n = (double)v.n;
-    double slope = size / (double)tb_max(v.n - 1, 1);
+    double mean = size / (double)v.n;
+    double slope = mean / (double)tb_max(v.n - 1, 1);
     for (int64_t i = 0; i < v.n; i++) {
-        put(v, i, size / n, 0);
-        put(v, v.n + i, (i % 2 ? -1 : 1) * (size + slope * (double)i) / n, 0);
+        put(v, i, mean, 0);
+        put(v, v.n + i, (i % 2 ? -1 : 1) * (mean + slope * (double)i), 0);
     }
-    solve(s, &s->plain, 2);
-    double alternating = norm_of(v, 1) / 1.5;
-    double best = norm_of(v, 0);
+    solve(s, &s->plain, v.n > 1 ? 2 : 1);
+    double alternating = v.n > 1 ? norm_of(v, 1) / 1.5 : 0;
+    bool signs_repeat;
+    double best = take_signs(v, size, &signs_repeat);
     for (int64_t tried = 0, last = 0; isfinite(best) && v.n > 1 && tried < MOST_COLUMNS_TRIED;
          tried++) {
-        if (take_signs(v, size) && tried > 0)
+        if (signs_repeat && tried > 0)
             break;
         solve(s, &s->adjoint, 1);
         int64_t j = place_of_largest(v);
@@ -109,7 +134,7 @@ TB_INLINE double climb(solver *s, vectors v, double size) {
         memset(v.data, 0, (size_t)(v.n * tb_element_size(v.type)));
         put(v, j, size, 0);
         solve(s, &s->plain, 1);
-        double norm = norm_of(v, 0);
+        double norm = take_signs(v, size, &signs_repeat);
         if (norm <= best)
             break;
         best = norm;
@@ -131,30 +156,52 @@ static double inverse_norm(solver *s, vectors v, double size) {
     }
 }
 
+/* tb_triangle_step, in place: at the smallest orders, a copy takes as long as a solve. */
+TB_INLINE void describe_step(tb_problem *step, const tb_problem *p, tb_operation operation,
+                             tb_matrix a, tb_matrix b) {
+    memset(step, 0, sizeof *step);
+    step->operation = operation;
+    step->type = p->type;
+    step->method = p->method;
+    step->threads = p->threads;
+    step->alpha.re = 1;
+    step->batch = 1;
+    a.hermitian = false;
+    a.conjugate &= tb_is_complex(p->type);
+    tb_set_matrix(&step->a, a);
+    tb_set_matrix(&step->b, b);
+}
+
 static void describe_solves(solver *s, const tb_problem *p) {
     tb_operation operation = p->a.region == TB_WHOLE ? TB_LU_SOLVE
                              : p->a.hermitian        ? TB_CHOLESKY_SOLVE
                                                      : TB_SOLVE;
-    s->plain = tb_triangle_step(p, operation, p->a, p->b);
-    s->adjoint = operation == TB_CHOLESKY_SOLVE
-                     ? s->plain
-                     : tb_triangle_step(p, operation, tb_adjoint(p->a), p->b);
-    if (operation == TB_LU_SOLVE)
-        s->adjoint.a.unit = !p->a.unit;
+    describe_step(&s->plain, p, operation, p->a, p->b);
     if (operation == TB_SOLVE) {
-        s->adjoint.a = tb_reversed(s->adjoint.a);
-        s->adjoint.b = tb_rows_reversed(p->b);
+        describe_step(&s->adjoint, p, operation, tb_reversed(tb_adjoint(p->a)),
+                      tb_rows_reversed(p->b));
+    } else if (operation == TB_LU_SOLVE) {
+        describe_step(&s->adjoint, p, operation, tb_adjoint(p->a), p->b);
+        s->adjoint.a.unit = !p->a.unit;
+    } else {
+        describe_step(&s->adjoint, p, operation, p->a, p->b);
     }
 }
 
 static double triangle_norm(tb_engine *engine, const tb_problem *p, vectors v) {
-    tb_problem sums = tb_triangle_step(p, TB_COLUMN_SUMS, p->a, tb_dense(v.data, 0, 1, v.n));
+    tb_problem sums;
+    describe_step(&sums, p, TB_COLUMN_SUMS, p->a, tb_dense(v.data, 0, 1, v.n));
     tb_run_on(engine, &sums);
     return get(v, place_of_largest(v)).re;
 }
 
 static double power_of_two_near(double x) {
-    return ldexp(1, ilogb(x));
+    uint64_t bits;
+    memcpy(&bits, &x, sizeof bits);
+    bits &= UINT64_MAX << (DBL_MANT_DIG - 1);
+    double power;
+    memcpy(&power, &bits, sizeof power);
+    return isnormal(x) ? power : ldexp(1, ilogb(x));
 }
 
 /* Vectors of size √‖A‖ leave the most room on both sides. If that overflows, the condition number
@@ -177,7 +224,7 @@ static double reciprocal_condition(tb_engine *engine, const tb_problem *p) {
 }
 
 /* An overflow is an answer here, so it neither traps nor leaves a flag. */
-static tb_outcome split(tb_engine *engine, const tb_problem *p) {
+static void estimate(tb_engine *engine, const tb_problem *p) {
     const int watched = FE_ALL_EXCEPT & ~FE_INEXACT;
     int raised = fetestexcept(watched);
     int traps = fegetexcept();
@@ -189,6 +236,20 @@ static tb_outcome split(tb_engine *engine, const tb_problem *p) {
         feclearexcept(ours);
     if (traps > 0)
         feenableexcept(traps);
+}
+
+static bool is_plain_number(const tb_problem *p) {
+    triblas_scalar x = tb_read_scalar(p->type, tb_address(&p->a, tb_element_size(p->type), 0, 0));
+    return isnormal(x.re) && isfinite(x.im);
+}
+
+/* A triangle of order 1 is perfectly conditioned, if it has an inverse. */
+static tb_outcome split(tb_engine *engine, const tb_problem *p) {
+    bool is_number = p->b.rows == 1 && !is_factored(p);
+    if (is_number && (p->a.unit || is_plain_number(p)))
+        tb_write_scalar(p->type, (void *)p->c.base, triblas_value(1, 0));
+    else
+        estimate(engine, p);
     return TB_DONE;
 }
 
