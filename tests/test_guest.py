@@ -29,7 +29,7 @@ def test_threads_factor_at_once(backend):
     settings = {"backend": backend, "strict": 1, "log": "summary", "num_threads": 3}
     result = program("guest", "factoring_threads", **settings)
     assert result.stdout == "right\n"
-    names = ["dgesv", "dgetri", "dgecon", "dposv", "dpotri", "dpocon"]
+    names = ["dgesv", "dgetrf", "dgetri", "dgecon", "dposv", "dpotri", "dpocon"]
     assert routes(result.stderr) == {(name, backend) for name in names}
 
 
@@ -51,6 +51,12 @@ def test_a_call_is_interrupted(backend, scenario):
         "interrupted", scenario, backend=backend, strict=1, log="summary", num_threads=3
     )
     assert result.stdout == "right\n" and routes(result.stderr) == {("dtrsm", backend)}
+
+
+@pytest.mark.release
+def test_a_factorisation_is_interrupted():
+    result = program("interrupted", "jump_out_of_factoring", backend="cpu", num_threads=3)
+    assert result.stdout == "right\n"
 
 
 @pytest.mark.release

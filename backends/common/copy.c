@@ -62,7 +62,10 @@ static void swap_runs(char *mine, char *other, size_t bytes) {
         swap_bytes(mine + done, other + done, 4);
 }
 
-/* Several columns at a time, so that their cache misses overlap. */
+enum { SWAPPED_COLUMNS = 4 };
+
+/* Several columns at a time, so that their cache misses overlap. The loads come first, since one
+ * would wait for a store that is a multiple of 4096 bytes away. */
 TB_INLINE void swap_in_columns(const tb_problem *p, size_t size, int64_t first, int columns) {
     char *column = tb_address(&p->b, (int64_t)size, 0, first);
     int64_t down = p->b.row_stride * (int64_t)size;
@@ -73,17 +76,23 @@ TB_INLINE void swap_in_columns(const tb_problem *p, size_t size, int64_t first, 
         char *other = column + tb_pivot_row(p, i) * down;
         if (columns == 0 && mine != other)
             swap_runs(mine, other, (size_t)p->b.cols * size);
+        char held[2][SWAPPED_COLUMNS][16];
         _Pragma("GCC unroll 4") for (int j = 0; j < columns; j++) {
             __builtin_prefetch(other + (j + columns) * across, 1);
-            swap_bytes(mine + j * across, other + j * across, size);
+            memcpy(held[0][j], mine + j * across, size);
+            memcpy(held[1][j], other + j * across, size);
+        }
+        _Pragma("GCC unroll 4") for (int j = 0; j < columns; j++) {
+            memcpy(mine + j * across, held[1][j], size);
+            memcpy(other + j * across, held[0][j], size);
         }
     }
 }
 
 TB_INLINE void swap_rows(const tb_problem *restrict p, size_t size) {
     int64_t j = 0;
-    for (; j + 4 <= p->b.cols; j += 4)
-        swap_in_columns(p, size, j, 4);
+    for (; j + SWAPPED_COLUMNS <= p->b.cols; j += SWAPPED_COLUMNS)
+        swap_in_columns(p, size, j, SWAPPED_COLUMNS);
     for (; j < p->b.cols; j++)
         swap_in_columns(p, size, j, 1);
 }

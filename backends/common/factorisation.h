@@ -9,10 +9,14 @@
  * that starts at the matrix's corner sets info, and a later one changes it only from 0. */
 tb_outcome tb_factor_cholesky(tb_engine *engine, const tb_problem *p, tb_range columns);
 tb_outcome tb_factor_lu(tb_engine *engine, const tb_problem *p, tb_range columns);
+/* The problem that the second runs. */
+tb_problem tb_lu_of_columns(const tb_problem *p, tb_range columns);
 
 /* Gives some later columns the swaps of factored ones, and solves for their rows of U. */
 tb_outcome tb_solve_for_u(tb_engine *engine, const tb_problem *p, tb_range factored,
                           tb_range later);
+/* Gives some factored columns the swaps of all the later ones. */
+tb_problem tb_later_swaps(const tb_problem *p, tb_range factored);
 
 /* The update that then eliminates the factored columns from the later ones. */
 tb_problem tb_cholesky_update(const tb_problem *p, tb_range factored, tb_range later);

@@ -22,6 +22,12 @@ static inline void tb_relax(unsigned spins) {
 #endif
 }
 
+/* For a thread that others wait for in turn. A BLAS's spinning thread would keep a yielded core for
+ * a whole time slice, so this yields only once the wait is a long one. */
+static inline void tb_relax_holding_work(unsigned spins) {
+    tb_relax(spins < 64 * TB_SPINS_PER_YIELD ? 1 : spins);
+}
+
 /* A signal handler may longjmp out of a call while our threads still use its frames. Unlike those
  * of pthread_cleanup_push, the clean-ups of glibc's older interface run on such a jump too. */
 /* NOLINTBEGIN(bugprone-reserved-identifier) */

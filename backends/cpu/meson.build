@@ -1,7 +1,8 @@
 instruction_sets = {'baseline': []}
 if host_machine.cpu_family() == 'x86_64'
+  # Half vectors are only for solves with a few columns.
   instruction_sets += {'avx2': ['-mavx2', '-mfma'],
-                       'avx2_half': ['-mavx2', '-mfma', '-DVECTOR_BYTES=16'],
+                       'avx2_half': ['-mavx2', '-mfma', '-DVECTOR_BYTES=16', '-DONLY_SOLVES', '-Wno-unused-function'],
                        'avx512': ['-mavx512f', '-mavx512dq', '-mavx512vl', '-mfma']}
 endif
 
@@ -15,6 +16,6 @@ foreach isa, flags : instruction_sets
   endforeach
 endforeach
 
-backends += {'cpu': declare_dependency(sources: files('fetch.c', 'module.c', 'parallel.c', 'schedule.c', 'serial.c', 'sweep.c',
-                                                      'sweep_steps.c'),
+backends += {'cpu': declare_dependency(sources: files('fetch.c', 'module.c', 'parallel.c', 'relay.c', 'schedule.c', 'serial.c', 'sweep.c',
+                                                      'sweep_steps.c', 'tiers.c'),
                                        compile_args: quick_copies, link_with: cpu_kernels, dependencies: common)}

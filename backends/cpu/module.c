@@ -1,5 +1,6 @@
 /* The cpu module: picks the instruction set and the plan for a problem. */
 #include "copy.h"
+#include "factored.h"
 #include "parallel.h"
 
 #include <stdlib.h>
@@ -17,7 +18,8 @@ TABLES(avx2);
 TABLES(avx512);
 #endif
 
-/* The widest vectors first. A few columns go faster in vectors that they fill. */
+/* The widest vectors first. A few columns go faster in vectors that they fill. The last may have
+ * only the kernels that substitute. */
 static const cpu_kernels *const *widths[3] = {baseline, baseline, baseline};
 static const tb_config *settings;
 int64_t cpu_cache_bytes;
@@ -45,7 +47,7 @@ static void open_cpu(const tb_config *config, tb_device *device, tb_report *repo
         memcpy(widths, (const void *[]){avx512, avx2, avx2_half}, sizeof widths);
         name = "avx512";
     } else if (most >= TB_AVX2 && __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) {
-        memcpy(widths, (const void *[]){avx2, avx2_half, avx2_half}, sizeof widths);
+        memcpy(widths, (const void *[]){avx2, avx2, avx2_half}, sizeof widths);
         name = "avx2";
     }
 #endif
@@ -57,8 +59,10 @@ static void open_cpu(const tb_config *config, tb_device *device, tb_report *repo
 }
 
 /* The larger the triangle, the more reading it weighs against the arithmetic. */
-TB_INLINE int64_t most_narrow_columns(int64_t order) {
-    return order <= 24 ? 1 : order <= 64 ? 2 : order <= 256 ? 4 : order <= 1024 ? 8 : 16;
+TB_INLINE int64_t most_narrow_columns(int64_t order, bool is_complex) {
+    if (order <= (is_complex ? 128 : 112))
+        return order <= 64 || is_complex ? 1 : 2;
+    return order <= 256 ? 3 : order <= 512 ? 9 : 16;
 }
 
 /* A batch that fills most lanes. LU's swaps cost as much as for all the rows that the lanes pick.
@@ -68,8 +72,7 @@ TB_INLINE bool goes_across_items(const tb_problem *p, int lanes) {
     int64_t most = p->operation == TB_CHOLESKY ? CPU_LANE_ORDER
                    : p->operation == TB_LU     ? (lanes >= 16 ? 28 : 20)
                                                : 0;
-    int64_t least = p->operation == TB_LU && tb_is_complex(p->type) ? 2 : CPU_TINY;
-    return order >= least && order <= most && p->b.cols == order && 2 * p->batch > lanes;
+    return order >= 2 && order <= most && p->b.cols == order && 2 * p->batch > lanes;
 }
 
 /* Substitution in registers does no more arithmetic than a product with the inverse, and needs no
@@ -81,7 +84,7 @@ TB_INLINE cpu_plan plan_for(const tb_problem *p) {
         return (cpu_plan){plan.kernels, .is_across_items = true};
     if (tb_definition_of(p)->solves) {
         plan.by_inverse = p->method == TB_INVERSE;
-        plan.is_narrow = p->b.cols <= most_narrow_columns(order);
+        plan.is_narrow = p->b.cols <= most_narrow_columns(order, tb_is_complex(p->type));
         plan.is_by_columns = p->operation != TB_SOLVE && cpu_goes_by_columns(p);
     }
     if (plan.is_narrow || plan.is_by_columns || p->operation == TB_UPDATE ||
@@ -91,7 +94,8 @@ TB_INLINE cpu_plan plan_for(const tb_problem *p) {
     int64_t filled = p->operation == TB_LU ? tb_max(order, p->b.cols) : p->b.cols;
     if (p->b.col_stride != 1)
         filled = tb_min(filled, tb_is_complex(p->type) ? 2 * order : order);
-    for (int i = 1; i < 3 && 2 * filled <= plan.kernels->lanes; i++)
+    bool substitutes = tb_definition_of(p)->solves && !tb_is_system(p) && !plan.by_inverse;
+    for (int i = 1; i < (substitutes ? 3 : 2) && 2 * filled <= plan.kernels->lanes; i++)
         plan.kernels = widths[i][p->type];
     return plan;
 }
@@ -121,8 +125,33 @@ static bool is_step(const tb_engine *engine, const tb_problem *p) {
     return p != ((const caller *)engine)->whole;
 }
 
+enum { LEAST_SKIPPED = 16 };
+
+/* An estimate solves for columns of the identity. Their first zeros stay zeros in the first solve.
+ */
+__attribute__((noinline)) static bool skips_zeros(const tb_problem *p, tb_report *report) {
+    int64_t size = tb_element_size(p->type);
+    int64_t zeros = 0;
+    while (zeros + 1 < p->b.rows &&
+           tb_equals(tb_read_scalar(p->type, tb_address(&p->b, size, zeros, 0)), 0))
+        zeros++;
+    if (zeros < LEAST_SKIPPED)
+        return false;
+    tb_problem solves[2];
+    tb_two_solves(p, solves);
+    tb_problem rest = tb_diagonal_part(&solves[0], zeros, p->b.rows - zeros);
+    run(NULL, &rest, report);
+    if (p->operation != TB_SOLVE)
+        run(NULL, &solves[1], report);
+    return true;
+}
+
 static tb_outcome run_step(tb_engine *engine, const tb_problem *p) {
-    run(NULL, p, ((caller *)engine)->report);
+    const caller *c = (const caller *)engine;
+    bool may_skip =
+        c->whole->operation == TB_CONDITION && p->b.rows > LEAST_SKIPPED && p->b.cols == 1;
+    if (!may_skip || !skips_zeros(p, c->report))
+        run(NULL, p, c->report);
     return tb_outcome_on_host(p);
 }
 
@@ -145,31 +174,34 @@ __attribute__((noinline)) static void plan_and_run(const tb_problem *p, tb_repor
     cpu_plan plan = plan_for(p);
     if (tb_definition_of(p)->solves)
         report->method = plan.by_inverse ? TB_INVERSE : TB_SUBSTITUTION;
+    cpu_kernel *small = cpu_small_kernel(plan, p);
     if (tb_is_system(p) && !is_small_system(plan, p))
         run_in_steps(p, report);
-    else if (!is_plain(p) || p->b.rows > CPU_LONE_ORDER ||
+    else if (!is_plain(p) || (p->b.rows > CPU_LONE_ORDER && !small) ||
              (p->threads > 1 && p->b.rows * p->b.cols > ONE_THREAD_ELEMENTS))
         cpu_run_parallel(settings, plan, p);
-    else if (cpu_small_kernel(plan, p))
-        cpu_run_on_stack(cpu_small_kernel(plan, p), p, cpu_stack_bytes(plan, p));
+    else if (small)
+        cpu_run_on_stack(small, p, cpu_stack_bytes(plan, p));
     else
         cpu_run_serial(plan, p);
 }
 
-/* For a problem that is done in scalars, which takes about as long as a plan would. Or NULL. */
-TB_INLINE cpu_kernel *scalar_kernel(const tb_problem *p) {
+/* For a problem that needs no scratch, and takes about as long as a plan would. Or NULL. */
+TB_INLINE cpu_kernel *quick_kernel(const tb_problem *p) {
     const cpu_kernels *k = widths[0][p->type];
     int64_t order = p->b.rows;
     bool is_complex = tb_is_complex(p->type);
     switch (p->operation) {
     case TB_SOLVE:
-        return tb_equals(p->alpha, 1) && p->method != TB_INVERSE ? k->substitute_narrow : NULL;
+        return p->b.cols == 1 && tb_equals(p->alpha, 1) && p->method != TB_INVERSE
+                   ? k->substitute_narrow
+                   : NULL;
     case TB_RANK2:
         return order <= CPU_RANK2_GROUP / 2 && p->b.cols == order ? k->rank2 : NULL;
     case TB_CHOLESKY:
         return k->cholesky;
     case TB_LU:
-        return cpu_is_scalar_lu(&p->b, is_complex) ? k->lu : NULL;
+        return cpu_is_scalar_lu(&p->b, is_complex) || cpu_is_thin_lu(&p->b) ? k->lu : NULL;
     case TB_LU_SYSTEM:
         return cpu_is_scalar_lu(&p->a, is_complex) && cpu_goes_by_columns(p) ? k->solve_system
                                                                              : NULL;
@@ -185,10 +217,8 @@ TB_INLINE cpu_kernel *scalar_kernel(const tb_problem *p) {
 
 static void run(tb_context *context, const tb_problem *p, tb_report *report) {
     (void)context;
-    cpu_kernel *kernel =
-        p->b.rows <= CPU_SCALAR_ORDER && (p->operation != TB_SOLVE || p->b.cols == 1)
-            ? scalar_kernel(p)
-            : NULL;
+    bool is_tiny = p->b.rows <= (p->operation == TB_LU ? ONE_THREAD_ELEMENTS : CPU_SCALAR_ORDER);
+    cpu_kernel *kernel = is_tiny ? quick_kernel(p) : NULL;
     if (kernel && is_plain(p) && p->origin == 0) {
         report->method = tb_definition_of(p)->solves ? TB_SUBSTITUTION : report->method;
         kernel(p, (cpu_scratch){0});

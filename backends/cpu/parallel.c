@@ -1,8 +1,10 @@
 #include "parallel.h"
 
 #include "copy.h"
-#include "fetch.h"
+#include "factorisation.h"
+#include "relay.h"
 #include "sweep.h"
+#include "tiers.h"
 
 #include <math.h>
 
@@ -40,7 +42,6 @@ static void run_tile(void *context, int64_t part) {
         tile.a = tb_rows(tile.a, rows.first, rows.count);
         tile.b = tb_rows(tile.b, rows.first, rows.count);
     }
-    cpu_fetch_to_write(tile.type, tile.b);
     cpu_run_serial(j->plan, &tile);
 }
 
@@ -100,11 +101,31 @@ static int64_t useful_threads(const tb_problem *p) {
     return tb_max(1, threads < p->threads ? (int64_t)threads : p->threads);
 }
 
+static int tiers_for(const tb_problem *p) {
+    return p->operation == TB_LU && p->b.rows > CPU_TALL * p->b.cols
+               ? cpu_count_tiers(p, p->b.rows, p->b.cols, p->threads)
+               : 1;
+}
+
+/* A wide LU is split into that of its square, and a solve. */
+static bool starts_with_relay(const tb_problem *p) {
+    if (p->operation != TB_LU || p->b.cols <= p->b.rows)
+        return false;
+    tb_problem square = tb_lu_of_columns(p, (tb_range){0, p->b.rows});
+    return cpu_is_relay(&square);
+}
+
 /* A triangle goes whole to each thread if that has columns enough to pay for reading it. */
 static bool is_leaf(const tb_engine *engine, const tb_problem *p) {
     const parallel_engine *e = (const parallel_engine *)engine;
+    if (cpu_is_relay(p))
+        return true;
+    if (starts_with_relay(p))
+        return false;
     if (cpu_has_sweeps(e->plan, p))
         return tb_primitive_of(p) != TB_COMPOSITE;
+    if (tiers_for(p) > 1)
+        return cpu_fits_tiers(e->plan, p, tiers_for(p));
     int64_t threads = useful_threads(p);
     if (threads == 1 || cpu_is_leaf(e->plan, p, CPU_HEAP_BYTES) ||
         (p->b.rows <= CPU_LEAF && p->operation != TB_LU))
@@ -162,8 +183,14 @@ static tb_task *cut_into_tiles(job *j, int64_t tasks) {
 
 static tb_outcome run_leaf(tb_engine *engine, const tb_problem *p) {
     const parallel_engine *e = (const parallel_engine *)engine;
+    if (cpu_is_relay(p) && cpu_run_relay(e->config, e->plan, p))
+        return tb_outcome_on_host(p);
     if (cpu_has_sweeps(e->plan, p) && cpu_run_sweep(e->config, e->plan, p))
         return tb_outcome_on_host(p);
+    int tiers = tiers_for(p);
+    if (tiers > 1 && cpu_fits_tiers(e->plan, p, tiers) &&
+        cpu_run_in_tiers(e->config, e->plan, p, tiers))
+        return TB_DONE;
     job j = {e->plan, p, useful_threads(p), 1, 0};
     tb_task *task = p->b.region == TB_LOWER ? run_triangle_columns : run_tile;
     if (p->operation == TB_UPDATE && j.count > 1)

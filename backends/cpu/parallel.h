@@ -1,5 +1,5 @@
-/* Shares a problem among threads: by items, by columns, by the tiles of its updates, or as a sweep.
- */
+/* Shares a problem among threads: by items, by columns, by the tiles of its updates, or as a relay,
+ * in tiers or as a sweep. */
 #ifndef CPU_PARALLEL_H
 #define CPU_PARALLEL_H
 

@@ -25,6 +25,11 @@ TB_INLINE tb_range cpu_share(int64_t part, int64_t parts, int64_t total, int64_t
     return (tb_range){first, tb_min(total, units * (part + 1) / parts * unit) - first};
 }
 
+/* As flops in double precision that take as long. */
+TB_INLINE int64_t cpu_weighted_flops(const tb_problem *p) {
+    return (int64_t)tb_flops(p) / (tb_is_double(p->type) ? 1 : 2);
+}
+
 /* These need no arithmetic, so they serve every precision. */
 cpu_kernel cpu_copy, cpu_swap;
 
@@ -107,14 +112,28 @@ TB_INLINE cpu_kernel *cpu_kernel_for(cpu_plan plan, const tb_problem *p) {
     }
 }
 
+/* Of m, in chunks. */
+TB_INLINE int64_t cpu_packed_bytes(const cpu_kernels *k, const tb_problem *p, const tb_matrix *m) {
+    int64_t vectors = cpu_chunk_vectors(m, k->lanes, tb_is_complex(p->type) ? 2 : 1);
+    return ((m->rows + k->lanes - 1) & -k->lanes) * vectors * (tb_is_double(p->type) ? 8 : 4);
+}
+
+/* What LU takes besides. */
+TB_INLINE int64_t cpu_pivoting_bytes(const tb_matrix *m) {
+    return m->rows + 4 * m->cols + 5L * CPU_SCRATCH_ALIGNMENT;
+}
+
 /* A factorisation reads its chunks again and again, so most have to stay in the cache. */
 TB_INLINE int64_t cpu_chunk_bytes(const cpu_kernels *k, const tb_problem *p, const tb_matrix *m) {
-    int64_t vectors = cpu_chunk_vectors(m, k->lanes, tb_is_complex(p->type) ? 2 : 1);
-    int64_t bytes =
-        ((m->rows + k->lanes - 1) & -k->lanes) * vectors * (tb_is_double(p->type) ? 8 : 4);
+    int64_t bytes = cpu_packed_bytes(k, p, m);
     bool is_cached = bytes <= 3 * cpu_cache_bytes;
-    int64_t for_pivots = m->rows + 4 * m->cols + 4L * CPU_SCRATCH_ALIGNMENT;
-    return is_cached || m->cols <= CPU_CHUNK_COLUMNS ? bytes + for_pivots : INT64_MAX;
+    return is_cached || m->cols <= CPU_CHUNK_COLUMNS ? bytes + cpu_pivoting_bytes(m) : INT64_MAX;
+}
+
+TB_INLINE int64_t cpu_largest_triangle(cpu_plan plan, const tb_problem *p) {
+    bool by_panels = !plan.by_inverse && !plan.is_narrow && !plan.is_for_lu;
+    bool streams = p->operation == TB_SOLVE && by_panels && labs(p->a.col_stride) == 1;
+    return streams ? CPU_LONG_LEAF : CPU_LEAF;
 }
 
 /* The scratch that such a kernel must have, or more than there is if b is too large for it. */
@@ -131,8 +150,11 @@ TB_INLINE int64_t cpu_scratch_needed(cpu_plan plan, const tb_problem *p) {
     case TB_CHOLESKY:
         return cpu_chunk_bytes(k, p, &p->b);
     case TB_LU:
+        /* Two lanes make the chunks' tiles half as large as an update's. */
+        if (k->lanes == 2 && p->b.cols > CPU_CACHED_ORDER && order > CPU_CACHED_ORDER)
+            return too_much;
         if (p->b.cols <= order)
-            return cpu_chunk_bytes(k, p, &p->b);
+            return cpu_is_thin_lu(&p->b) ? 0 : cpu_chunk_bytes(k, p, &p->b);
         /* The columns beyond a square go by panels, unless they are worth threads. */
         if (order > CPU_CACHED_ORDER || order * order * p->b.cols > CPU_LITTLE_WORK)
             return order == 1 ? 0 : too_much;
@@ -150,7 +172,7 @@ TB_INLINE int64_t cpu_scratch_needed(cpu_plan plan, const tb_problem *p) {
         return order > CPU_LEAF ? too_much
                                 : order * (CPU_ROW_BYTES + cpu_copy_ld(order, size) * size);
     default:
-        return order > CPU_LEAF ? too_much : order * CPU_ROW_BYTES;
+        return order > cpu_largest_triangle(plan, p) ? too_much : order * CPU_ROW_BYTES;
     }
 }
 

@@ -130,9 +130,7 @@ static offer next_of_blocks(schedule *s, int64_t first, int64_t stride) {
     return best;
 }
 
-/* All wait for the next panel, so that comes first, and then the blocks that the next are made
- * from.
- */
+/* All wait for the next panel, so that comes first, and then the blocks of the next two. */
 static offer next_for(schedule *s, int64_t thread) {
     const cpu_graph *g = s->g;
     offer o = next_of_making(s);

@@ -36,11 +36,6 @@ struct cpu_graph {
     _Alignas(64) _Atomic bool is_over;
 };
 
-/* Moves on to the next cache line, for which a block from malloc needs room. */
-TB_INLINE char *cpu_aligned(char *memory) {
-    return memory + -(uintptr_t)memory % CPU_SCRATCH_ALIGNMENT;
-}
-
 /* Returns false, with nothing done, if memory is short. */
 bool cpu_run_graph(const tb_config *config, cpu_graph *g);
 

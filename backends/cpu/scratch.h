@@ -16,6 +16,11 @@ typedef struct {
     int64_t bytes;
 } cpu_scratch;
 
+/* Moves on to the next cache line, for which a block from malloc needs room. */
+TB_INLINE char *cpu_aligned(char *memory) {
+    return memory + -(uintptr_t)memory % CPU_SCRATCH_ALIGNMENT;
+}
+
 /* A piece lasts as long as this copy of the scratch. Asking for too much is a bug in a kernel,
  * which must not go on to overwrite its caller's stack. */
 TB_INLINE void *cpu_take(cpu_scratch *scratch, int64_t bytes) {

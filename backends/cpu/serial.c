@@ -53,22 +53,24 @@ static tb_outcome run_kernel(cpu_kernel *kernel, const tb_problem *p, cpu_scratc
     return tb_outcome_on_host(p);
 }
 
+typedef struct {
+    tb_engine engine;
+    cpu_plan plan;
+    cpu_scratch scratch;
+} serial_engine;
+
 static bool is_leaf(const tb_engine *engine, const tb_problem *p) {
-    const cpu_serial_engine *e = (const cpu_serial_engine *)engine;
+    const serial_engine *e = (const serial_engine *)engine;
     return cpu_is_leaf(e->plan, p, e->scratch.bytes);
 }
 
 static tb_outcome run_leaf(tb_engine *engine, const tb_problem *p) {
-    const cpu_serial_engine *e = (const cpu_serial_engine *)engine;
+    const serial_engine *e = (const serial_engine *)engine;
     return run_kernel(cpu_kernel_for(e->plan, p), p, e->scratch);
 }
 
-cpu_serial_engine cpu_serial_engine_for(cpu_plan plan, cpu_scratch scratch) {
-    return (cpu_serial_engine){{is_leaf, run_leaf, .granule = CPU_GRANULE}, plan, scratch};
-}
-
 static tb_outcome run_with(cpu_plan plan, const tb_problem *p, cpu_scratch scratch) {
-    cpu_serial_engine e = cpu_serial_engine_for(plan, scratch);
+    serial_engine e = {{is_leaf, run_leaf, .granule = CPU_GRANULE}, plan, scratch};
     return tb_run_on(&e.engine, p);
 }
 

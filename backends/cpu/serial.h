@@ -4,14 +4,6 @@
 
 #include "plan.h"
 
-typedef struct {
-    tb_engine engine;
-    cpu_plan plan;
-    cpu_scratch scratch;
-} cpu_serial_engine;
-
-cpu_serial_engine cpu_serial_engine_for(cpu_plan plan, cpu_scratch scratch);
-
 /* This thread's, kept until it ends. Its memory is NULL if there is none to be had. */
 cpu_scratch cpu_heap_scratch(void);
 

@@ -1,6 +1,7 @@
 #include "sweep.h"
 
 #include "copy.h"
+#include "factorisation.h"
 #include "serial.h"
 #include "sweep_steps.h"
 #include "thread.h"
@@ -10,13 +11,15 @@ enum { LONE_SOLVE = 512, LONE_SQUARE = 300 };
 
 enum { FLOPS_PER_THREAD = 2000000, DEEP = 192, DEEPEST = 240, MOST_WIDTH = 288 };
 
+/* For a panel of LU. The other threads have blocks to update meanwhile. */
+enum { MOST_TIERS = 6 };
+
 static bool is_factorisation(const tb_problem *p) {
     return p->operation == TB_CHOLESKY || p->operation == TB_LU;
 }
 
 static int useful_threads(const tb_problem *p) {
-    double flops = tb_flops(p) / (tb_is_double(p->type) ? 1 : 2);
-    return (int)tb_max(1, tb_min(p->threads, (int64_t)(flops / FLOPS_PER_THREAD)));
+    return (int)tb_max(1, tb_min(p->threads, cpu_weighted_flops(p) / FLOPS_PER_THREAD));
 }
 
 bool cpu_has_sweeps(cpu_plan plan, const tb_problem *p) {
@@ -25,8 +28,8 @@ bool cpu_has_sweeps(cpu_plan plan, const tb_problem *p) {
     switch (p->operation) {
     case TB_CHOLESKY:
     case TB_LU:
-        /* A tall matrix is all panel, and has more for threads to do in Toledo's recursion. */
-        return is_large && p->b.rows <= 8 * order &&
+        /* A tall matrix is all panel, and goes in tiers. */
+        return is_large && p->b.rows <= CPU_TALL * order &&
                (useful_threads(p) > 1 || !cpu_is_leaf(plan, p, CPU_HEAP_BYTES));
     case TB_SOLVE:
     case TB_CHOLESKY_SOLVE:
@@ -52,10 +55,13 @@ static int64_t depth_for(const tb_problem *p, int64_t order, int64_t threads) {
     if (p->operation == TB_INVERT || p->operation == TB_GRAM)
         return order < 3000 ? DEEP / 2 : DEEP;
     bool is_lu = p->operation == TB_LU;
-    int64_t steps = is_lu ? 6 + 3 * threads : p->operation == TB_CHOLESKY ? 5 + threads : 4;
-    int64_t depth = tb_min(order / steps, is_factorisation(p) && threads > 1 ? DEEP : DEEPEST);
+    int64_t steps = is_lu                         ? 6 + tb_min(3 * threads, 6 + 3 * threads / 2)
+                    : p->operation == TB_CHOLESKY ? 5 + threads
+                                                  : 4;
+    int64_t depth = tb_min((order + p->b.rows) / 2 / steps,
+                           is_factorisation(p) && threads > 1 ? DEEP : DEEPEST);
     if (depth < 48)
-        return is_lu ? tb_round_up(tb_max(depth, 16), 8) : tb_round_up(tb_max(depth, 32), 16);
+        return tb_round_up(tb_max(depth, 32), 16);
     int64_t unit = is_lu ? 24 : 48;
     return (depth + unit / 2) / unit * unit;
 }
@@ -78,7 +84,6 @@ static int64_t width_for(const cpu_sweep *s, int64_t threads) {
 static tb_range blocks_of(const cpu_graph *g, int64_t step) {
     const cpu_sweep *s = (const cpu_sweep *)g;
     int64_t first = g->makes_from_blocks ? step + 1 : 0;
-    first += s->takes_last_step && first < g->steps;
     int64_t end = s->p->operation == TB_INVERT ? step * s->depth / s->width
                   : s->p->operation == TB_GRAM ? (step + 1) * s->depth / s->width
                                                : g->blocks;
@@ -94,14 +99,21 @@ static int64_t rows_for(const cpu_sweep *s, cpu_task task) {
     return s->p->b.rows - (s->p->operation == TB_CHOLESKY ? tb_max(done, left) : done);
 }
 
+static int tiers_in_panel(const cpu_sweep *s, int64_t step, int threads) {
+    return cpu_count_tiers(s->p, s->p->b.rows - step * s->depth, s->depth,
+                           tb_min(threads, MOST_TIERS));
+}
+
 /* What all wait for is cut finely, and the rest only so that threads can even out their shares. A
  * part has to pay for moving to another core. Cholesky packs a panel as it makes it, and has one
- * more part for the diagonal. */
+ * more part for the diagonal. One thread cuts it too, so that a part is packed from the cache. */
 static int64_t count_parts(const cpu_graph *g, cpu_task task) {
     const cpu_sweep *s = (const cpu_sweep *)g;
     bool is_cholesky = s->p->operation == TB_CHOLESKY;
     if (task.stage == CPU_BLOCK_TOP)
         return s->steps->start_block != NULL;
+    if (task.stage == CPU_MAKE && s->team)
+        return tiers_in_panel(s, task.step, g->threads);
     if (task.stage == (is_cholesky ? CPU_PACK : CPU_MAKE))
         return 1;
     int64_t rows = rows_for(s, task);
@@ -111,9 +123,11 @@ static int64_t count_parts(const cpu_graph *g, cpu_task task) {
     int64_t parts = tb_min(tb_min(products / 16000, rows / 256), 4);
     if (task.stage != CPU_BLOCK_REST)
         parts = tb_min(tb_min(lines / (is_cholesky ? 150 : 500), fine), tb_max(g->threads - 1, 4));
-    else if (g->makes_from_blocks && task.block == task.step + 1 + s->takes_last_step)
-        parts = tb_min(tb_min(products / 8000, fine), s->takes_last_step ? 4 : g->threads);
-    return (task.stage == CPU_MAKE) + (g->threads > 1 ? tb_max(parts, 1) : 1);
+    else if (g->makes_from_blocks && task.block == task.step + 1)
+        parts = tb_min(tb_min(products / 8000, fine), g->threads);
+    if (g->threads == 1)
+        parts = task.stage == CPU_MAKE ? lines * 64 / (cpu_cache_bytes / 4) : 1;
+    return (task.stage == CPU_MAKE) + tb_max(parts, 1);
 }
 
 static tb_range piece(const cpu_sweep *s, int64_t index, int64_t size, int64_t total) {
@@ -123,7 +137,7 @@ static tb_range piece(const cpu_sweep *s, int64_t index, int64_t size, int64_t t
 
 static bool run_task(cpu_graph *g, cpu_task task, cpu_scratch scratch) {
     cpu_sweep *s = (cpu_sweep *)g;
-    char *slot = s->slots + task.step % g->slots * s->slot_bytes;
+    char *slot = cpu_aligned(s->memory) + task.step % g->slots * s->slot_bytes;
     tb_matrix triangle = cpu_triangle_of(s->p);
     tb_range pivots = piece(s, task.step, s->depth, tb_min(triangle.rows, triangle.cols));
     triangle.rows = triangle.cols = cpu_copy_ld(s->depth, tb_element_size(s->p->type));
@@ -141,9 +155,7 @@ static bool run_task(cpu_graph *g, cpu_task task, cpu_scratch scratch) {
 /* Left to the end, all the later swaps in a column are made while it is in the cache. */
 static void swap_in_l(void *context, int64_t step) {
     const cpu_sweep *s = context;
-    int64_t end = (step + 1) * s->depth;
-    tb_problem swap = tb_swap_step(s->p, tb_cols(s->p->b, step * s->depth, s->depth), end,
-                                   s->p->pivots.count - end);
+    tb_problem swap = tb_later_swaps(s->p, (tb_range){step * s->depth, s->depth});
     cpu_run_serial(s->plan, &swap);
 }
 
@@ -154,9 +166,8 @@ static void lay_out(cpu_sweep *s) {
     s->depth = depth_for(p, order, threads);
     s->width = width_for(s, threads);
     s->lacking = p->operation == TB_CHOLESKY ? -order & (s->plan.kernels->lanes - 1) : 0;
-    /* One thread makes a panel of LU, and a deep step is too much to add to that. */
-    s->takes_last_step = p->operation == TB_CHOLESKY ||
-                         (p->operation == TB_LU && threads > 1 && s->depth < DEEP / 2);
+    int tiers = p->operation == TB_LU ? tiers_in_panel(s, 0, threads) : 1;
+    s->team = tiers > 1 ? cpu_new_team(s->plan, p, s->depth, tiers) : NULL;
     s->packing = s->plan.kernels->packing_of(p);
     int64_t ld = cpu_copy_ld(s->depth, tb_element_size(p->type));
     int64_t panel_bytes = tb_ceil_div(p->b.rows, s->packing.rows) * s->packing.bytes * s->depth;
@@ -173,16 +184,19 @@ static void lay_out(cpu_sweep *s) {
                     .run = run_task};
 }
 
+static void release(void *sweep) {
+    cpu_sweep *s = sweep;
+    free(s->team);
+    free(s->memory);
+}
+
 bool cpu_run_sweep(const tb_config *config, cpu_plan plan, const tb_problem *p) {
     cpu_sweep s = {.steps = cpu_steps_of(p), .p = p, .plan = plan};
     lay_out(&s);
-    char *memory = malloc((size_t)(s.graph.slots * s.slot_bytes + CPU_SCRATCH_ALIGNMENT));
-    if (!memory)
-        return false;
-    s.slots = cpu_aligned(memory);
+    s.memory = malloc((size_t)(s.graph.slots * s.slot_bytes + CPU_SCRATCH_ALIGNMENT));
     tb_cleanup cleanup;
-    _pthread_cleanup_push(&cleanup, free, memory);
-    bool is_done = cpu_run_graph(config, &s.graph);
+    _pthread_cleanup_push(&cleanup, release, &s);
+    bool is_done = s.memory && cpu_run_graph(config, &s.graph);
     _pthread_cleanup_pop(&cleanup, true);
     if (is_done && p->operation == TB_LU)
         config->parallel_for(s.graph.threads, s.graph.steps - 1, swap_in_l, &s);

@@ -10,11 +10,6 @@ static int64_t end_of(tb_range r) {
     return r.first + r.count;
 }
 
-static tb_range last_pivots(const cpu_place *at) {
-    int64_t count = tb_min(at->s->depth, at->pivots.first);
-    return (tb_range){at->pivots.first - count, count};
-}
-
 static tb_matrix diagonal_of(const cpu_place *at, tb_matrix m) {
     return tb_block(m, at->pivots.first, at->pivots.first, at->pivots.count, at->pivots.count);
 }
@@ -156,14 +151,13 @@ static tb_problem add_next_row(const cpu_place *at) {
 /* LU is a solve with L too, once a panel has been factored and a block has taken its swaps. */
 
 static bool factor_lu_panel(const cpu_place *at) {
-    cpu_serial_engine e = cpu_serial_engine_for(at->s->plan, cpu_heap_scratch());
-    tb_range last = last_pivots(at);
-    if (at->s->takes_last_step && last.count > 0) {
-        tb_solve_for_u(&e.engine, at->p, last, at->columns);
-        run_step(at, tb_lu_update(at->p, last, at->columns));
-    }
-    tb_factor_lu(&e.engine, at->p, at->columns);
-    return copy_triangle(at);
+    cpu_task task = at->task;
+    tb_problem panel = tb_lu_of_columns(at->p, at->columns);
+    if (task.parts == 1)
+        run_step(at, panel);
+    else if (!cpu_factor_as_member(at->s->team, &panel, (int)task.part, (int)task.parts))
+        return false;
+    return task.part > 0 || copy_triangle(at);
 }
 
 static void swap_and_solve_top(const cpu_place *at) {
@@ -172,24 +166,13 @@ static void swap_and_solve_top(const cpu_place *at) {
     solve_top(at);
 }
 
-/* Cholesky. The first part of the making factors the diagonal block. The others catch up their rows
- * meanwhile, and then solve L₂₁ᵀ = conj(L₁₁)⁻¹·A₂₁ᵀ. */
-
-static void take_last_step(const cpu_place *at, int64_t first, int64_t count) {
-    tb_range last = last_pivots(at);
-    tb_problem update = tb_cholesky_update(at->p, last, at->columns);
-    update.a = tb_rows(update.a, first, count);
-    update.b = tb_rows(update.b, first, count);
-    update.b.region = first > 0 ? TB_WHOLE : TB_LOWER;
-    if (last.count > 0)
-        run_step(at, update);
-}
+/* Cholesky. The first part of the making factors the diagonal block, and the others then solve
+ * L₂₁ᵀ = conj(L₁₁)⁻¹·A₂₁ᵀ. */
 
 static void factor_diagonal(const cpu_place *at) {
     tb_problem square = *at->p;
     square.b = diagonal_of(at, at->p->b);
     square.origin += at->pivots.first;
-    take_last_step(at, 0, at->pivots.count);
     run_step(at, square);
     copy_diagonal(at, square.b, true);
     at->s->diagonals++;
@@ -203,11 +186,11 @@ static bool factor_cholesky_panel(const cpu_place *at) {
     tb_range rows =
         task.part > 0 ? rows_of(at, task.part - 1, task.parts - 1, 0, l21.rows) : (tb_range){0, 0};
     if (rows.count > 0)
-        take_last_step(at, at->pivots.count + rows.first, rows.count);
+        will_write(at, tb_rows(l21, rows.first, rows.count));
     for (unsigned spins = 1; at->s->diagonals <= task.step; spins++) {
         if (at->s->graph.is_over)
             return false;
-        tb_relax(spins);
+        tb_relax_holding_work(spins);
     }
     if (*tb_info_of(at->p) == 0 && rows.count > 0) {
         l21 = tb_transposed(tb_rows(l21, rows.first, rows.count));

@@ -4,6 +4,7 @@
 
 #include "plan.h"
 #include "schedule.h"
+#include "tiers.h"
 
 typedef struct cpu_sweep cpu_sweep;
 
@@ -35,10 +36,9 @@ struct cpu_sweep {
     cpu_plan plan;
     int64_t depth, width; /* of a panel, and of a block */
     int64_t lacking;      /* in the first of each, so that Cholesky's chunks end with the matrix */
-    /* Whether the making of a panel begins with the step before, to spare its data a journey. */
-    bool takes_last_step;
+    cpu_team *team;       /* for those panels of LU that go in tiers, or NULL */
     cpu_packing packing;
-    char *slots;
+    char *memory; /* of the slots */
     int64_t slot_bytes, diagonal_bytes;
     _Alignas(64) _Atomic int64_t diagonals; /* that Cholesky has tried to factor */
 };

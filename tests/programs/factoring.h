@@ -8,6 +8,7 @@
 
 enum { ROW_MAJOR = 101, COLUMN_MAJOR };
 
+int64_t LAPACKE_dgetrf_64(int, int64_t, int64_t, double *, int64_t, int64_t *);
 int64_t LAPACKE_dgesv_64(int, int64_t, int64_t, double *, int64_t, int64_t *, double *, int64_t);
 int64_t LAPACKE_dgecon_work_64(int, char, int64_t, const double *, int64_t, double, double *,
                                double *, int64_t *);
@@ -81,6 +82,18 @@ static inline void factor_every_way(const linear_system *s, int layout) {
     REQUIRE(!LAPACKE_dpocon_work_64(layout, uplo, n, s->a, n, 2, &rcond, s->work, s->integer_work));
     REQUIRE(!LAPACKE_dpotri_64(layout, uplo, n, s->a, n));
     require_answers(s, false, rcond);
+}
+
+/* In the memory of the square. Each column has one nonzero, and those climb from the last row. */
+static inline void factor_tall(const linear_system *s) {
+    enum { COLUMNS = 20 };
+    int64_t rows = (int64_t)s->n * s->n / COLUMNS;
+    for (int64_t j = 0; j < COLUMNS; j++)
+        for (int64_t i = 0; i < rows; i++)
+            s->a[j * rows + i] = i + j == rows - 1;
+    REQUIRE(!LAPACKE_dgetrf_64(COLUMN_MAJOR, rows, COLUMNS, s->a, rows, s->pivots));
+    for (int64_t j = 0; j < COLUMNS; j++)
+        REQUIRE(s->pivots[j] == rows - j && s->a[j * rows + j] == 1);
 }
 
 #endif

@@ -26,6 +26,8 @@ static void *factor_some(void *seed) {
     int i = *(const int *)seed;
     linear_system s = make_system((int[]){3, 40, 270, 530}[i / 2 % 4]);
     factor_every_way(&s, i % 2 ? ROW_MAJOR : COLUMN_MAJOR);
+    if (s.n > 500)
+        factor_tall(&s);
     free_system(&s);
     return NULL;
 }
@@ -50,7 +52,7 @@ static void threads_with_small_stacks(void) {
     on_small_stacks(32, solve_some);
 }
 
-/* The first has the pool to itself, and is large enough to look ahead. */
+/* The first has the pool to itself, and is large enough to share. */
 static void factoring_threads(void) {
     factor_some(&(int){7});
     on_small_stacks(7, factor_some);

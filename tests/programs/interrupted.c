@@ -1,4 +1,5 @@
 /* Programs that do not let a call run to its end. */
+#include "factoring.h"
 #include "scenario.h"
 
 #include <setjmp.h>
@@ -43,6 +44,31 @@ static void jump_out(void) {
     require_workers();
 }
 
+/* Here threads wait for each other's work, and would wait for ever for the caller's. */
+static void jump_out_of_factoring(void) {
+    linear_system s = make_system(400);
+    factor_every_way(&s, COLUMN_MAJOR);
+    signal(SIGALRM, jump);
+    for (volatile int round = 0; round < 30; round++) {
+        if (sigsetjmp(escape, 1))
+            continue;
+        pose(&s, false);
+        ualarm(300 + 50 * round, 0);
+        for (;;)
+            if (round % 3 == 0)
+                factor_tall(&s);
+            else if (round % 3 == 1)
+                LAPACKE_dgetrf_64(COLUMN_MAJOR, s.n, s.n, s.a, s.n, s.pivots);
+            else
+                LAPACKE_dposv_64(COLUMN_MAJOR, 'L', s.n, 0, s.a, s.n, s.b, s.n);
+    }
+    signal(SIGALRM, SIG_DFL);
+    alarm(60);
+    factor_tall(&s);
+    factor_every_way(&s, COLUMN_MAJOR);
+    free_system(&s);
+}
+
 static void cancel(void) {
     for (int round = 0; round < 8; round++) {
         pthread_t thread = start_thread(solve_for_ever);
@@ -70,5 +96,5 @@ static void exit_elsewhere_during_first_call(void) {
     solve_for_ever(NULL);
 }
 
-RUN_SCENARIOS(SCENARIO(jump_out), SCENARIO(cancel), SCENARIO(return_during_first_call),
-              SCENARIO(exit_elsewhere_during_first_call))
+RUN_SCENARIOS(SCENARIO(jump_out), SCENARIO(jump_out_of_factoring), SCENARIO(cancel),
+              SCENARIO(return_during_first_call), SCENARIO(exit_elsewhere_during_first_call))

@@ -59,7 +59,7 @@ static int columns_of_two_panels(const call *c) {
 enum { WIDTHS = 3, VARIANTS = 2 * WIDTHS };
 
 static void try_variant(const routine *r, call c, int variant) {
-    int most_narrow = c.order <= 256 ? 4 : 8;
+    int most_narrow = c.order <= 256 ? 3 : 9;
     const int columns[WIDTHS] = {1, 2 + (int)(lrand48() % (most_narrow - 1)),
                                  (int)tb_max(columns_of_two_panels(&c), most_narrow + 1)};
     c.columns = r->has_columns ? columns[variant / 2] : 1;

@@ -8,13 +8,18 @@ static double flops_per_element(const tb_problem *p) {
     return shorter > 0 ? shorter * (1 - shorter / (double)tb_max(p->b.rows, p->b.cols) / 3) : 0;
 }
 
-/* Swaps rows in these columns alone. */
-tb_outcome tb_factor_lu(tb_engine *engine, const tb_problem *p, tb_range columns) {
+tb_problem tb_lu_of_columns(const tb_problem *p, tb_range columns) {
     int64_t count = tb_min(columns.count, p->b.rows - columns.first);
     tb_problem part =
         tb_swap_step(p, tb_cols(p->b, columns.first, columns.count), columns.first, count);
     part.operation = TB_LU;
     part.info = p->info;
+    return part;
+}
+
+/* Swaps rows in these columns alone. */
+tb_outcome tb_factor_lu(tb_engine *engine, const tb_problem *p, tb_range columns) {
+    tb_problem part = tb_lu_of_columns(p, columns);
     return tb_run_on(engine, &part);
 }
 
@@ -39,6 +44,12 @@ tb_problem tb_lu_update(const tb_problem *p, tb_range factored, tb_range later) 
                           tb_block(p->b, factored.first, later.first, factored.count, later.count));
 }
 
+tb_problem tb_later_swaps(const tb_problem *p, tb_range factored) {
+    int64_t end = factored.first + factored.count;
+    return tb_swap_step(p, tb_cols(p->b, factored.first, factored.count), end,
+                        p->pivots.count - end);
+}
+
 static tb_outcome finish(tb_engine *engine, const tb_problem *p, int64_t done) {
     int64_t n1 = tb_min(done, p->pivots.count);
     tb_range rest = {done, p->b.cols - done};
@@ -48,7 +59,7 @@ static tb_outcome finish(tb_engine *engine, const tb_problem *p, int64_t done) {
     tb_problem update = tb_lu_update(p, (tb_range){0, n1}, rest);
     outcome = tb_run_on(engine, &update);
     outcome = outcome ? outcome : tb_factor_lu(engine, p, rest);
-    tb_problem swap = tb_swap_step(p, tb_cols(p->b, 0, n1), n1, p->pivots.count - n1);
+    tb_problem swap = tb_later_swaps(p, (tb_range){0, n1});
     return outcome ? outcome : tb_run_on(engine, &swap);
 }
 
@@ -69,7 +80,7 @@ static tb_outcome resume(tb_engine *engine, const tb_problem *p, int64_t done) {
         *tb_info_of(p) = 0;
     if (done >= p->pivots.count)
         return finish(engine, p, done);
-    tb_problem undo = tb_swap_step(p, tb_cols(p->b, 0, done), done, p->pivots.count - done);
+    tb_problem undo = tb_later_swaps(p, (tb_range){0, done});
     undo.pivots.are_undone = true;
     tb_outcome outcome = tb_run_on(engine, &undo);
     return outcome ? outcome : finish(engine, p, done);

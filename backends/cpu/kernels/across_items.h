@@ -1,67 +1,29 @@
 /* Batches of small factorisations, with an item in each lane. Every item sees the same operations,
- * whatever its neighbours. One that meets a bad pivot drops out, and is factored by itself. */
+ * whatever its neighbours. One that meets an extreme pivot drops out, and is factored by itself. */
 #ifndef CPU_ACROSS_ITEMS_H
 #define CPU_ACROSS_ITEMS_H
 
 #include "cholesky.h"
 #include "lu.h"
-
-/* LANES matrices. An element is PARTS vectors, and strides count vectors. */
-typedef struct {
-    vector *data;
-    int64_t down, across;
-} stack;
-
-TB_INLINE vector *layer(stack m, int64_t row, int64_t col) {
-    return m.data + row * m.down + col * m.across;
-}
-
-TB_INLINE stack stack_transposed(stack m) {
-    return (stack){m.data, m.across, m.down};
-}
+#include "stack.h"
 
 /* Where a > b. */
 TB_INLINE index_vector exceeds(vector a, vector b) {
     return (index_vector)where_greater(a, b, (vector) ~(index_vector){0}, broadcast(0));
 }
 
-/* Moves a run of reals of each item, in either direction. */
-__attribute__((noinline)) static void move_run(vector *run, real *const items[LANES],
-                                               int64_t offset, int64_t reals,
-                                               unsigned lanes_to_write) {
-    for (; reals > 0; reals -= LANES, offset += LANES, run += LANES) {
-        int64_t count = tb_min(reals, LANES);
-        vector m[LANES];
-        UNROLL
-        for (int k = 0; k < LANES; k++)
-            m[k] = lanes_to_write ? run[k] : load_first(items[k] + offset, count);
-        transpose(m);
-        UNROLL
-        for (int k = 0; k < LANES; k++)
-            if (!lanes_to_write)
-                run[k] = m[k];
-            else if (lanes_to_write >> k & 1)
-                store_up_to(items[k] + offset, m[k], count);
-    }
+/* As in divisor_real.h, for moderate divisors. */
+typedef struct {
+    vector value, high, low;
+} lane_divisor;
+
+TB_INLINE lane_divisor lane_divisor_of(vector d) {
+    vector high = from_bits(bits_of(1) - 1) / d;
+    return (lane_divisor){d, high, multiply_add(-high, d, broadcast(1)) * high};
 }
 
-/* The stack runs through memory as the items do. A run's last vectors spill into the next, or into
- * LANES spare ones. */
-static void move_items(stack m, real *const items[LANES], const tb_matrix *b,
-                       unsigned lanes_to_write) {
-    int64_t order = b->rows;
-    bool by_columns = b->row_stride == 1;
-    int64_t ld = by_columns ? b->col_stride : b->row_stride;
-    if (b->region == TB_WHOLE && ld == order) {
-        move_run(m.data, items, 0, order * order * PARTS, lanes_to_write);
-        return;
-    }
-    for (int64_t line = 0; line < order; line++) {
-        int64_t first = b->region == TB_LOWER && by_columns ? line : 0;
-        int64_t end = b->region == TB_LOWER && !by_columns ? line + 1 : order;
-        move_run(m.data + line * tb_max(m.down, m.across) + first * PARTS, items,
-                 (line * ld + first) * PARTS, (end - first) * PARTS, lanes_to_write);
-    }
+TB_INLINE vector lane_quotient(vector x, lane_divisor d) {
+    return FUSES ? multiply_add(x, d.high, x * d.low) : x / d.value;
 }
 
 TB_INLINE void reduce_rows(int count, stack m, int64_t i, int64_t j) {
@@ -155,16 +117,12 @@ TB_INLINE index_vector factor_lower_tile(stack m, int64_t order, int64_t j, inde
     return is_sound;
 }
 
-/* Divides as divisor_real.h does. */
 TB_INLINE void solve_lower_tiles(stack m, int64_t order, int64_t j, index_vector is_sound,
                                  const vector roots[LANE_TILE_COLUMNS]) {
-    vector high[LANE_TILE_COLUMNS];
-    vector low[LANE_TILE_COLUMNS];
+    lane_divisor divisors[LANE_TILE_COLUMNS];
     UNROLL
-    for (int c = 0; c < LANE_TILE_COLUMNS; c++) {
-        high[c] = from_bits(bits_of(1) - 1) / roots[c];
-        low[c] = multiply_add(-high[c], roots[c], broadcast(1)) * high[c];
-    }
+    for (int c = 0; c < LANE_TILE_COLUMNS; c++)
+        divisors[c] = lane_divisor_of(roots[c]);
     for (int64_t i = j + LANE_TILE_ROWS; i < order; i += LANE_TILE_ROWS) {
         lane_tile t;
         reduce_lower_tile(false, t, m, order, i, j);
@@ -173,10 +131,9 @@ TB_INLINE void solve_lower_tiles(stack m, int64_t order, int64_t j, index_vector
             UNROLL
         for (int r = 0; r < LANE_TILE_ROWS; r++) {
             UNROLL
-            for (int part = 0; part < PARTS; part++) {
-                vector x = chosen(is_sound, t[r][c][part], broadcast(0));
-                t[r][c][part] = FUSES ? multiply_add(x, high[c], x * low[c]) : x / roots[c];
-            }
+            for (int part = 0; part < PARTS; part++)
+                t[r][c][part] =
+                    lane_quotient(chosen(is_sound, t[r][c][part], broadcast(0)), divisors[c]);
             store_row(1, layer(m, tb_min(i + r, order - 1), j + c), t[r][c]);
             UNROLL
             for (int later = c + 1; later < LANE_TILE_COLUMNS; later++)
@@ -270,6 +227,7 @@ TB_INLINE void divide_in_lanes(stack m, int64_t order, int64_t j, vector size,
     }
     if (IS_COMPLEX)
         multiply_by_conjugate(d, f);
+    lane_divisor denominator = lane_divisor_of(d[0]);
     for (int64_t i = j + 1; i < order; i++) {
         vector x[PARTS];
         for (int part = 0; part < PARTS; part++)
@@ -277,33 +235,54 @@ TB_INLINE void divide_in_lanes(stack m, int64_t order, int64_t j, vector size,
         if (IS_COMPLEX)
             multiply_by_conjugate(x, f);
         for (int part = 0; part < PARTS; part++)
-            layer(m, i, j)[part] = x[part] / d[0];
+            layer(m, i, j)[part] = lane_quotient(x[part], denominator);
     }
 }
 
 /* Crout's order: a column of L, and then a row of U. */
-__attribute__((noinline)) static index_vector lu_in_lanes(stack m, int64_t order,
+__attribute__((noinline)) static index_vector lu_in_lanes(const stack *items, int64_t order,
                                                           vector *pivot_rows) {
+    stack m = *items;
     index_vector is_sound = ~(index_vector){0};
     for (int64_t j = 0; j < order; j++) {
         reduce_column(m, order, j, j);
         vector size = swap_in_lanes(m, order, j, pivot_rows + j);
-        is_sound &= exceeds(size, broadcast(IS_COMPLEX ? 1 / MODERATE : 0));
-        if (IS_COMPLEX)
-            is_sound &= exceeds(broadcast(MODERATE), size);
+        is_sound &= exceeds(size, broadcast(1 / MODERATE)) & exceeds(broadcast(MODERATE), size);
+        if (j + 1 == order)
+            break;
         divide_in_lanes(m, order, j, size, is_sound);
         reduce_column(stack_transposed(m), order, j + 1, j);
     }
     return is_sound;
 }
 
+TB_INLINE void report_lanes(const tb_problem *p, int64_t first, int64_t count,
+                            const vector *pivot_rows) {
+    tb_problem item;
+    tb_set_pivots(&item, p->pivots, p->b.rows, false);
+    item.origin = 0;
+    for (int64_t k = 0; k < count; k++) {
+        tb_point_at_pivots(&item.pivots, &p->pivots, first + k);
+        for (int64_t j = 0; j < p->b.rows; j++)
+            tb_set_pivot_row(&item, j, ((index_vector)pivot_rows[j])[k]);
+    }
+}
+
+__attribute__((noinline, cold)) static void factor_alone(const tb_problem *p, int64_t index,
+                                                         cpu_scratch scratch) {
+    tb_problem item = tb_host_problem(p, index - p->first_item);
+    (p->operation == TB_LU ? lu : cholesky)(&item, scratch);
+}
+
 /* Spare lanes repeat the last item. */
-static void factor_across_items(const tb_problem *p, cpu_scratch scratch) {
+static void factor_across_items(const tb_problem *restrict p, cpu_scratch scratch) {
     int64_t order = p->b.rows;
     bool is_lu = p->operation == TB_LU;
-    /* A triangle is moved by lines, so they can be kept off each other's cache sets. */
-    int64_t pitch = (is_lu ? order : order | 1) * PARTS;
-    tb_problem item = tb_host_problem(p, 0);
+    /* Long lines are kept off each other's cache sets. */
+    int64_t pitch = (order + (order % 16 == 0)) * PARTS;
+    stretch stretches[CPU_LANE_ORDER];
+    int count = plan_stretches(stretches, &p->b, pitch);
+    memset(tb_info_of(p), 0, (size_t)p->batch * sizeof(int64_t));
     for (int64_t first = p->first_item, end = first + p->batch; first < end; first += LANES) {
         cpu_scratch spare = scratch;
         vector *pivot_rows = cpu_take(&spare, order * VECTOR_BYTES);
@@ -311,27 +290,20 @@ static void factor_across_items(const tb_problem *p, cpu_scratch scratch) {
         m = p->b.row_stride == 1 ? m : stack_transposed(m);
         real *items[LANES];
         for (int k = 0; k < LANES; k++) {
-            tb_point_at_item(&item.b, &p->b, tb_min(first + k, end - 1));
-            items[k] = view_of(&item.b).data;
+            tb_matrix item;
+            tb_point_at_item(&item, &p->b, tb_min(first + k, end - 1));
+            items[k] = (real *)item.base + item.offset * PARTS;
         }
-        move_items(m, items, &p->b, 0);
+        stack_up(m.data, items, stretches, count);
         index_vector is_sound =
-            is_lu ? lu_in_lanes(m, order, pivot_rows) : cholesky_in_lanes(&m, order);
-        unsigned done = 0;
-        for (int k = 0; k < tb_min(LANES, end - first); k++) {
-            done |= (unsigned)(is_sound[k] != 0) << k;
-            tb_point_at_pivots(&item.pivots, &p->pivots, first + k);
-            tb_info_of(p)[first + k - p->first_item] = 0;
-            for (int64_t j = 0; is_lu && j < order; j++)
-                tb_set_pivot_row(&item, j, ((index_vector)pivot_rows[j])[k]);
-        }
-        if (done)
-            move_items(m, items, &p->b, done);
-        for (int k = 0; k < tb_min(LANES, end - first); k++)
-            if (!(done >> k & 1)) {
-                tb_point_at_items(&item, p, first + k);
-                (is_lu ? lu : cholesky)(&item, scratch);
-            }
+            is_lu ? lu_in_lanes(&m, order, pivot_rows) : cholesky_in_lanes(&m, order);
+        unsigned sound = ~equal_lanes((vector)is_sound, broadcast(0));
+        unsigned used = (1U << tb_min(LANES, end - first)) - 1;
+        unstack(items, m.data, stretches, count, sound & used);
+        if (is_lu)
+            report_lanes(p, first, tb_min(LANES, end - first), pivot_rows);
+        for (unsigned rest = used & ~sound; rest; rest &= rest - 1)
+            factor_alone(p, first + __builtin_ctz(rest), scratch);
     }
 }
 

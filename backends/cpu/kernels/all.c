@@ -4,7 +4,8 @@
 #include "factor_inverses.h"
 #include "inspect.h"
 #include "inverses.h"
-#include "lu.h"
+#include "lu_leg.h"
+#include "lu_tier.h"
 #include "narrow.h"
 #include "rank2.h"
 #include "sums.h"
@@ -15,17 +16,20 @@
 #include "update.h"
 
 const cpu_kernels TABLE = {
+    .lanes = LANES,
+    .panel_columns = PANEL_COLUMNS,
     .substitute = substitute,
     .substitute_tiny = substitute_tiny,
+    .solve_factored = solve_factored,
     .solve_factored_tiny = solve_factored_tiny,
+    .update = update,
+#ifndef ONLY_SOLVES
     .solve_factored_columns = solve_factored_columns,
     .solve_system = solve_system,
     .invert_tiny = invert_tiny,
-    .solve_factored = solve_factored,
     .solve_by_inverses = solve_by_inverses,
     .multiply = multiply,
     .invert = invert,
-    .update = update,
     .update_for_lu = update_for_lu,
     .packing_of = packing_of,
     .pack_shared = pack_shared,
@@ -38,6 +42,9 @@ const cpu_kernels TABLE = {
     .checked_invert = checked_invert,
     .cholesky = cholesky,
     .lu = lu,
+    .cholesky_leg = cholesky_leg,
+    .lu_leg = lu_leg,
+    .take_turn = take_turn,
     .gram = gram,
     .cholesky_invert = cholesky_invert,
     .lu_invert = lu_invert,
@@ -45,6 +52,5 @@ const cpu_kernels TABLE = {
     .factor_across_items = factor_across_items,
     .invert_blocks = invert_blocks,
     .is_finite = is_finite,
-    .lanes = LANES,
-    .panel_columns = PANEL_COLUMNS,
+#endif
 };

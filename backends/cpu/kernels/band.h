@@ -79,14 +79,15 @@ TB_INLINE void pack_band(vector *panel, int width, int64_t pitch, const band *re
     }
 }
 
-TB_INLINE void write_lanes(real *to, vector v, uint64_t bits, bool add) {
+/* A masked store with no lanes can be slow, if its page is not there. */
+TB_INLINE void write_lanes(real *to, vector v, uint64_t bits) {
     if (bits & ((1U << LANES) - 1))
-        store_lanes(to, add ? v + load_lanes(to, bits) : v, bits);
+        store_lanes(to, v, bits);
 }
 
 __attribute__((noinline)) static void unpack_band_square(const band *b, int64_t i, int64_t j,
                                                          const vector *row, int width,
-                                                         int64_t pitch, bool add) {
+                                                         int64_t pitch) {
     vector m[LANES];
     int64_t rows = b->rows - i;
     UNROLL
@@ -96,23 +97,21 @@ __attribute__((noinline)) static void unpack_band_square(const band *b, int64_t 
     real *line = b->data + j * b->ld + i * PARTS;
     UNROLL
     for (int k = 0; k < LANES; k++, line += b->ld)
-        write_lanes(line, m[k], b->inside[j + k] >> i * PARTS, add);
+        write_lanes(line, m[k], b->inside[j + k] >> i * PARTS);
 }
 
-TB_INLINE void unpack_band(const band *restrict b, const vector *panel, int width, int64_t pitch,
-                           bool add) {
+TB_INLINE void unpack_band(const band *restrict b, const vector *panel, int width, int64_t pitch) {
     for (int64_t v = 0; v * LANES < b->cols; v++) {
         int64_t first = v * LANES * PARTS;
         for (int64_t i = 0; b->by_rows && i < b->rows; i++) {
             real *line = b->data + i * b->ld + first;
-            write_lanes(line, first_elements(panel + i * pitch + v, width), b->inside[i] >> first,
-                        add);
+            write_lanes(line, first_elements(panel + i * pitch + v, width), b->inside[i] >> first);
             if (IS_COMPLEX)
                 write_lanes(line + LANES, later_elements(panel + i * pitch + v, width),
-                            b->inside[i] >> first >> LANES, add);
+                            b->inside[i] >> first >> LANES);
         }
         for (int64_t i = 0; !b->by_rows && i < b->rows; i += ELEMENTS)
-            unpack_band_square(b, i, v * LANES, panel + i * pitch + v, width, pitch, add);
+            unpack_band_square(b, i, v * LANES, panel + i * pitch + v, width, pitch);
     }
 }
 

@@ -16,6 +16,10 @@ TB_INLINE void reduce_block(int width, block_tile t, chunks m, int64_t chunk, in
     for (const vector *l = cell(m, chunk, m.first); l < end; l += PARTS, row += PARTS) {
         vector x[PARTS * MAX_WIDTH];
         load_column(width, x, l, m.pitch);
+        /* In a relay, this row comes from another core. */
+        UNROLL
+        for (int part = 0; part < PARTS; part++)
+            __builtin_prefetch(row + 24 + part, 0, 2);
         UNROLL
         for (int k = 0; k < BLOCK_COLUMNS; k++)
             subtract_multiple(width, t[k],
@@ -97,55 +101,95 @@ TB_INLINE void solve_block(int width, chunks m, int64_t chunk, int64_t j,
     }
 }
 
-static void solve_below(const chunks *m, int64_t j, const real roots[BLOCK_COLUMNS]) {
+/* In the chunks from top on. */
+static void solve_below(const chunks *m, int64_t top, int64_t j, const real roots[BLOCK_COLUMNS]) {
     real_divisor divisors[BLOCK_COLUMNS];
     UNROLL
     for (int k = 0; k < BLOCK_COLUMNS; k++)
         divisors[k] = divisor_of(roots[k]);
-    for (int64_t c = chunk_of(j) + 1, width; c < m->count; c += width) {
+    for (int64_t c = tb_max(chunk_of(j) + 1, top), width; c < m->count; c += width) {
         width = next_width((m->count - c) * LANES);
         WITH_WIDTH(width, solve_block, *m, c, j, divisors);
     }
 }
 
-/* LANES columns of the triangle. */
-__attribute__((noinline)) static void pack_lower(const chunks *m, const view *a, int64_t j) {
+/* LANES columns of the triangle, in the chunks from top on. */
+TB_INLINE void move_lower(bool packs, const chunks *m, const view *a, int64_t top, int64_t j) {
     int64_t first = tb_max(m->first - j, 0);
-    pack_diagonal(cell(*m, chunk_of(j), j), from(*a, j, j), first);
-    if (chunk_of(j) + 1 < m->count)
-        pack_columns(m, a, j + LANES, m->count * LANES, j + first, LANES - first);
+    int64_t below = tb_max(chunk_of(j) + 1, top);
+    if (chunk_of(j) >= top && packs)
+        pack_diagonal(cell(*m, chunk_of(j), j), from(*a, j, j), first);
+    else if (chunk_of(j) >= top)
+        unpack_diagonal(from(*a, j, j), cell(*m, chunk_of(j), j), first);
+    if (below < m->count && packs)
+        pack_columns(m, a, below * LANES, m->count * LANES, j + first, LANES - first);
+    else if (below < m->count)
+        unpack_columns(a, m, below * LANES, m->count * LANES, j + first, LANES - first);
 }
 
-__attribute__((noinline)) static void unpack_lower(const view *a, const chunks *m, int64_t j) {
-    int64_t first = tb_max(m->first - j, 0);
-    unpack_diagonal(from(*a, j, j), cell(*m, chunk_of(j), j), first);
-    if (chunk_of(j) + 1 < m->count)
-        unpack_columns(a, m, j + LANES, m->count * LANES, j + first, LANES - first);
+__attribute__((noinline)) static void pack_lower(const chunks *m, const view *a, int64_t top,
+                                                 int64_t j) {
+    move_lower(true, m, a, top, j);
 }
 
-/* The moves follow the roots, which leave the processor time for them. */
-__attribute__((noinline)) static void cholesky_in_chunks(const tb_problem *p, cpu_scratch scratch) {
-    chunks m = take_chunks(&scratch, &p->b);
+__attribute__((noinline)) static void unpack_lower(const chunks *m, const view *a, int64_t top,
+                                                   int64_t j) {
+    move_lower(false, m, a, top, j);
+}
+
+/* For the chunks from top to m's last, once they are done to the left of their diagonal. Returns
+ * false at a bad pivot. The moves follow the roots, which leave the processor time for them. */
+__attribute__((noinline)) static bool factor_chunks(const tb_problem *p, const chunks *of,
+                                                    int64_t top, cpu_baton *baton) {
+    chunks m = *of;
     view a = from(view_of(&p->b), -m.first, -m.first);
     int64_t order = m.count * LANES;
-    pack_lower(&m, &a, 0);
+    pack_lower(&m, &a, 0, top * LANES);
     real roots[BLOCK_COLUMNS];
-    for (int64_t j = m.first & -BLOCK_COLUMNS;; j += BLOCK_COLUMNS) {
+    for (int64_t j = tb_max(m.first & -BLOCK_COLUMNS, top * LANES);; j += BLOCK_COLUMNS) {
         int64_t done = j + factor_diagonal(m, j, roots);
         int64_t strip = j - first_lane_of(j);
-        if (j == strip && strip > 0)
-            unpack_lower(&a, &m, strip - LANES);
+        if (baton)
+            cpu_pass_baton(baton, done);
+        if (j == strip && strip > top * LANES)
+            unpack_lower(&m, &a, 0, strip - LANES);
         if (done == order || done < j + BLOCK_COLUMNS) {
-            unpack_lower(&a, &m, strip);
+            unpack_lower(&m, &a, 0, strip);
             if (done < order)
                 report_pivot(p, done - m.first, roots[done - j]);
-            return;
+            return done == order;
         }
         if (j + BLOCK_COLUMNS == strip + LANES)
-            pack_lower(&m, &a, strip + LANES);
+            pack_lower(&m, &a, 0, strip + LANES);
         if (strip + LANES < order)
-            solve_below(&m, j, roots);
+            solve_below(&m, 0, j, roots);
     }
+}
+
+/* One leg of a relay: see relay.h. The first is the short one. */
+static void cholesky_leg(cpu_baton *baton, int64_t leg) {
+    const tb_problem *p = baton->p;
+    chunks m = chunks_for(&p->b);
+    m.data = baton->packed;
+    view a = from(view_of(&p->b), -m.first, -m.first);
+    int64_t length = chunk_of(baton->leg);
+    m.count -= (tb_ceil_div(m.count, length) - 1 - leg) * length;
+    int64_t top = tb_max(m.count - length, 0);
+    for (int64_t strip = 0; strip < top * LANES; strip += LANES) {
+        pack_lower(&m, &a, top, strip);
+        for (int64_t j = tb_max(m.first & -BLOCK_COLUMNS, strip); j < strip + LANES;
+             j += BLOCK_COLUMNS) {
+            if (!cpu_wait_for_baton(baton, j + BLOCK_COLUMNS))
+                return;
+            real roots[BLOCK_COLUMNS];
+            for (int k = 0; k < BLOCK_COLUMNS; k++)
+                roots[k] = lane_of(cell(m, chunk_of(j), j + k), 1, first_lane_of(j) + k).re;
+            solve_below(&m, top, j, roots);
+        }
+        unpack_lower(&m, &a, top, strip);
+    }
+    if (!factor_chunks(p, &m, top, baton))
+        baton->is_dropped = true;
 }
 
 /* A column at a time, so that what is next in the chain comes first. */
@@ -191,12 +235,14 @@ static void conjugate_triangle(const tb_matrix *lower) {
             put(at(l, i, j), conjugate_if(true, get(at(l, i, j))));
 }
 
-static void cholesky(const tb_problem *p, cpu_scratch scratch) {
+__attribute__((noinline)) static void cholesky(const tb_problem *p, cpu_scratch scratch) {
     *tb_info_of(p) = 0;
-    if (p->b.rows > CPU_SCALAR_ORDER || p->origin > 0)
-        cholesky_in_chunks(p, scratch);
-    else
+    if (p->b.rows > CPU_SCALAR_ORDER || p->origin > 0) {
+        chunks m = take_chunks(&scratch, &p->b);
+        factor_chunks(p, &m, 0, NULL);
+    } else {
         cholesky_in_scalars(p);
+    }
 }
 
 #endif

@@ -20,10 +20,15 @@ typedef struct {
     int64_t first; /* the matrix's first row and column */
 } chunks;
 
+/* With no memory yet. */
+TB_INLINE chunks chunks_for(const tb_matrix *b) {
+    return (chunks){NULL, cpu_chunk_vectors(b, LANES, PARTS),
+                    (int64_t)((uint64_t)(b->rows + LANES - 1) / LANES),
+                    b->rows == b->cols ? -b->rows & (LANES - 1) : 0};
+}
+
 TB_INLINE chunks take_chunks(cpu_scratch *scratch, const tb_matrix *b) {
-    chunks m = {NULL, cpu_chunk_vectors(b, LANES, PARTS),
-                (int64_t)((uint64_t)(b->rows + LANES - 1) / LANES),
-                b->rows == b->cols ? -b->rows & (LANES - 1) : 0};
+    chunks m = chunks_for(b);
     m.data = cpu_take(scratch, m.count * m.pitch * VECTOR_BYTES);
     return m;
 }

@@ -33,14 +33,14 @@ TB_INLINE real scale_for(int64_t size) {
 }
 
 /* d / scale, which is moderate. Zero, Inf and NaN are their own scale. */
-TB_INLINE element moderated(const real *d, real *scale) {
+TB_INLINE element moderated(element d, real *scale) {
     int64_t size = tb_max(size_of(d[0]), size_of(d[1]));
     *scale = 1;
     if (is_moderate(size))
-        return load_element(d);
+        return d;
     bool is_special = size == 0 || size >= size_of(INFINITY);
     *scale = is_special ? from_bits((lane_index)size) : scale_for(size);
-    return is_special ? PAIR(1, 0) : load_element(d) / *scale;
+    return is_special ? PAIR(1, 0) : d / *scale;
 }
 
 /* The excess is never quite 0, so that Inf does not become NaN. */
@@ -57,9 +57,9 @@ TB_INLINE void set_fraction(divisor *p, element d, element square) {
     set_denominator(p, square[0] * power[0]);
 }
 
-TB_INLINE void set_divisor(divisor *p, const real *address, bool conjugate) {
+TB_INLINE void set_divisor(divisor *p, element value, bool conjugate) {
     p->is_real = false;
-    element d = moderated(address, &p->scale);
+    element d = moderated(value, &p->scale);
     real first = ROUNDED(d[0] * d[0]);
     real square = FUSES ? LIBM(fma)(d[1], d[1], first) : ROUNDED(d[1] * d[1]) + first;
     set_fraction(p, conjugate ? -first_negated(d) : d, PAIR(square, square));
@@ -70,13 +70,13 @@ TB_INLINE void set_panel_divisor(divisor *p, const real *address) {
     if (size_of(address[1]) == 0)
         *p = (divisor){.of_real = divisor_of(address[0]), .is_real = true};
     else
-        set_divisor(p, address, false);
+        set_divisor(p, load_element(address), false);
 }
 
 /* An inverse is exact only if its diagonal is, so a plain reciprocal loses nothing there. Coming
  * from a wider type, it is rounded once and not three times. */
 TB_INLINE void set_divisor_to_invert(divisor *p, const real *address) {
-    element d = moderated(address, &p->scale);
+    element d = moderated(load_element(address), &p->scale);
     wide_real inverse_square = 1 / ((wide_real)d[0] * d[0] + (wide_real)d[1] * d[1]);
     p->factor = PAIR((real)(d[0] * inverse_square), (real)(d[1] * inverse_square));
     set_denominator(p, 1);
@@ -111,9 +111,9 @@ TB_INLINE void divide_row(int width, vector *row, const divisor *p) {
 }
 
 /* An element's parts go through the same instructions, so here neither is fused. */
-TB_INLINE divisor divisor_for_elements(const real *address) {
+TB_INLINE divisor divisor_for_elements(element value) {
     divisor p;
-    element d = moderated(address, &p.scale);
+    element d = moderated(value, &p.scale);
     element squares = ROUNDED(d * d);
     set_fraction(&p, d, squares + swapped(squares));
     return p;
@@ -132,7 +132,7 @@ TB_INLINE element divided(element x, const divisor *p) {
 }
 
 TB_INLINE element quotient(element x, const real *address) {
-    divisor p = divisor_for_elements(address);
+    divisor p = divisor_for_elements(load_element(address));
     return divided(x, &p);
 }
 

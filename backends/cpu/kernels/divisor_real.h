@@ -40,9 +40,9 @@ TB_INLINE void divide_vectors(int count, vector *row, const real_divisor *p) {
 
 typedef real_divisor divisor;
 
-TB_INLINE void set_divisor(divisor *p, const real *d, bool conjugate) {
+TB_INLINE void set_divisor(divisor *p, element d, bool conjugate) {
     (void)conjugate;
-    *p = divisor_of(*d);
+    *p = divisor_of(d);
 }
 
 TB_INLINE void set_panel_divisor(divisor *p, const real *d) {
@@ -58,8 +58,8 @@ TB_INLINE void divide_row(int width, vector *row, const divisor *p) {
 }
 
 /* For a few quotients that are all waited for, true division is the quickest. */
-TB_INLINE divisor divisor_for_elements(const real *d) {
-    return (divisor){TRUE_DIVISION, *d, 0, 0};
+TB_INLINE divisor divisor_for_elements(element d) {
+    return (divisor){TRUE_DIVISION, d, 0, 0};
 }
 
 TB_INLINE element divided(element x, const divisor *p) {

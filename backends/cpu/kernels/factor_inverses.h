@@ -26,7 +26,7 @@ static void gram(const tb_problem *p, cpu_scratch scratch) {
         conjugate_panel_if(true, x, width, rows);
         subtract_triangle(width, x, NULL, a, false, rows, x);
         conjugate_panel_if(true, x, width, rows);
-        unpack_band(&top, x + (rows - 1) * pitch, width, -pitch, false);
+        unpack_band(&top, x + (rows - 1) * pitch, width, -pitch);
         unpack(&rest, x, width, rows - count, count);
     }
     make_diagonal_real(b, order);

@@ -83,8 +83,8 @@ static void subtract_columns(columns y, const real *a, int64_t ld, int64_t rows,
 enum { DOT_COLUMNS = REGISTERS / 8 / PARTS };
 typedef vector dot_sums[DOT_ROWS][DOT_COLUMNS][PARTS];
 
-TB_INLINE void add_products(dot_sums sums, const real *const rows[DOT_ROWS], columns x, int64_t k,
-                            int64_t reals) {
+TB_INLINE void add_products(dot_sums sums, const real *const rows[DOT_ROWS], int64_t ahead,
+                            columns x, int64_t k, int64_t reals) {
     UNROLL
     for (int j = 0; j < x.count; j++) {
         vector v = load_up_to(x.data + j * x.pitch + k, reals);
@@ -92,7 +92,7 @@ TB_INLINE void add_products(dot_sums sums, const real *const rows[DOT_ROWS], col
         for (int i = 0; i < DOT_ROWS; i++) {
             vector a = load_up_to(rows[i] + k, reals);
             if (j == 0)
-                __builtin_prefetch(rows[i] + k + DOT_ROWS * (rows[1] - rows[0]));
+                __builtin_prefetch(rows[i] + k + ahead);
             sums[i][j][0] += a * v;
             if (IS_COMPLEX)
                 sums[i][j][PARTS - 1] += a * SHUFFLE(v, v, NEIGHBOUR, 1);
@@ -100,22 +100,35 @@ TB_INLINE void add_products(dot_sums sums, const real *const rows[DOT_ROWS], col
     }
 }
 
-TB_INLINE void subtract_dots(real *y, const real *a, int64_t ld, int64_t rows, int64_t depth,
-                             columns x) {
+/* Loads have to wait for a masked store, so the usual count has a vector of its own size. */
+TB_INLINE void subtract_first(real *y, vector v, int64_t count) {
+    enum { USUAL = DOT_ROWS * PARTS < LANES ? DOT_ROWS * PARTS : LANES };
+    typedef real some __attribute__((vector_size(USUAL * REAL_BYTES), aligned(4), may_alias));
+    some first;
+    memcpy(&first, &v, sizeof first);
+    if (count >= USUAL)
+        *(some *)y -= first;
+    else
+        for (int64_t e = 0; e < count; e++)
+            y[e] -= first[e];
+}
+
+TB_INLINE void subtract_dots(real *y, const real *a, int64_t ld, int64_t ahead, int64_t rows,
+                             int64_t depth, columns x) {
     const real *lines[DOT_ROWS];
     dot_sums sums;
     UNROLL
     for (int i = 0; i < DOT_ROWS; i++) {
         lines[i] = a + tb_min(i, rows - 1) * ld;
         UNROLL
-        for (int j = 0; j < x.count; j++)
-            memset(sums[i][j], 0, sizeof sums[i][j]);
+        for (int v = 0; v < x.count * PARTS; v++)
+            sums[i][v / PARTS][v % PARTS] = broadcast(0);
     }
     int64_t k = 0;
     for (; k + LANES <= depth * PARTS; k += LANES)
-        add_products(sums, lines, x, k, LANES);
+        add_products(sums, lines, ahead, x, k, LANES);
     if (k < depth * PARTS)
-        add_products(sums, lines, x, k, depth * PARTS - k);
+        add_products(sums, lines, ahead, x, k, depth * PARTS - k);
     UNROLL
     for (int j = 0; j < x.count; j++) {
         vector dots[DOT_ROWS * PARTS];
@@ -126,25 +139,26 @@ TB_INLINE void subtract_dots(real *y, const real *a, int64_t ld, int64_t rows, i
         }
         fold(dots, DOT_ROWS * PARTS);
         UNROLL
-        for (int e = 0; e < DOT_ROWS * PARTS; e++)
-            if (e / PARTS < rows)
-                y[j * x.pitch + e] -= dots[e - e % LANES][e % LANES];
+        for (int e = 0; e < DOT_ROWS * PARTS; e += LANES)
+            subtract_first(y + j * x.pitch + e, dots[e], tb_min(rows, DOT_ROWS) * PARTS - e);
     }
 }
 
-/* y −= a·x for a row-major a. */
-static void subtract_rows(columns y, const real *a, int64_t ld, int64_t rows, int64_t depth,
-                          real *x) {
-    for (int64_t i = 0; i < rows; i += DOT_ROWS)
+/* y −= a·x for a row-major a. The rows that are read next lie so many reals ahead. */
+static void subtract_rows(columns y, const real *a, int64_t ld, int64_t ahead, int64_t rows,
+                          int64_t depth, real *x) {
+    for (int64_t i = 0; i < rows; i += DOT_ROWS, a += DOT_ROWS * ld)
         for (int64_t j = 0, count; j < y.count; j += count) {
             real *out = y.data + j * y.pitch + i * PARTS;
-            count = y.count - j >= DOT_COLUMNS ? DOT_COLUMNS : 1;
+            real *in = x + j * y.pitch;
+            count = y.count - j >= DOT_COLUMNS ? DOT_COLUMNS : tb_min(y.count - j, 2);
             if (count == 1)
-                subtract_dots(out, a + i * ld, ld, rows - i, depth,
-                              (columns){x + j * y.pitch, y.pitch, 1});
-            else
-                subtract_dots(out, a + i * ld, ld, rows - i, depth,
-                              (columns){x + j * y.pitch, y.pitch, DOT_COLUMNS});
+                subtract_dots(out, a, ld, ahead, rows - i, depth, (columns){in, y.pitch, 1});
+            else if (count == DOT_COLUMNS)
+                subtract_dots(out, a, ld, ahead, rows - i, depth,
+                              (columns){in, y.pitch, DOT_COLUMNS});
+            else if (DOT_COLUMNS > 2)
+                subtract_dots(out, a, ld, ahead, rows - i, depth, (columns){in, y.pitch, 2});
         }
 }
 
@@ -152,6 +166,8 @@ static void subtract_rows(columns y, const real *a, int64_t ld, int64_t rows, in
 TB_INLINE void subtract_product(columns y, view a, int64_t rows, int64_t depth, columns x) {
     if (rows == 0 || depth == 0)
         return;
+    /* One block of a solve is followed by the next, whichever way that is in memory. */
+    int64_t ahead = rows <= SCALAR_ROWS ? SCALAR_ROWS * a.down : DOT_ROWS * labs(a.down);
     if (a.down < 0) {
         a = (view){at(a, rows - 1, depth - 1), -a.down, -a.across};
         y = below(y, 1 - rows);
@@ -162,7 +178,7 @@ TB_INLINE void subtract_product(columns y, view a, int64_t rows, int64_t depth, 
     else if (a.down == PARTS)
         subtract_columns(y, a.data, a.across, rows, depth, x.data);
     else
-        subtract_rows(y, a.data, a.down, rows, depth, x.data);
+        subtract_rows(y, a.data, a.down, ahead, rows, depth, x.data);
 }
 
 TB_INLINE void copy_column(real *to, int64_t to_step, const real *source, int64_t step,

@@ -2,8 +2,8 @@
 #ifndef CPU_NARROW_H
 #define CPU_NARROW_H
 
-#include "divisor.h"
 #include "lines.h"
+#include "triangle.h"
 
 TB_INLINE void substitute_rows(real *x, int64_t step, view a, bool unit, int64_t rows,
                                int earlier) {
@@ -60,17 +60,40 @@ __attribute__((noinline)) static void substitute_column(real *x, const real *dat
     }
 }
 
+enum { NARROW_BLOCK = 32 };
+
+/* A diagonal block is solved with vectors across the columns. */
+static void substitute_block(columns x, const view *a, bool unit, int64_t rows) {
+    vector panel[NARROW_BLOCK * PARTS * MAX_WIDTH];
+    divisor storage[NARROW_BLOCK];
+    const divisor *divisors = find_divisors(storage, *a, rows, unit, false);
+    for (int64_t j = 0, count; j < x.count; j += count) {
+        int width = next_width(x.count - j);
+        count = tb_min(width * LANES, x.count - j);
+        view home = {x.data + j * x.pitch, a->down < 0 ? -PARTS : PARTS, x.pitch};
+        pack(panel, width, &home, rows, count);
+        substitute_panel(width, panel, a, divisors, rows);
+        unpack(&home, panel, width, rows, count);
+    }
+}
+
 static void substitute_columns(columns x, view a, bool unit, int64_t order) {
     int64_t direction = a.down < 0 ? -1 : 1;
     bool by_columns = labs(a.down) == PARTS;
-    for (int64_t i = 0; i < order; i += SCALAR_ROWS) {
-        int64_t rows = tb_min(SCALAR_ROWS, order - i);
+    /* For two real columns, the transposes would cost more than vectors save. */
+    bool is_real_pair = !IS_COMPLEX && x.count <= 2;
+    int64_t size = is_real_pair ? SCALAR_ROWS : NARROW_BLOCK;
+    for (int64_t i = 0; i < order; i += size) {
+        int64_t rows = tb_min(size, order - i);
         columns block = below(x, direction * i);
+        view diagonal = from(a, i, i);
         if (!by_columns)
             subtract_product(block, from(a, i, 0), rows, i, x);
-        for (int64_t j = 0; j < x.count; j++)
-            substitute_scalars(block.data + j * x.pitch, direction * PARTS, at(a, i, i), a.down,
+        for (int64_t j = 0; is_real_pair && j < x.count; j++)
+            substitute_scalars(block.data + j * x.pitch, direction * PARTS, diagonal.data, a.down,
                                a.across, rows, unit, false);
+        if (!is_real_pair)
+            substitute_block(block, &diagonal, unit, rows);
         if (by_columns)
             subtract_product(below(block, direction * rows), from(a, i + rows, i), order - i - rows,
                              rows, block);

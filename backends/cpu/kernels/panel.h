@@ -160,24 +160,10 @@ TB_INLINE void turn_panel_over(vector *panel, int width, int64_t rows) {
         swap_panel_rows(panel, width, i, rows - 1 - i);
 }
 
-/* One vector of a panel's row, as a row of width 1. */
-TB_INLINE void load_parts(vector to[PARTS], const vector *from, int width) {
-    UNROLL
-    for (int part = 0; part < PARTS; part++)
-        to[part] = from[part * width];
-}
-
 /* One element of a panel's row. */
 TB_INLINE scalar lane_of(const vector *row, int width, int64_t column) {
     const real *re = (const real *)row + column;
     return (scalar){*re, IS_COMPLEX ? re[width * LANES] : 0};
-}
-
-TB_INLINE void set_lane(vector *row, int width, int64_t column, scalar x) {
-    real *re = (real *)row + column;
-    *re = x.re;
-    if (IS_COMPLEX)
-        re[width * LANES] = x.im;
 }
 
 /* conj(A)·X = conj(A·conj(X)), so no kernel has to conjugate A. */

@@ -48,6 +48,15 @@ TB_INLINE int64_t row_in_lane(const search *s, unsigned lanes) {
     return s->chunk[__builtin_ctz(lanes)] * LANES + __builtin_ctz(lanes);
 }
 
+/* Of the largest, the one in the first row. If all are zero, that is row j. */
+TB_INLINE candidate best_found(const search *s, int64_t j) {
+    vector size = largest_of(s->size);
+    int64_t row = INT64_MAX;
+    for (unsigned lanes = equal_lanes(s->size, size); lanes; lanes &= lanes - 1)
+        row = tb_min(row, row_in_lane(s, lanes));
+    return (candidate){bits_of(size[0]), tb_max(row, j)};
+}
+
 /* The search knows a real pivot's size well before its sign. */
 typedef struct {
     divisor of_size;
@@ -56,9 +65,9 @@ typedef struct {
 
 TB_INLINE void set_pivot_divisor(pivot_divisor *d, real size, scalar pivot) {
     if (RARELY(size_of(size) == 0))
-        set_divisor(&d->of_size, one, false);
+        set_divisor(&d->of_size, load_element(one), false);
     else
-        set_divisor(&d->of_size, (const real[]){IS_COMPLEX ? pivot.re : size, pivot.im}, false);
+        set_divisor(&d->of_size, element_of(IS_COMPLEX ? pivot : (scalar){size, 0}), false);
     d->sign = (index_vector)broadcast(pivot.re) & bits_of(IS_COMPLEX ? 0 : (real)-0.0);
 }
 

@@ -54,9 +54,7 @@ typedef struct {
 TB_INLINE void subtract_step(int width, bool is_mirrored, tile t, const vector *a,
                              const vector *x) {
     vector row[PARTS * MAX_WIDTH];
-    UNROLL
-    for (int v = 0; v < PARTS * width; v++)
-        row[v] = held_in_register(x[v]);
+    hold_row(width, row, x);
     UNROLL
     for (int i = 0; i < TILE_ROWS; i++)
         if (is_mirrored)
@@ -126,13 +124,14 @@ static void update_part_of_tile(const packed_product *u, const band *part, const
     vector copy[TILE_ROWS][PARTS * MAX_WIDTH];
     for (int64_t i = 0; i < TILE_ROWS; i++)
         for (int64_t v = 0; v < PARTS * width; v++)
-            copy[i][v] = load_lanes(part->data + i * part->ld + v * LANES,
-                                    i < part->rows ? part->inside[i] >> v * LANES : 0);
+            copy[i][v] = i < part->rows ? load_lanes(part->data + i * part->ld + v * LANES,
+                                                     part->inside[i] >> v * LANES)
+                                        : broadcast(0);
     update_tile(width, u, (real *)copy, PARTS * PANEL_COLUMNS, a, x, next);
     for (int64_t i = 0; i < part->rows; i++)
         for (int64_t v = 0; v < PARTS * width; v++)
             write_lanes(part->data + i * part->ld + v * LANES, copy[i][v],
-                        part->inside[i] >> v * LANES, false);
+                        part->inside[i] >> v * LANES);
 }
 
 TB_INLINE void update_at(const packed_product *u, int64_t i, int64_t j, const vector *a,

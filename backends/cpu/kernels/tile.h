@@ -57,6 +57,13 @@ TB_INLINE void subtract_row(int width, vector *row, const real *a, const vector 
     subtract_multiple(width, row, get(a), x);
 }
 
+/* Loads a row that all the rows of a tile will use. */
+TB_INLINE void hold_row(int width, vector *row, const vector *x) {
+    UNROLL
+    for (int v = 0; v < PARTS * width; v++)
+        row[v] = held_in_register(x[v]);
+}
+
 /* A NULL source stands for zeros. */
 TB_INLINE void load_tile(int width, tile t, const vector *source, int64_t rows) {
     UNROLL
@@ -84,9 +91,7 @@ TB_INLINE void subtract_from_tile(int width, tile t, view a, int64_t rows, int64
                                   const vector *x) {
     for (const vector *end = x + depth * PARTS * width; x < end; x += PARTS * width) {
         vector row[PARTS * MAX_WIDTH];
-        UNROLL
-        for (int v = 0; v < PARTS * width; v++)
-            row[v] = held_in_register(x[v]);
+        hold_row(width, row, x);
         UNROLL
         for (int i = 0; i < TILE_ROWS; i++)
             subtract_row(width, t[i], at(a, tb_min(i, rows - 1), 0), row);

@@ -24,9 +24,9 @@ TB_INLINE void read_triangle(int order, tiny_triangle *t, const tb_problem *p) {
             put(t->below + (i * CPU_TINY + k) * PARTS,
                 conjugate_if(p->a.conjugate, get(at(a, i, k))));
         if (p->a.unit)
-            set_divisor(&t->divisors[i], one, false);
+            set_divisor(&t->divisors[i], load_element(one), false);
         else
-            set_divisor(&t->divisors[i], at(a, i, i), p->a.conjugate);
+            set_divisor(&t->divisors[i], load_element(at(a, i, i)), p->a.conjugate);
     }
 }
 
@@ -62,11 +62,12 @@ TB_INLINE void swap_vector_rows(int order, vector *x, const tb_problem *p, bool 
 TB_INLINE void solve_vector(int order, b_layout layout, const tb_problem *p, const tiny_triangle *t,
                             view b, int64_t cols) {
     vector x[CPU_TINY * PARTS];
+    bool by_rows = layout == BY_ROWS || (order == 1 && layout == DOWN_AND_UP && b.across == PARTS);
     if (layout != BY_ROWS)
         b.down = layout == UP_COLUMNS ? -PARTS : PARTS;
     UNROLL
     for (int i = 0; i < order; i++)
-        if (layout == BY_ROWS)
+        if (by_rows)
             pack_row(x + i * PARTS, 1, at(b, i, 0), cols);
         else if (i % ELEMENTS == 0)
             pack_square(x + i * PARTS, 1, from(b, i, 0), tb_min(ELEMENTS, order - i), cols);
@@ -85,7 +86,7 @@ TB_INLINE void solve_vector(int order, b_layout layout, const tb_problem *p, con
     }
     UNROLL
     for (int i = 0; i < order; i++)
-        if (layout == BY_ROWS)
+        if (by_rows)
             unpack_row(at(b, i, 0), x + i * PARTS, 1, cols);
         else if (i % ELEMENTS == 0)
             unpack_square(from(b, i, 0), x + i * PARTS, 1, tb_min(ELEMENTS, order - i), cols);

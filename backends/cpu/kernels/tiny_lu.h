@@ -5,8 +5,6 @@
 #include "pivoting.h"
 #include "tiny.h"
 
-enum { TINY_LU = IS_COMPLEX ? CPU_SCALAR_COMPLEX_LU : CPU_SCALAR_ORDER };
-
 TB_INLINE void swap_elements(real *one, real *other) {
     char held[ELEMENT_BYTES];
     memcpy(held, one, ELEMENT_BYTES);
@@ -27,7 +25,7 @@ TB_INLINE void swap_held_rows(int held, element *one, element *other) {
 TB_INLINE void lu_in_scalars(int held, const tb_problem *restrict p) {
     int order = held <= CPU_TINY || p->b.rows == held ? held : held - 1;
     view home = view_of(&p->b);
-    element a[TINY_LU][TINY_LU];
+    element a[CPU_SCALAR_ORDER][CPU_SCALAR_ORDER];
     UNROLL
     for (int i = 0; i < held; i++)
         UNROLL
@@ -54,8 +52,7 @@ TB_INLINE void lu_in_scalars(int held, const tb_problem *restrict p) {
             note_zero_pivot(p, j);
             continue;
         }
-        scalar pivot = scalar_of(a[j][j]);
-        divisor d = divisor_for_elements((const real[]){pivot.re, pivot.im});
+        divisor d = divisor_for_elements(a[j][j]);
         UNROLL
         for (int i = j + 1; i < held; i++) {
             a[i][j] = divided(a[i][j], &d);
@@ -69,10 +66,10 @@ TB_INLINE void lu_in_scalars(int held, const tb_problem *restrict p) {
 TB_INLINE void tiny_lu(const tb_problem *p) {
     if (p->b.rows <= CPU_TINY)
         WITH_ORDER(p, lu_in_scalars);
-    else if (p->b.rows <= 6 || TINY_LU == 6)
+    else if (p->b.rows <= 6)
         lu_in_scalars(6, p);
     else
-        lu_in_scalars(TINY_LU, p);
+        lu_in_scalars(CPU_SCALAR_ORDER, p);
 }
 
 /* For one that is not square, in its place. */
@@ -87,7 +84,7 @@ __attribute__((noinline)) static void oblong_lu(const tb_problem *restrict p) {
             note_zero_pivot(p, j);
         if (best.size == 0 || j + 1 == p->b.rows)
             continue;
-        divisor d = divisor_for_elements(at(a, best.row, j));
+        divisor d = divisor_for_elements(load_element(at(a, best.row, j)));
         for (int64_t k = 0; k < p->b.cols; k++)
             swap_elements(at(a, j, k), at(a, best.row, k));
         for (int64_t i = j + 1; i < p->b.rows; i++) {

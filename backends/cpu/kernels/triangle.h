@@ -25,7 +25,7 @@ TB_INLINE const divisor *find_divisors(divisor *divisors, view a, int64_t order,
  * for several panels is worth a compact copy. */
 TB_INLINE view compact(const tb_matrix *a, int64_t cols, cpu_scratch scratch) {
     int64_t order = a->rows;
-    if (order <= CPU_CACHED_ORDER || cols <= PANEL_COLUMNS)
+    if (order <= CPU_CACHED_ORDER || cols <= 2 * PANEL_COLUMNS)
         return view_of(a);
     int64_t ld = cpu_copy_ld(order, ELEMENT_BYTES);
     int64_t bytes = ld * order * ELEMENT_BYTES;
