@@ -26,7 +26,7 @@ pytestmark = pytest.mark.release
 
 
 def without_limits(preload=True, **settings):
-    env = environment(preload, backend="cpu")
+    env = environment(preload, backend="cpu", OPENBLAS_THREAD_TIMEOUT=4)
     return {k: v for k, v in env.items() if not k.endswith("_NUM_THREADS")} | {
         k if k.isupper() else "TRIBLAS_" + k.upper(): str(v) for k, v in settings.items()
     }
@@ -56,12 +56,23 @@ def test_variables_without_a_blas():
 
 
 @several_cores
-def test_openblas_is_asked(tmp_path):
+def test_openblas_is_asked_and_lends_its_threads(tmp_path):
     user = compiled("thread_user.c", tmp_path / "user", needs(SYSTEM / "libopenblas.so.0"), "-lm")
-    assert used(user)["threads"] > 1
-    assert used(user, "openblas_set_num_threads", 1)["threads"] == 1
-    assert used(user, "openblas_set_num_threads", 2, OPENBLAS_NUM_THREADS=1)["threads"] == 2
-    assert used(user, GOTO_NUM_THREADS=1)["threads"] == 1
+    assert used(user)["borrowed"]
+    assert used(user, "openblas_set_num_threads", 2, OPENBLAS_NUM_THREADS=1)["borrowed"]
+    for alone in [used(user, "openblas_set_num_threads", 1), used(user, GOTO_NUM_THREADS=1)]:
+        assert alone["threads"] == 1 and not alone["borrowed"]
+    assert used(user, num_threads=2)["threads"] == 2
+
+
+@several_cores
+def test_a_blas_on_openmp_lends_its_team(tmp_path):
+    """But not in a forked child, where GNU's OpenMP would hang."""
+    flags = ["-shared", "-fPIC", "-DQUERY=MKL_Get_Max_Threads", "-Wl,--no-as-needed", "-lgomp"]
+    blas = compiled("threaded_blas.c", tmp_path / "blas.so", *flags)
+    user = compiled("thread_user.c", tmp_path / "user", blas, "-lm")
+    assert used(user, "set_threads", 2)["borrowed"]
+    assert used(user, "set_threads", 2, "fork")["threads"] == 2
 
 
 @several_cores
@@ -80,12 +91,18 @@ def test_openmp_is_asked_where_the_blas_does_not_tell(tmp_path):
         assert used(user, "omp_set_num_threads", count, **libraries("blas"))["threads"] == count
 
 
-def workers_after(python, setup, solve):
+def has_help(python, setup, solve):
     script = f"""if True:
-        import pathlib
+        import os, pathlib, re, time
+        def sleeps_of_others():
+            tasks = [t for t in pathlib.Path("/proc/self/task").iterdir() if int(t.name) != os.getpid()]
+            while "(running)" in (text := "".join((t / "status").read_text() for t in tasks)):
+                time.sleep(0.001)
+            return re.findall(r"\\nvoluntary.*", text)
         {setup}
+        before = sleeps_of_others()
         {solve}
-        print([t.read_text() for t in pathlib.Path("/proc/self/task").glob("*/comm")].count("triblas\\n"))
+        print(int(sleeps_of_others() != before))
     """
     result = run(python, "-c", script, env=without_limits(log="summary"))
     assert {where for _, where in routes(result.stderr)} == {"cpu"}
@@ -99,7 +116,7 @@ def test_threadpool_limits():
         "import numpy as np, scipy.linalg as la, threadpoolctl; threadpoolctl.threadpool_limits({})"
     )
     solve = "la.solve_triangular(np.eye(600), np.eye(600))"
-    assert [workers_after(python, setup.format(count), solve) for count in (1, 2)] == [0, 1]
+    assert [has_help(python, setup.format(count), solve) for count in (1, 2)] == [0, 1]
 
 
 @several_cores
@@ -108,7 +125,7 @@ def test_torch_set_num_threads():
         pytest.skip("PyTorch is not installed")
     setup = "import torch; torch.set_num_threads({})"
     solve = "torch.linalg.solve_triangular(torch.eye(600), torch.eye(600), upper=False)"
-    assert [workers_after(sys.executable, setup.format(count), solve) for count in (1, 2)] == [0, 1]
+    assert [has_help(sys.executable, setup.format(count), solve) for count in (1, 2)] == [0, 1]
 
 
 @several_cores
@@ -117,8 +134,8 @@ def test_torch_set_num_threads():
 def test_openmp_binds_the_main_thread(tmp_path, binding, order):
     linked = [needs(SYSTEM / "libopenblas.so.0"), "-lgomp"][::order]
     user = compiled("thread_user.c", tmp_path / "user", *linked, "-lm")
-    unbound = used(user)
-    assert used(user, **binding) == unbound and unbound["threads"] > 1
+    found = used(user, **binding)
+    assert found["borrowed"] or found == used(user, num_threads=named_threads()[0])
 
 
 @several_cores

@@ -9,16 +9,18 @@
 
 enum { WORKER_STACK = 4 << 20 };
 
-/* The state word counts the workers that may still join the job, and those that are running it. */
+/* A state word counts the threads that may still join the job, and those that are running it. */
 enum { VACANCY = 1 << 16, RUNNING = 1 };
 
 typedef struct {
     _Alignas(64) _Atomic int state;
+    _Alignas(64) _Atomic int borrowed_state;
     _Alignas(64) _Atomic int64_t next;
     tb_task *task;
     void *context;
     int64_t count;
     femode_t mode;
+    pthread_t caller;
     _Atomic int flags;
     _Alignas(64) _Atomic(const void *) owner;
     int workers;
@@ -28,6 +30,14 @@ typedef struct {
 } thread_pool;
 
 static thread_pool pool;
+
+static _Thread_local tb_lender lender;
+static _Thread_local int lent_team;
+
+void tb_borrow_threads(tb_lender from, int team) {
+    lender = from;
+    lent_team = from.on_openblas || from.on_openmp ? team : 0;
+}
 
 static void run_tasks(void) {
     for (int64_t index = pool.next++; index < pool.count; index = pool.next++)
@@ -54,20 +64,44 @@ static void join_next_job(void) {
 
 /* A trap is left to the caller's thread, which takes it as it raises the flag. That thread has
  * raised the inexact flag by itself. */
+static void help(void) {
+    fesetmode(&pool.mode);
+    fedisableexcept(FE_ALL_EXCEPT);
+    run_tasks();
+    int flags = fetestexcept(FE_ALL_EXCEPT & ~FE_INEXACT);
+    if (flags)
+        pool.flags |= flags;
+}
+
 static void *work(void *unused) {
     fedisableexcept(FE_ALL_EXCEPT);
     for (;;) {
         feclearexcept(FE_ALL_EXCEPT & ~FE_INEXACT);
         join_next_job();
-        fesetmode(&pool.mode);
-        fedisableexcept(FE_ALL_EXCEPT);
-        run_tasks();
-        int flags = fetestexcept(FE_ALL_EXCEPT & ~FE_INEXACT);
-        if (flags)
-            pool.flags |= flags;
+        help();
         pool.state -= RUNNING;
     }
     return unused;
+}
+
+/* Each thread of a lender's team runs this, the caller too. */
+static void work_on_loan(void *unused) {
+    (void)unused;
+    if (pthread_equal(pthread_self(), pool.caller)) {
+        run_tasks();
+        return;
+    }
+    int state = pool.borrowed_state;
+    while (state >= VACANCY &&
+           !atomic_compare_exchange_weak(&pool.borrowed_state, &state, state - VACANCY + RUNNING))
+        continue;
+    if (state < VACANCY)
+        return;
+    fenv_t own;
+    feholdexcept(&own);
+    help();
+    fesetenv(&own);
+    pool.borrowed_state -= RUNNING;
 }
 
 /* Threads do not survive a fork. */
@@ -100,28 +134,43 @@ static void keep_workers_off(int core) {
         pthread_setaffinity_np(pool.threads[i], sizeof allowed, &allowed);
 }
 
-static void start_job(int helpers, int64_t count, tb_task *task, void *context) {
-    if (pool.workers < helpers)
-        add_workers(helpers);
-    int core = sched_getcpu();
-    if (core != pool.avoided_core)
-        keep_workers_off(core);
+static void describe_job(int64_t count, tb_task *task, void *context) {
     pool.task = task;
     pool.context = context;
     pool.count = count;
     fegetmode(&pool.mode);
     atomic_store_explicit(&pool.flags, 0, memory_order_relaxed);
     pool.next = 0;
+}
+
+/* OpenMP would end the threads that a smaller team leaves out. */
+static void run_on_loan(int helpers) {
+    pool.caller = pthread_self();
+    pool.borrowed_state = helpers * VACANCY;
+    if (lender.on_openblas)
+        lender.on_openblas(helpers + 1, work_on_loan, NULL, 0);
+    else
+        lender.on_openmp(work_on_loan, NULL, (unsigned)lent_team, 0);
+}
+
+static void run_on_workers(int helpers) {
+    if (pool.workers < helpers)
+        add_workers(helpers);
+    int core = sched_getcpu();
+    if (core != pool.avoided_core)
+        keep_workers_off(core);
     pool.state = helpers * VACANCY;
     int missing = helpers - (pool.workers - pool.sleepers);
     if (missing > 0)
         tb_wake(&pool.state, missing);
+    run_tasks();
 }
 
 /* Nothing is left to start, so a worker that is slow to wake is not waited for. */
 static int end_job(void) {
     pool.state &= VACANCY - 1;
-    for (unsigned spins = 1; pool.state; spins++)
+    pool.borrowed_state &= VACANCY - 1;
+    for (unsigned spins = 1; pool.state || pool.borrowed_state; spins++)
         tb_relax(spins);
     int flags = pool.flags;
     pool.owner = NULL;
@@ -145,8 +194,11 @@ void tb_parallel_for(int threads, int64_t count, tb_task *task, void *context) {
     _pthread_cleanup_push(&cleanup, abandon_job, &cleanup);
     if (helpers > 0 &&
         atomic_compare_exchange_strong(&pool.owner, &(const void *){NULL}, &cleanup)) {
-        start_job(helpers, count, task, context);
-        run_tasks();
+        describe_job(count, task, context);
+        if (helpers < lent_team && (lender.on_openblas || getpid() == lender.process))
+            run_on_loan(helpers);
+        else
+            run_on_workers(helpers);
         flags = end_job();
     } else {
         for (int64_t index = 0; index < count; index++)

@@ -36,6 +36,14 @@ static bool was_misled_by_binding(query *count_cores) {
     return count_cores() < CPU_COUNT(&cores);
 }
 
+static tb_lender find_lender(const tb_library *blas) {
+    tb_lender found = {.process = getpid()};
+    found.on_openblas = (__typeof__(found.on_openblas))tb_find_from(blas, "gotoblas_pthread");
+    if (!found.on_openblas && !tb_inherited_libraries())
+        found.on_openmp = (__typeof__(found.on_openmp))tb_find_from(blas, "GOMP_parallel");
+    return found;
+}
+
 tb_thread_queries tb_find_thread_queries(tb_function host, const tb_library *caller) {
     tb_library blas = tb_library_at(host);
     tb_thread_queries found = {0};
@@ -47,6 +55,8 @@ tb_thread_queries tb_find_thread_queries(tb_function host, const tb_library *cal
         if (is_openblas && was_misled_by_binding(find(&blas, known_queries[i].cores)))
             found.blas_threads = NULL;
     }
+    if (found.blas_threads && blas.span)
+        found.lender = find_lender(&blas);
     /* An OpenBLAS on OpenMP follows that runtime, and tells its new count only after a call. */
     const char *name = "omp_get_max_threads";
     tb_function openmp = is_openblas || !found.blas_threads ? tb_find_from(&blas, name) : NULL;
@@ -102,6 +112,8 @@ static int unlimited_count(const tb_thread_queries *queries) {
     if (settings->threads)
         return settings->threads;
     int64_t threads = wanted_threads(queries ? queries : queries_of_any_blas(), settings);
+    if (threads > 1)
+        tb_borrow_threads(queries ? queries->lender : (tb_lender){0}, (int)threads);
     if (settings->thread_limit)
         threads = tb_min(threads, settings->thread_limit);
     return threads <= 1 ? 1 : (int)tb_min(threads, usable_cores());
