@@ -242,7 +242,7 @@ static bool is_plain_number(const tb_problem *p) {
 
 /* A triangle of order 1 is perfectly conditioned, if it has an inverse. */
 static tb_outcome split(tb_engine *engine, const tb_problem *p) {
-    bool is_number = p->b.rows == 1 && !is_factored(p);
+    bool is_number = p->b.rows == 1 && !tb_estimates_from_factors(p);
     if (is_number && (p->a.unit || is_plain_number(p)))
         tb_write_scalar(p->type, (void *)p->c.base, triblas_value(1, 0));
     else
