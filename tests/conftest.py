@@ -78,7 +78,8 @@ def on(capfd):
     if used:
         assert {backend for _, backend in paths.routes(log)} == {api.backend for api in used}, log
         gpus = [api for api in used if api.backend in GPUS]
-        assert paths.families(log) == {api.library.family for api in gpus}, log
+        # A call with an alpha of 0 may launch nothing.
+        assert paths.families(log) <= {api.library.family for api in gpus}, log
         named = {api.settings.get("method") for api in used}
         for method in {"inverse", "substitution"} - named if None not in named else ():
             assert f"method={method}" not in log

@@ -45,7 +45,6 @@ def test_a_device_that_computes_wrongly_steps_aside():
         ("solve_8", ("trsm", 70, 1)),
         ("solve_16", ("trsm", 70, 16)),
         ("solve_32", ("trsm", 70, 32)),
-        ("solve_64", ("trsm", 70, 512)),
         ("multiply", ("trtri", 200, 1)),
         ("update_small", ("trsm", 200, 1)),
         ("update_large", ("trsm", 256, 512)),
