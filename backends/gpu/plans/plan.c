@@ -44,6 +44,7 @@ static int64_t leaf_bytes(const tb_context *context, const tb_problem *p) {
         return square_bytes(p);
     if (p->operation == TB_INVERT) {
         tb_problem solve = solve_for_inverse(p);
+        solve.batch = 1; /* the workspace may take too few items at a time to substitute */
         return square_bytes(p) + (gpu_substitutes(context, &solve) ? 0 : blocks_bytes(context, p));
     }
     bool inverts = p->operation == TB_SOLVE && !p->blocks && !gpu_substitutes(context, p) &&
